@@ -1,0 +1,55 @@
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -Isrc/include -Isrc -I. -pthread
+LIBRARY_LIBS := -lOpenCL -ljansson -lm -pthread
+COMMAND_LIBS := -l:libcsv.a $(LIBRARY_LIBS)
+
+find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# cl/gemm/portable.cl becomes the string tb_cl_gemm_portable.
+kernels = $(patsubst %.cl,$(BUILD)/obj/%.cl.o,$(call find,$(1),*.cl))
+KERNEL_HEADERS := $(call find,cl,*.h)
+
+LIBRARY_OBJECTS := $(call objects,$(call find,src database/generated,*.c)) $(call kernels,cl)
+TUNING_OBJECTS := $(call objects,$(filter-out tuning/main/%,$(call find,tuning,*.c))) $(call kernels,tuning)
+COMMANDS := $(patsubst tuning/main/%.c,$(BUILD)/bin/%,$(wildcard tuning/main/*.c))
+
+.PHONY: all clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/lib/libtuneblas.so $(BUILD)/lib/libtuneblas.a $(COMMANDS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cl.o: %.cl $(KERNEL_HEADERS) tools/embed.awk
+	@mkdir -p $(@D)
+	LC_ALL=C awk -v name=tb_$(subst /,_,$*) -f tools/embed.awk $< > $(@:.o=.c)
+	$(CC) -fPIC -c $(@:.o=.c) -o $@
+
+$(BUILD)/lib/libtuneblas.so.0: $(LIBRARY_OBJECTS) src/exports.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--version-script=src/exports.map,-z,defs \
+	    $(LIBRARY_OBJECTS) $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/lib/libtuneblas.so: $(BUILD)/lib/libtuneblas.so.0
+	ln -sf $(<F) $@
+
+$(BUILD)/lib/libtuneblas.a: $(LIBRARY_OBJECTS)
+$(BUILD)/obj/libtuning.a: $(TUNING_OBJECTS)
+$(BUILD)/%.a:
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/tuning/main/%.o $(BUILD)/obj/libtuning.a $(BUILD)/lib/libtuneblas.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(call find,$(BUILD)/obj,*.d)

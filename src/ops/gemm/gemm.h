@@ -1,0 +1,47 @@
+/* The GEMM operation, in column-major form. */
+#ifndef TB_GEMM_H
+#define TB_GEMM_H
+
+#include "ops/call.h"
+#include "ops/family.h"
+
+/* A problem's fields, after TB_PRECISION; problem.c gives their meanings. */
+enum {
+    TB_GEMM_M = 1,
+    TB_GEMM_N,
+    TB_GEMM_K,
+    TB_GEMM_BATCH,
+    TB_GEMM_TRANS_A,
+    TB_GEMM_TRANS_B,
+    TB_GEMM_ALIGN_A,
+    TB_GEMM_ALIGN_B,
+    TB_GEMM_ALIGN_C,
+    TB_GEMM_WIDE,
+    TB_GEMM_TF32,
+    TB_GEMM_FP32_OUT,
+    TB_GEMM_BIAS,
+    TB_GEMM_ACTIVATION,
+    TB_GEMM_LISTED,
+    TB_GEMM_FIELD_COUNT
+};
+
+/* An operand's alignment class is the largest power of two, up to this, that divides in bytes its address,
+ * its leading dimension, its batch offsets and the length of its stored columns. A vector of that size
+ * therefore lies wholly inside the matrix or wholly outside. */
+enum { TB_GEMM_FULL_ALIGNMENT = 16 };
+
+/* Operands that reach this many elements need 64-bit indices. The margin leaves room for a tile's overhang. */
+#define TB_GEMM_NARROW_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 20))
+
+extern const tb_op tb_gemm_op;
+
+static inline const tb_type *tb_gemm_c_type(const tb_problem *problem)
+{
+    return problem->field[TB_GEMM_FP32_OUT] ? tb_type_of(CLBLAS_F32) : tb_problem_type(problem);
+}
+
+/* Checks a descriptor of this version's size and forms its call. With a NULL site the buffers are neither
+ * needed nor checked, and only the problem and the scratch limit are of use. */
+clblas_status tb_gemm_call(const clblas_gemm_desc *desc, const tb_site *site, tb_call *call);
+
+#endif

@@ -1,0 +1,48 @@
+/* Device facts: plain data, so that tests and result files can make them up. */
+#ifndef TB_DEVICE_H
+#define TB_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <tuneblas.h>
+
+enum { TB_NAME_BYTES = 192, TB_VENDOR_NVIDIA = 0x10de };
+
+/* As the driver reports them. Longer texts are cut. */
+typedef struct {
+    char name[TB_NAME_BYTES];
+    char board[TB_NAME_BYTES]; /* AMD's board name, else empty */
+    char vendor[TB_NAME_BYTES];
+    char platform[TB_NAME_BYTES];
+    char platform_vendor[TB_NAME_BYTES];
+    char platform_version[TB_NAME_BYTES];
+    char driver[TB_NAME_BYTES];
+    char c_version[TB_NAME_BYTES];
+    uint64_t type; /* CL_DEVICE_TYPE_* */
+    uint64_t vendor_id;
+    uint64_t compute_units;
+    uint64_t clock_mhz;
+    uint64_t max_group;    /* work-items in a group */
+    uint64_t max_group_x;  /* ... along the first dimension, the only one that our launches use */
+    uint64_t local_bytes;
+    uint64_t cache_bytes;
+    uint64_t global_bytes;
+    uint64_t max_alloc_bytes;
+    uint64_t vector_width; /* floats in a native vector */
+    uint64_t fp64;         /* 0 or 1 */
+    uint64_t ptx_arch;     /* compute capability times 10 under NVIDIA's own driver, else 0 */
+} tb_device;
+
+clblas_status tb_device_query(cl_device_id id, tb_device *device);
+
+static inline bool tb_device_is_cpu(const tb_device *device)
+{
+    return (device->type & CL_DEVICE_TYPE_CPU) && !(device->type & CL_DEVICE_TYPE_GPU);
+}
+
+static inline uint64_t tb_device_group_limit(const tb_device *device)
+{
+    return device->max_group < device->max_group_x ? device->max_group : device->max_group_x;
+}
+
+#endif

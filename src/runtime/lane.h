@@ -1,0 +1,35 @@
+/* What the library holds for callers' OpenCL objects: a site for each context and device, and a lane for
+ * each queue. Both retain their handles, so that a handle cannot come to mean another object. */
+#ifndef TB_LANE_H
+#define TB_LANE_H
+
+#include "runtime/program.h"
+
+typedef struct tb_site {
+    struct tb_site *next;
+    unsigned references;
+    cl_context context;
+    cl_device_id device_id;
+    tb_device device;
+    tb_programs programs;
+    pthread_mutex_t memo_lock;
+    void *memo; /* selection's remembered choices: one block, freed with the site */
+} tb_site;
+
+typedef struct {
+    unsigned references;
+    uint64_t last_use;
+    tb_site *site;
+    cl_command_queue queue;
+    bool out_of_order;
+    pthread_mutex_t lock; /* held while a plan that uses the members below is enqueued */
+    cl_mem scratch, control;
+    size_t scratch_bytes;
+    cl_event last_user; /* out-of-order queues: the last work on scratch or control */
+} tb_lane;
+
+/* The queue's lane, valid until tb_lane_close() even if its context is released meanwhile. */
+clblas_status tb_lane_open(cl_command_queue queue, tb_lane **lane);
+void tb_lane_close(tb_lane *lane);
+
+#endif

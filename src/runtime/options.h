@@ -1,0 +1,40 @@
+/* The TUNEBLAS_* settings: read from the environment at first use, changed by clblas_set_option(). */
+#ifndef TB_OPTIONS_H
+#define TB_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tuneblas.h>
+
+typedef enum {
+    TB_OPTION_STORE,
+    TB_OPTION_RESULTS,
+    TB_OPTION_RECORD,
+    TB_OPTION_DISABLE,
+    TB_OPTION_SCRATCH_LIMIT,
+    TB_OPTION_LOG,
+    TB_OPTION_COUNT
+} tb_option;
+
+enum { TB_OPTION_BYTES = 4096 };
+
+/* Copies the option's text. False, with an empty text, if it is unset or empty. */
+bool tb_option_text(tb_option option, char text[TB_OPTION_BYTES]);
+
+/* Whether the option has a value; cheap enough for every call. */
+bool tb_option_is_set(tb_option option);
+
+/* Whether TUNEBLAS_DISABLE lists `name`. */
+bool tb_option_disables(const char *name);
+
+size_t tb_option_scratch_limit(void);
+
+/* An error if the environment gave an option a value that it cannot have and the program has not replaced. */
+clblas_status tb_options_check(void);
+
+/* Changes whenever an earlier choice of config may no longer hold: an option was set or results loaded. */
+uint64_t tb_settings_epoch(void);
+void tb_settings_changed(void);
+
+#endif

@@ -1,0 +1,48 @@
+/* A plan: the launches that solve a problem with a config. Plain data, made without a device and
+ * remembered between calls, so it holds no buffer, offset, leading dimension or scalar.
+ *
+ * Every kernel of an operation has the same signature:
+ *
+ *     (the call's buffers..., table, scratch, control, the call's operands, the plan's schedule)
+ *
+ * The last two are structs passed by value. A buffer that is not used is NULL. */
+#ifndef TB_PLAN_H
+#define TB_PLAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TB_MAX_LAUNCHES = 3, TB_SCHEDULE_WORDS = 24 };
+
+/* The control buffer is the library's own, one for each queue, whatever workspace the caller supplies. It
+ * starts with 32-bit counters, which are zero before every launch and which kernels leave zero. The rest
+ * holds tensor maps, which kernels write before they use them. */
+enum { TB_CONTROL_COUNTERS = 16384, TB_CONTROL_BYTES = 512 * 1024 };
+
+typedef struct {
+    unsigned kernel;   /* index into the family's kernel names */
+    size_t groups;     /* launches are one-dimensional */
+    size_t group_size; /* work-items in a group */
+} tb_launch;
+
+/* How a plan divides its work: the features that selection learns from. */
+typedef struct {
+    float tiles;    /* output tiles */
+    float fill;     /* the part of the tiles' work that lies inside the problem, up to 1 */
+    float pieces;   /* pieces of work after splitting */
+    float steps;    /* main-loop steps of a typical piece */
+    float resident; /* work-groups that the device is expected to run at once */
+} tb_tiling;
+
+typedef struct {
+    unsigned launch_count;
+    tb_launch launches[TB_MAX_LAUNCHES]; /* only the last one writes the output */
+    size_t scratch_bytes;
+    bool uses_control;
+    size_t schedule_bytes;
+    uint64_t schedule[TB_SCHEDULE_WORDS];
+    tb_tiling tiling;
+} tb_plan;
+
+#endif

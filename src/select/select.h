@@ -1,0 +1,28 @@
+/* Problem + device -> config. Needs no OpenCL. */
+#ifndef TB_SELECT_H
+#define TB_SELECT_H
+
+#include "ops/family.h"
+
+enum { TB_REASON_BYTES = 256 };
+
+typedef struct {
+    const tb_device *device;
+    const tb_problem *problem;
+    size_t scratch_limit;
+    /* Optional: true for a config that has failed on this device. */
+    bool (*is_dropped)(const tb_config *config, void *context);
+    void *context;
+} tb_request;
+
+typedef struct {
+    tb_config config;
+    clblas_source source;
+    char reason[TB_REASON_BYTES];
+} tb_choice;
+
+/* Gives up to `most` different configs, best first, and returns how many. Each is legal, within the scratch
+ * limit, not dropped and not of a disabled family. */
+size_t tb_select(const tb_request *request, tb_choice *choices, size_t most);
+
+#endif
