@@ -52,4 +52,6 @@ $(BUILD)/bin/%: $(BUILD)/obj/tuning/main/%.o $(BUILD)/obj/libtuning.a $(BUILD)/l
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard mk/*.mk)
+
 -include $(call find,$(BUILD)/obj,*.d)

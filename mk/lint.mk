@@ -1,0 +1,27 @@
+# Static checks. `make tidy FILES="src/a.c src/b.c"` checks only those files.
+CODE_FOLDERS := src cl tuning database bench examples test
+FILES ?= $(filter-out database/generated/%,$(foreach kind,c h cl,$(call find,$(CODE_FOLDERS),*.$(kind))))
+SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci tools $(CODE_FOLDERS)))
+PYTHON_FILES = $(call find,tools $(CODE_FOLDERS),*.py)
+
+.PHONY: lint format check-format tidy check-scripts
+
+lint: check-format tidy check-scripts
+
+format:
+	clang-format -i $(FILES)
+
+check-format:
+	@clang-format --dry-run -Werror $(FILES)
+
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+
+# The object file stands for the source and every header that it includes.
+$(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(WARNINGS) -fno-caret-diagnostics
+	@touch $@
+
+check-scripts:
+	shellcheck -x $(SCRIPTS)
+	$(if $(PYTHON_FILES),mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
