@@ -1,0 +1,7 @@
+/* The subcommands of `tuneblas`. Each gets its own name as argv[0] and returns the exit code. */
+#ifndef TB_COMMANDS_H
+#define TB_COMMANDS_H
+
+int tb_command_version(int argc, char **argv);
+
+#endif

@@ -1,0 +1,39 @@
+/* The `tuneblas` command: finds the subcommand and runs it. */
+#include "tuning/cli/cli.h"
+#include "tuning/commands/commands.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"version", tb_command_version, "print the library's version"},
+};
+
+static void usage(FILE *stream)
+{
+    fputs("Usage: tuneblas COMMAND [FLAGS]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < TB_COUNT(commands); i++)
+        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nEach has its own --help. Tuning is done by tuner_xgemm.\n\n"
+          "Example:\n  tuneblas explain gemm -m 4096 -n 16 -k 4096\n",
+          stream);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] + strspn(argv[1], "-") : "";
+    if (!strcmp(name, "help") || !strcmp(name, "h")) {
+        usage(stdout);
+        return TB_EXIT_OK;
+    }
+    for (size_t i = 0; i < TB_COUNT(commands); i++)
+        if (!strcmp(name, commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+    if (argc > 1)
+        tb_print(stderr, "tuneblas: unknown command \"%s\"\n\n", argv[1]);
+    usage(stderr);
+    return TB_EXIT_USAGE;
+}
