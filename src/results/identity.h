@@ -1,0 +1,21 @@
+/* Which results belong to which device. Both names are derived from raw facts whenever a file is read, and
+ * are printable ASCII. */
+#ifndef TB_IDENTITY_H
+#define TB_IDENTITY_H
+
+#include "runtime/device.h"
+
+#include <stddef.h>
+
+/* One name for a device, however its drivers spell it. Returns `key`. */
+const char *tb_device_key(const tb_device *device, char key[TB_NAME_BYTES]);
+
+/* "SM9.0", "gfx908", "CPU with 16-float vectors"; empty where it is unknown. Returns `name`. */
+const char *tb_device_architecture(const tb_device *device, char name[TB_NAME_BYTES]);
+
+bool tb_device_same(const tb_device *a, const tb_device *b);
+
+/* Copies as much of a stranger's text as fits, with '?' for all but printable ASCII. Returns `safe`. */
+const char *tb_printable(const char *text, char *safe, size_t bytes);
+
+#endif

@@ -1,0 +1,42 @@
+/* The library's calls to the operating system. Failures are CLBLAS_BAD_FILE, and name the path. */
+#ifndef TB_OS_H
+#define TB_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tuneblas.h>
+
+enum { TB_PATH_BYTES = 4096, TB_FILE_LIMIT = 256 << 20, TB_UTC_BYTES = 32 };
+
+/* Reads a whole file of up to TB_FILE_LIMIT bytes. *data is malloc'd, with a NUL after its bytes. */
+clblas_status tb_file_read(const char *path, char **data, size_t *bytes);
+
+/* Writes under a temporary name and renames, so that readers see the old file or the new one. A path that
+ * names a pipe or a device is written in place. */
+clblas_status tb_file_write(const char *path, const void *data, size_t bytes);
+
+bool tb_path_exists(const char *path);
+bool tb_path_is_folder(const char *path);
+
+/* "folder/name". */
+clblas_status tb_path_join(char path[TB_PATH_BYTES], const char *folder, const char *name);
+
+/* Makes a folder and its parents. */
+clblas_status tb_folder_make(const char *path);
+
+/* Visits a folder's plain files whose names end in `suffix`, in byte order, until a visit fails. Hidden files
+ * are left out. */
+clblas_status tb_folder_visit(const char *folder, const char *suffix,
+                              clblas_status (*visit)(const char *path, void *context), void *context);
+
+/* $variable/tuneblas, else $HOME/in_home/tuneblas. False if neither variable is set. */
+bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH_BYTES]);
+
+/* "2025-01-31T23:59:59.123Z": such texts sort by time. */
+void tb_utc_now(char text[TB_UTC_BYTES]);
+
+/* Differs between calls and between processes. */
+uint64_t tb_unique_number(void);
+
+#endif
