@@ -1,0 +1,124 @@
+#include "tuning/cli/shapes.h"
+
+#include "tuning/cli/cli.h"
+#include "tuning/util/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    int field[TB_MAX_FIELDS], count;
+} columns;
+
+/* The column that marks the header. */
+static const char *first_size(const tb_op *op)
+{
+    size_t i = 0;
+    while (i + 1 < op->field_count && op->fields[i].role != TB_FIELD_SIZE)
+        i++;
+    return op->fields[i].name;
+}
+
+static clblas_status find_column(const tb_table *table, const char *name, int *column)
+{
+    *column = tb_table_column(table, name);
+    if (*column == TB_REPEATED_COLUMN)
+        return tb_fail(CLBLAS_BAD_FILE, "two columns are named \"%s\"", name);
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status find_columns(const tb_table *table, const tb_op *op, columns *found)
+{
+    clblas_status status = find_column(table, "count", &found->count);
+    for (size_t i = 0; i < op->field_count && !status; i++)
+        status = find_column(table, op->fields[i].name, &found->field[i]);
+    return status;
+}
+
+/* Data frames write whole numbers as "64.0". More zeros could be a thousand, and are refused. */
+static clblas_status read_cell(const tb_field *field, const char *cell, uint64_t *value)
+{
+    size_t length = strlen(cell);
+    if (!length)
+        return CLBLAS_SUCCESS;
+    char *text = tb_format("%s", cell);
+    if (length > 2 && !strcmp(text + length - 2, ".0"))
+        text[length - 2] = '\0';
+    clblas_status status = tb_parse_field(field, text, value);
+    free(text);
+    return status;
+}
+
+static clblas_status read_shape(const tb_row *row, const columns *at, tb_shape *shape)
+{
+    static const tb_field count_field = {"count", TB_FIELD_SIZE, .max = UINT64_MAX};
+    const tb_op *op = shape->problem.op;
+    uint64_t count = 1;
+    clblas_status status = read_cell(&count_field, tb_row_cell(row, at->count), &count);
+    for (size_t i = 0; i < op->field_count && !status; i++) {
+        const char *cell = tb_row_cell(row, at->field[i]);
+        if (!*cell && at->field[i] >= 0 && op->fields[i].role == TB_FIELD_SIZE && !op->fields[i].absent)
+            return tb_fail(CLBLAS_BAD_FILE, "%s is empty", op->fields[i].name);
+        status = read_cell(&op->fields[i], cell, &shape->problem.field[i]);
+    }
+    shape->count = (double)count;
+    shape->row = row;
+    return status ? status : tb_problem_complete(&shape->problem);
+}
+
+clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes *shapes)
+{
+    *shapes = (tb_shapes){0};
+    const tb_table *table = &shapes->table;
+    clblas_status status = tb_table_read(path, first_size(base->op), TB_MAX_SHAPES, &shapes->table);
+    if (status)
+        return status;
+    columns at;
+    size_t line = table->header.line;
+    status = table->row_count ? find_columns(table, base->op, &at)
+                              : tb_fail(CLBLAS_BAD_FILE, "no shape follows the header");
+    shapes->items = tb_allocate(table->row_count, sizeof *shapes->items);
+    for (; !status && shapes->count < table->row_count; shapes->count++) {
+        line = table->rows[shapes->count].line;
+        shapes->items[shapes->count].problem = *base;
+        status = read_shape(&table->rows[shapes->count], &at, &shapes->items[shapes->count]);
+    }
+    if (!status)
+        return CLBLAS_SUCCESS;
+    tb_shapes_close(shapes);
+    return tb_fail(CLBLAS_BAD_FILE, "%s, line %zu: %s", path, line, clblas_last_error());
+}
+
+void tb_shapes_close(tb_shapes *shapes)
+{
+    tb_table_close(&shapes->table);
+    free(shapes->items);
+    *shapes = (tb_shapes){0};
+}
+
+static int by_row(const void *a, const void *b)
+{
+    const tb_shape *x = a, *y = b;
+    return (x->row > y->row) - (x->row < y->row);
+}
+
+static int by_problem(const void *a, const void *b)
+{
+    const tb_shape *x = a, *y = b;
+    int order = memcmp(x->problem.field, y->problem.field, sizeof x->problem.field);
+    return order ? order : by_row(a, b);
+}
+
+void tb_shapes_merge(tb_shapes *shapes)
+{
+    tb_shape *items = shapes->items;
+    size_t kept = 0;
+    qsort(items, shapes->count, sizeof *items, by_problem);
+    for (size_t i = 0; i < shapes->count; i++)
+        if (kept && tb_problem_equal(&items[kept - 1].problem, &items[i].problem))
+            items[kept - 1].count += items[i].count;
+        else
+            items[kept++] = items[i];
+    shapes->count = kept;
+    qsort(items, kept, sizeof *items, by_row);
+}

@@ -1,0 +1,29 @@
+/* Shape lists: a problem in each row, with a column for each field that matters and an optional `count`. */
+#ifndef TB_SHAPES_H
+#define TB_SHAPES_H
+
+#include "ops/problem.h"
+#include "tuning/cli/table.h"
+
+enum { TB_MAX_SHAPES = 100000 };
+
+typedef struct {
+    tb_problem problem; /* completed */
+    double count;       /* how often it is called */
+    const tb_row *row;  /* for other columns */
+} tb_shape;
+
+typedef struct {
+    tb_table table;
+    tb_shape *items;
+    size_t count;
+} tb_shapes;
+
+/* `base`, not yet completed, gives the fields that a row leaves out. An error names the file and line. */
+clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes *shapes);
+void tb_shapes_close(tb_shapes *shapes);
+
+/* Leaves the first of equal problems, with the sum of their counts. */
+void tb_shapes_merge(tb_shapes *shapes);
+
+#endif

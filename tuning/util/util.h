@@ -1,0 +1,32 @@
+/* Small things that the commands share: memory, the clock, seeded random numbers. */
+#ifndef TB_UTIL_H
+#define TB_UTIL_H
+
+#include "runtime/status.h"
+
+#include <stdint.h>
+
+/* A command cannot go on without memory: these print a message and exit when there is none. */
+void *tb_allocate(size_t count, size_t item_bytes); /* zeroed */
+char *tb_format(const char *format, ...) TB_PRINTF(1);
+void *tb_grow(void *items, size_t count, size_t item_bytes);
+
+/* Adds a zeroed item to an array that only TB_APPEND has allocated, and gives its address. */
+#define TB_APPEND(items, count) ((items) = tb_grow(items, count, sizeof *(items)), &(items)[(count)++])
+
+/* Seconds on the monotonic clock, which all processes share. */
+double tb_now(void);
+
+/* Sorts the values, of which there is at least one. */
+double tb_median(double *values, size_t count);
+
+/* Any state is a good seed. */
+typedef struct {
+    uint64_t state;
+} tb_random;
+
+uint64_t tb_random_next(tb_random *random);
+uint64_t tb_random_below(tb_random *random, uint64_t bound);
+double tb_random_unit(tb_random *random); /* in [0, 1) */
+
+#endif
