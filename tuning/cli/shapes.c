@@ -73,7 +73,7 @@ clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes
     clblas_status status = tb_table_read(path, first_size(base->op), TB_MAX_SHAPES, &shapes->table);
     if (status)
         return status;
-    columns at;
+    columns at = {0};
     size_t line = table->header.line;
     status = table->row_count ? find_columns(table, base->op, &at)
                               : tb_fail(CLBLAS_BAD_FILE, "no shape follows the header");
