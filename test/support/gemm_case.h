@@ -1,0 +1,59 @@
+/* One GEMM with its operands on a device and its expected result, from OpenBLAS in double precision.
+ *
+ * Whatever a correct kernel does not read is NaN: the padding around the inputs, C where beta is 0, A and B
+ * where alpha is 0. Whatever it must not write, before, between and after C's columns, is checked too. */
+#ifndef TB_GEMM_CASE_H
+#define TB_GEMM_CASE_H
+
+#include "test/support/device.h"
+#include "test/support/numbers.h"
+
+typedef enum {
+    TB_DATA_DECIMALS, /* in (-1, 1); the result is held to tb_error_bound() */
+    TB_DATA_INTEGERS  /* from -3 to 3; with whole scalars the result must be exact */
+} tb_data;
+
+/* An operand as it is stored: `lines` lines of `length` elements for each product. */
+typedef struct {
+    const tb_type *type;
+    size_t length, lines;
+    bool lines_are_rows; /* of op(X) */
+    bool conjugated;
+    size_t elements; /* in the buffer */
+    void *host;
+} tb_operand;
+
+typedef struct {
+    const tb_test_device *device;
+    clblas_gemm_desc desc; /* with buffers and leading dimensions filled in */
+    tb_operand a, b, c, bias;
+    double complex *expected; /* column-major and tight, product after product */
+    double *bound;
+    void *result; /* all of C's buffer, after tb_gemm_case_check() */
+} tb_gemm_case;
+
+/* A column-major product without transposes, with alpha 1 and beta 0. */
+clblas_gemm_desc tb_gemm_desc(clblas_type type, size_t m, size_t n, size_t k);
+
+/* A leading dimension of 0 becomes the tight one. With an odd seed the inputs' buffers end with their last
+ * element, for memory checkers; with an even one NaNs follow it. */
+void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const clblas_gemm_desc *desc,
+                       tb_data data, uint64_t seed);
+void tb_gemm_case_close(tb_gemm_case *test);
+
+/* Gives C its first contents again. */
+void tb_gemm_case_reset(const tb_gemm_case *test);
+
+/* Reads C on the device's queue and compares. Returns how many elements are wrong, and prints the first. */
+size_t tb_gemm_case_check(tb_gemm_case *test);
+
+/* Where element (row, column) of a product's op(X) lies in its buffer. */
+size_t tb_operand_index(const tb_gemm_case *test, const tb_operand *operand, size_t product, size_t row,
+                        size_t column);
+
+void tb_gemm_desc_print(const clblas_gemm_desc *desc);
+
+/* Runs the descriptor through clblas_gemm_ex(), and fails the test unless the result is right. */
+void tb_assert_gemm(const tb_test_device *device, const clblas_gemm_desc *desc, tb_data data);
+
+#endif

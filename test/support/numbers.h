@@ -1,0 +1,42 @@
+/* Elements of every type on the host, and the error that a GEMM may make. The benchmark uses these too. */
+#ifndef TB_NUMBERS_H
+#define TB_NUMBERS_H
+
+#include "ops/types.h"
+
+#include <complex.h>
+
+/* Memory filled with this byte is NaN in every type. */
+enum { TB_NAN_BYTE = 0xff };
+
+double complex tb_element_get(const tb_type *type, const void *array, size_t index);
+
+/* Rounds to the nearest value of the type. A real type drops the imaginary part. */
+void tb_element_put(const tb_type *type, void *array, size_t index, double complex value);
+
+double complex tb_element_round(const tb_type *type, double complex value);
+
+/* The exact terms of one element of C. */
+typedef struct {
+    double complex sum; /* alpha sum(a b) + beta c + bias */
+    double products;    /* |alpha| sum(|a| |b|) */
+    double addends;     /* |beta c| + |bias| */
+} tb_terms;
+
+static inline const tb_type *tb_desc_c_type(const clblas_gemm_desc *desc)
+{
+    return tb_type_of(desc->c_type ? desc->c_type : desc->type);
+}
+
+double complex tb_activate(clblas_activation activation, double complex sum);
+
+/* How far an element may lie from tb_activate(terms.sum); docs/testing.md gives the formula. */
+double tb_error_bound(const clblas_gemm_desc *desc, const tb_terms *terms);
+
+/* The relative error of one rounding to the type. */
+double tb_unit_roundoff(const tb_type *type);
+
+/* cabs(), without its guard against overflow, which is slow. */
+double tb_modulus(double complex value);
+
+#endif
