@@ -103,6 +103,7 @@ static bool passes(trial *t)
     print_message("test: %s | %s\n", tb_problem_text(&t->problem, problem),
                   tb_config_text(&t->config, config));
     tb_gemm_case_open(&test, t->device, &t->call.desc, t->call.data, tb_random_next(&t->random));
+    test.wide = t->problem.field[TB_GEMM_WIDE];
     alarm(tb_device_is_cpu(facts(t)) ? CPU_SECONDS : GPU_SECONDS);
     const char *why = fault(&test, &t->config);
     alarm(0);

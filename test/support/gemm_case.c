@@ -344,3 +344,19 @@ void tb_assert_gemm(const tb_test_device *device, const clblas_gemm_desc *desc, 
     tb_gemm_case_close(&test);
     assert_int_equal(wrong, 0);
 }
+
+clblas_gemm_desc tb_deep_gemm_desc(void)
+{
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 24, 20, 60000);
+    desc.trans_b = CLBLAS_TRANS;
+    desc.a.ld = desc.c.ld = desc.m;
+    desc.b.ld = desc.n;
+    return desc;
+}
+
+clblas_choice tb_test_explain(const tb_test_device *device, const clblas_gemm_desc *desc)
+{
+    clblas_choice choice = {.struct_size = sizeof choice};
+    assert_success(clblas_explain(CLBLAS_OP_GEMM, desc, device->queue, &choice));
+    return choice;
+}

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const tb_test_device *device;
     clblas_gemm_desc desc; /* with buffers and leading dimensions filled in */
+    bool wide;             /* tb_run_config() uses 64-bit indices even where they are not needed */
     tb_operand a, b, c, bias;
     double complex *expected; /* column-major and tight, product after product */
     double *bound;
@@ -55,5 +56,10 @@ void tb_gemm_desc_print(const clblas_gemm_desc *desc);
 
 /* Runs the descriptor through clblas_gemm_ex(), and fails the test unless the result is right. */
 void tb_assert_gemm(const tb_test_device *device, const clblas_gemm_desc *desc, tb_data data);
+
+/* One small tile and a long k: a device with two or more compute units splits it, which takes scratch. */
+clblas_gemm_desc tb_deep_gemm_desc(void);
+
+clblas_choice tb_test_explain(const tb_test_device *device, const clblas_gemm_desc *desc);
 
 #endif

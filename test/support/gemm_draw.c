@@ -35,6 +35,7 @@ void tb_draw_variant(tb_random *random, tb_problem *variant)
     field[TB_GEMM_BIAS] = one_in(random, 3) ? between(random, 1, 2) : 0;
     field[TB_GEMM_ACTIVATION] = !type->is_complex && one_in(random, 4) ? between(random, 1, 2) : 0;
     field[TB_GEMM_LISTED] = one_in(random, 5);
+    field[TB_GEMM_WIDE] = one_in(random, 10);
     bool full = one_in(random, 2);
     field[TB_GEMM_ALIGN_A] = draw_alignment(random, type, full);
     field[TB_GEMM_ALIGN_B] = draw_alignment(random, type, full);
@@ -208,6 +209,7 @@ bool tb_draw_gemm(tb_random *random, const tb_problem *variant, tb_shape_kind ki
             fail_msg("a valid call is refused: %s", clblas_last_error());
         }
         *problem = call.problem;
+        problem->field[TB_GEMM_WIDE] = variant->field[TB_GEMM_WIDE];
         bool is_empty = call.is_empty;
         tb_call_close(&call);
         if (!is_empty && has_variant(problem, variant))
@@ -259,9 +261,35 @@ clblas_status tb_run_config(const tb_gemm_case *test, const tb_config *config)
         return status;
     status = tb_gemm_call(&test->desc, lane->site, &call);
     if (!status) {
+        call.problem.field[TB_GEMM_WIDE] |= test->wide;
         status = run_call(lane, &call, config);
         tb_call_close(&call);
     }
     tb_lane_close(lane);
     return status;
+}
+
+tb_problem tb_problem_of(const clblas_gemm_desc *desc)
+{
+    tb_call call;
+    assert_success(tb_gemm_call(desc, NULL, &call));
+    assert_false(call.is_empty);
+    tb_problem problem = call.problem;
+    tb_call_close(&call);
+    return problem;
+}
+
+void tb_assert_every_family(tb_gemm_case *test)
+{
+    tb_problem problem = tb_problem_of(&test->desc);
+    for (size_t i = 0; i < tb_gemm_op.family_count; i++) {
+        tb_config config;
+        tb_family_default(tb_gemm_op.families[i], &test->device->target.device, &problem, &config);
+        if (!config.family)
+            continue;
+        tb_gemm_case_reset(test);
+        assert_success(tb_run_config(test, &config));
+        if (tb_gemm_case_check(test))
+            fail_msg("the family %s is wrong", config.family->name);
+    }
 }

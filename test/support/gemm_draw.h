@@ -41,4 +41,10 @@ bool tb_draw_config(tb_random *random, const tb_device *device, const tb_problem
 /* Enqueues a case with this config, whatever selection would choose. */
 clblas_status tb_run_config(const tb_gemm_case *test, const tb_config *config);
 
+/* The problem of a valid descriptor that has something to compute. */
+tb_problem tb_problem_of(const clblas_gemm_desc *desc);
+
+/* Runs a case with the default config of each family that serves it, and fails unless all are right. */
+void tb_assert_every_family(tb_gemm_case *test);
+
 #endif
