@@ -1,0 +1,146 @@
+#include "runtime/options.h"
+
+#include "runtime/status.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_SCRATCH_LIMIT ((size_t)256 << 20)
+
+static const char *const names[TB_OPTION_COUNT] = {
+    [TB_OPTION_STORE] = "TUNEBLAS_STORE",
+    [TB_OPTION_RESULTS] = "TUNEBLAS_RESULTS",
+    [TB_OPTION_RECORD] = "TUNEBLAS_RECORD",
+    [TB_OPTION_DISABLE] = "TUNEBLAS_DISABLE",
+    [TB_OPTION_SCRATCH_LIMIT] = "TUNEBLAS_SCRATCH_LIMIT",
+    [TB_OPTION_LOG] = "TUNEBLAS_LOG",
+};
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char texts[TB_OPTION_COUNT][TB_OPTION_BYTES];
+static atomic_bool is_set[TB_OPTION_COUNT];
+static atomic_uint refused_variables; /* a bit for each option whose variable has a bad value */
+static atomic_size_t scratch_limit = DEFAULT_SCRATCH_LIMIT;
+static _Atomic uint64_t epoch = 1;
+
+static bool parse_bytes(const char *text, size_t *bytes)
+{
+    char *end;
+    errno = 0;
+    *bytes = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0;
+}
+
+static clblas_status check_value(tb_option option, const char *value)
+{
+    size_t bytes;
+    if (strlen(value) >= TB_OPTION_BYTES)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is longer than %d bytes", names[option],
+                       TB_OPTION_BYTES - 1);
+    if (option == TB_OPTION_SCRATCH_LIMIT && *value && !parse_bytes(value, &bytes))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of bytes",
+                       names[option], value);
+    return CLBLAS_SUCCESS;
+}
+
+static void store(tb_option option, const char *value)
+{
+    pthread_mutex_lock(&lock);
+    memcpy(texts[option], value, strlen(value) + 1);
+    is_set[option] = *value && !(option == TB_OPTION_LOG && strcmp(value, "0") == 0);
+    if (option == TB_OPTION_SCRATCH_LIMIT) {
+        size_t bytes;
+        scratch_limit = parse_bytes(value, &bytes) ? bytes : DEFAULT_SCRATCH_LIMIT;
+    }
+    refused_variables &= ~(1U << option);
+    pthread_mutex_unlock(&lock);
+}
+
+static void read_environment(void)
+{
+    for (tb_option option = 0; option < TB_OPTION_COUNT; option++) {
+        const char *value = secure_getenv(names[option]);
+        if (value && check_value(option, value) == CLBLAS_SUCCESS)
+            store(option, value);
+        else if (value)
+            refused_variables |= 1U << option;
+    }
+}
+
+clblas_status tb_options_check(void)
+{
+    pthread_once(&once, read_environment);
+    unsigned refused = refused_variables;
+    if (!refused)
+        return CLBLAS_SUCCESS;
+    tb_option option = (tb_option)__builtin_ctz(refused);
+    const char *value = secure_getenv(names[option]);
+    return check_value(option, value ? value : "");
+}
+
+clblas_status clblas_set_option(const char *name, const char *value)
+{
+    pthread_once(&once, read_environment);
+    if (!value)
+        value = "";
+    for (tb_option option = 0; name && option < TB_OPTION_COUNT; option++) {
+        if (strcmp(name, names[option]) != 0)
+            continue;
+        clblas_status status = check_value(option, value);
+        if (status == CLBLAS_SUCCESS) {
+            store(option, value);
+            tb_settings_changed();
+        }
+        return status;
+    }
+    return tb_fail(CLBLAS_INVALID_ARGUMENT, "name is \"%s\", which is not an option such as TUNEBLAS_LOG",
+                   name ? name : "(NULL)");
+}
+
+bool tb_option_text(tb_option option, char text[TB_OPTION_BYTES])
+{
+    pthread_once(&once, read_environment);
+    pthread_mutex_lock(&lock);
+    memcpy(text, texts[option], strlen(texts[option]) + 1);
+    pthread_mutex_unlock(&lock);
+    return *text != '\0';
+}
+
+bool tb_option_is_set(tb_option option)
+{
+    pthread_once(&once, read_environment);
+    return is_set[option];
+}
+
+bool tb_option_disables(const char *name)
+{
+    char list[TB_OPTION_BYTES];
+    if (!tb_option_is_set(TB_OPTION_DISABLE) || !tb_option_text(TB_OPTION_DISABLE, list))
+        return false;
+    char *rest;
+    for (char *word = strtok_r(list, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
+        if (strcasecmp(word, name) == 0)
+            return true;
+    return false;
+}
+
+size_t tb_option_scratch_limit(void)
+{
+    pthread_once(&once, read_environment);
+    return scratch_limit;
+}
+
+uint64_t tb_settings_epoch(void)
+{
+    return epoch;
+}
+
+void tb_settings_changed(void)
+{
+    epoch++;
+}

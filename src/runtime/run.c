@@ -1,0 +1,250 @@
+#include "runtime/run.h"
+
+#include "runtime/options.h"
+#include "runtime/status.h"
+
+#include <stdlib.h>
+
+enum { TABLE, SCRATCH, CONTROL, EXTRA_BUFFERS };
+
+/* One run of a plan. */
+typedef struct {
+    tb_lane *lane;
+    tb_program *program;
+    const tb_plan *plan;
+    const tb_arguments *arguments;
+    cl_mem extra[EXTRA_BUFFERS];
+    bool uses_lane; /* its scratch or control buffer, so the lane is locked */
+    cl_event done;  /* of the latest launch, where an event is needed */
+} job;
+
+static clblas_status create_buffer(const tb_lane *lane, size_t bytes, void *contents, cl_mem *buffer)
+{
+    cl_int status;
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    *buffer = clCreateBuffer(lane->site->context, flags, bytes, contents, &status);
+    return tb_check_cl(status, "clCreateBuffer");
+}
+
+/* OpenCL keeps a released buffer until the work that uses it is done. */
+static void drop_scratch(tb_lane *lane)
+{
+    if (lane->scratch)
+        clReleaseMemObject(lane->scratch);
+    lane->scratch = NULL;
+    lane->scratch_bytes = 0;
+}
+
+/* Grows at least twofold, so that slowly growing problems do not allocate at every call. */
+static clblas_status reserve_scratch(tb_lane *lane, size_t bytes)
+{
+    if (bytes <= lane->scratch_bytes)
+        return CLBLAS_SUCCESS;
+    size_t roomy = 2 * lane->scratch_bytes;
+    if (roomy > tb_option_scratch_limit())
+        roomy = tb_option_scratch_limit();
+    if (roomy > bytes && roomy <= lane->site->device.max_alloc_bytes)
+        bytes = roomy;
+    drop_scratch(lane);
+    clblas_status status = create_buffer(lane, bytes, NULL, &lane->scratch);
+    if (!status)
+        lane->scratch_bytes = bytes;
+    return status;
+}
+
+static clblas_status reserve_control(tb_lane *lane)
+{
+    if (lane->control)
+        return CLBLAS_SUCCESS;
+    void *zeros = calloc(TB_CONTROL_BYTES, 1);
+    if (!zeros)
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a queue's control buffer");
+    clblas_status status = create_buffer(lane, TB_CONTROL_BYTES, zeros, &lane->control);
+    free(zeros);
+    return status;
+}
+
+static clblas_status reserve(job *j)
+{
+    clblas_status status = CLBLAS_SUCCESS;
+    if (j->plan->scratch_bytes && j->arguments->workspace) {
+        j->extra[SCRATCH] = j->arguments->workspace;
+    } else if (j->plan->scratch_bytes) {
+        status = reserve_scratch(j->lane, j->plan->scratch_bytes);
+        j->extra[SCRATCH] = j->lane->scratch;
+    }
+    if (!status && j->plan->uses_control) {
+        status = reserve_control(j->lane);
+        j->extra[CONTROL] = j->lane->control;
+    }
+    return status;
+}
+
+static clblas_status create_kernels(const job *j)
+{
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0; i < j->plan->launch_count && !status; i++) {
+        unsigned kernel = j->plan->launches[i].kernel;
+        if (!j->program->kernels[kernel])
+            j->program->kernels[kernel] =
+                clCreateKernel(j->program->handle, j->program->spec.kernels[kernel], &status);
+    }
+    return tb_check_cl(status, "clCreateKernel");
+}
+
+static clblas_status set_arguments(const job *j, cl_kernel kernel)
+{
+    cl_int status = CL_SUCCESS;
+    cl_uint index = 0;
+    for (unsigned i = 0; i < j->arguments->buffer_count && !status; i++)
+        status = clSetKernelArg(kernel, index++, sizeof(cl_mem), &j->arguments->buffers[i]);
+    for (unsigned i = 0; i < EXTRA_BUFFERS && !status; i++)
+        status = clSetKernelArg(kernel, index++, sizeof(cl_mem), &j->extra[i]);
+    if (!status)
+        status = clSetKernelArg(kernel, index++, j->arguments->operand_bytes, j->arguments->operands);
+    if (!status)
+        status = clSetKernelArg(kernel, index, j->plan->schedule_bytes, j->plan->schedule);
+    return tb_check_cl(status, "clSetKernelArg");
+}
+
+static clblas_status launch(const job *j, const tb_launch *launch, const tb_events *events)
+{
+    cl_kernel kernel = j->program->kernels[launch->kernel];
+    clblas_status status = set_arguments(j, kernel);
+    if (status)
+        return status;
+    size_t items = launch->groups * launch->group_size;
+    return tb_check_cl(clEnqueueNDRangeKernel(j->lane->queue, kernel, 1, NULL, &items, &launch->group_size,
+                                              events->wait_count, events->wait_list, events->event),
+                       "clEnqueueNDRangeKernel");
+}
+
+/* The first launch waits for `events`. On an out-of-order queue each later one waits for the one before. */
+static clblas_status launch_all(job *j, tb_events events)
+{
+    bool wants_event = events.event != NULL;
+    clblas_status status = create_kernels(j);
+    for (unsigned i = 0; i < j->plan->launch_count && !status; i++) {
+        bool is_last = i + 1 == j->plan->launch_count;
+        bool is_chained = j->lane->out_of_order && (!is_last || j->uses_lane);
+        cl_event done = NULL;
+        events.event = is_chained || (is_last && wants_event) ? &done : NULL;
+        status = launch(j, &j->plan->launches[i], &events);
+        if (status)
+            break;
+        if (j->done)
+            clReleaseEvent(j->done);
+        j->done = done;
+        events = (tb_events){done ? 1 : 0, done ? &j->done : NULL, NULL};
+    }
+    return status;
+}
+
+static clblas_status launch_locked(job *j, const tb_events *events)
+{
+    pthread_mutex_lock(&j->program->lock);
+    clblas_status status = launch_all(j, *events);
+    pthread_mutex_unlock(&j->program->lock);
+    return status;
+}
+
+/* On an out-of-order queue, work on the lane's buffers also waits for their last user. */
+static clblas_status launch_after_last_user(job *j, const tb_events *events)
+{
+    cl_event few[16];
+    size_t count = (size_t)events->wait_count + 1;
+    cl_event *list = count <= TB_COUNT(few) ? few : calloc(count, sizeof(cl_event));
+    if (!list)
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a wait list");
+    list[0] = j->lane->last_user;
+    for (size_t i = 1; i < count; i++)
+        list[i] = events->wait_list[i - 1];
+    clblas_status status = launch_locked(j, &(tb_events){(cl_uint)count, list, events->event});
+    if (list != few)
+        free(list);
+    return status;
+}
+
+static void forget_last_user(tb_lane *lane)
+{
+    if (lane->last_user)
+        clReleaseEvent(lane->last_user);
+    lane->last_user = NULL;
+}
+
+/* Work that waits for a failed event fails too, so a caller's cancelled call must end the chain. It may not
+ * have waited for its own predecessors, so the buffers that those use are left to them. */
+static void end_failed_chain(tb_lane *lane)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(lane->last_user, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (state >= CL_COMPLETE)
+        return;
+    forget_last_user(lane);
+    drop_scratch(lane);
+    if (lane->control)
+        clReleaseMemObject(lane->control);
+    lane->control = NULL;
+}
+
+static clblas_status run_on_lane(job *j, const tb_events *events, bool *no_memory)
+{
+    tb_lane *lane = j->lane;
+    if (lane->last_user)
+        end_failed_chain(lane);
+    clblas_status status = reserve(j);
+    *no_memory = status != CLBLAS_SUCCESS;
+    if (status)
+        return status;
+    status = lane->last_user ? launch_after_last_user(j, events) : launch_locked(j, events);
+    if (lane->out_of_order && j->done) {
+        forget_last_user(lane);
+        clRetainEvent(j->done);
+        lane->last_user = j->done;
+    }
+    /* Some drivers allocate a buffer only when a launch first uses it. */
+    *no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (*no_memory)
+        drop_scratch(lane);
+    return status;
+}
+
+clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, const tb_arguments *arguments,
+                     const tb_events *events, bool *no_memory)
+{
+    job j = {.lane = lane, .program = program, .plan = plan, .arguments = arguments};
+    j.uses_lane = plan->uses_control || (plan->scratch_bytes && !arguments->workspace);
+    clblas_status status = CLBLAS_SUCCESS;
+    if (arguments->table)
+        status = create_buffer(lane, arguments->table_bytes, arguments->table, &j.extra[TABLE]);
+    *no_memory = status != CLBLAS_SUCCESS;
+    if (status)
+        return status;
+
+    if (j.uses_lane) {
+        pthread_mutex_lock(&lane->lock);
+        status = run_on_lane(&j, events, no_memory);
+        pthread_mutex_unlock(&lane->lock);
+    } else {
+        j.extra[SCRATCH] = plan->scratch_bytes ? arguments->workspace : NULL;
+        status = launch_locked(&j, events);
+    }
+
+    if (!status && events->event)
+        *events->event = j.done;
+    else if (j.done)
+        clReleaseEvent(j.done);
+    if (j.extra[TABLE])
+        clReleaseMemObject(j.extra[TABLE]);
+    return status;
+}
+
+clblas_status tb_run_nothing(tb_lane *lane, const tb_events *events)
+{
+    /* On an in-order queue, later commands rely on the wait list even where no event is asked for. */
+    if (!events->event && !events->wait_count)
+        return CLBLAS_SUCCESS;
+    return tb_check_cl(
+        clEnqueueMarkerWithWaitList(lane->queue, events->wait_count, events->wait_list, events->event),
+        "clEnqueueMarkerWithWaitList");
+}
