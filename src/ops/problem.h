@@ -43,6 +43,8 @@ struct tb_op {
     size_t family_count;
     /* See tb_problem_complete(). */
     clblas_status (*complete)(tb_problem *problem);
+    /* Optional. Whether a field has the value that `complete` derives for it. */
+    bool (*is_derived)(const tb_problem *problem, size_t field);
     /* Floating-point operations (0 for a mover), and the fewest bytes read and written. */
     double (*flops)(const tb_problem *problem);
     double (*bytes)(const tb_problem *problem);

@@ -30,7 +30,15 @@ enum {
  * therefore lies wholly inside the matrix or wholly outside. */
 enum { TB_GEMM_FULL_ALIGNMENT = 16 };
 
-/* Operands that reach this many elements need 64-bit indices. The margin leaves room for a tile's overhang. */
+/* The class of the byte counts that are or-ed together in `bytes`. */
+static inline uint64_t tb_gemm_alignment(uint64_t bytes)
+{
+    bytes |= TB_GEMM_FULL_ALIGNMENT;
+    return bytes & -bytes;
+}
+
+/* Operands that reach this many elements need 64-bit indices. The margin leaves room for a tile's overhang.
+ */
 #define TB_GEMM_NARROW_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 20))
 
 extern const tb_op tb_gemm_op;
@@ -38,6 +46,22 @@ extern const tb_op tb_gemm_op;
 static inline const tb_type *tb_gemm_c_type(const tb_problem *problem)
 {
     return problem->field[TB_GEMM_FP32_OUT] ? tb_type_of(CLBLAS_F32) : tb_problem_type(problem);
+}
+
+typedef enum { TB_GEMM_A, TB_GEMM_B, TB_GEMM_C } tb_gemm_operand;
+
+/* A matrix as it lies in memory: `columns` runs of `rows` adjacent elements. */
+typedef struct {
+    uint64_t rows, columns;
+    unsigned element_bytes;
+} tb_gemm_storage;
+
+tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand);
+
+/* Whether adjacent elements of A or B lie along k. */
+static inline bool tb_gemm_is_k_major(const tb_problem *problem, tb_gemm_operand operand)
+{
+    return (problem->field[TB_GEMM_TRANS_A + operand] != 0) == (operand == TB_GEMM_A);
 }
 
 /* Checks a descriptor of this version's size and forms its call. With a NULL site the buffers are neither

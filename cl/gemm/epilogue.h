@@ -1,0 +1,113 @@
+/* From sums to C:   C(i, j) = activation(alpha sum + beta C(i, j) + bias).   With beta 0, C is not read. */
+#ifndef TB_CL_GEMM_EPILOGUE_H
+#define TB_CL_GEMM_EPILOGUE_H
+
+#include "gemm/common.h"
+
+/* One product's C, from some row and column on. */
+typedef struct {
+    global result *c;
+    global const result *bias;
+    index rows, columns, ld;
+    number alpha, beta;
+} output;
+
+INLINE number decode_scalar(tb_word first, tb_word second)
+{
+#if IS_DOUBLE
+    real2 parts = (real2)(as_double(first), as_double(second));
+#else
+    real2 parts = as_float2(first);
+#endif
+#if IS_COMPLEX
+    return parts;
+#else
+    return parts.x;
+#endif
+}
+
+INLINE output output_at(global result *c, global const result *bias, global const tb_gemm_listing *table,
+                        const tb_gemm_operands *o, index product, index row, index column)
+{
+    output out;
+    out.ld = o->c.ld;
+    out.rows = (index)o->m - row;
+    out.columns = (index)o->n - column;
+    out.c = c + c_start(o, table, product) + (row + column * out.ld);
+    out.bias = BIAS ? bias + o->bias_offset + product * o->bias_stride + (BIAS_PER_ROW ? row : column) : bias;
+#if LISTED
+    out.alpha = decode_scalar(table[product].alpha.bits[0], table[product].alpha.bits[1]);
+    out.beta = decode_scalar(table[product].beta.bits[0], table[product].beta.bits[1]);
+#else
+    out.alpha = decode_scalar(o->alpha.bits[0], o->alpha.bits[1]);
+    out.beta = decode_scalar(o->beta.bits[0], o->beta.bits[1]);
+#endif
+    return out;
+}
+
+/* The host turns alpha 0 into k 0, except where only some products of a listed batch have it. */
+INLINE number scale(const output *out, number sum)
+{
+    return LISTED && is_zero(out->alpha) ? (number)0 : multiply(out->alpha, sum);
+}
+
+/* Takes any position, and gives a valid value for those outside C. */
+INLINE number bias_at(const output *out, index i, index j)
+{
+    return widen_result(out->bias[BIAS_PER_ROW ? min(i, out->rows - 1) : min(j, out->columns - 1)]);
+}
+
+#if ACTIVATION == 2 && RESULT_BYTES == 2 && PTX_ARCH
+/* x Phi(x) = max(x, 0) - |x| Phi(-|x|). The polynomial is a minimax fit of log2 Phi(-t) on [0, 6] that gives
+ * Phi to within 3e-7, far inside a 16-bit result's rounding, in a third of erfc's instructions. */
+INLINE float activate(float x)
+{
+    float t = fmin(fabs(x), 6.0f), p = 2.24594959e-5f, tail;
+    p = fma(p, t, -6.78811038e-4f);
+    p = fma(p, t, 7.79865265e-3f);
+    p = fma(p, t, -5.30075295e-2f);
+    p = fma(p, t, -0.459043258f);
+    p = fma(p, t, -1.15112438f);
+    p = fma(p, t, -0.999999646f);
+    __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(tail) : "f"(p));
+    return fma(-t, tail, x < 0 ? 0 : x);
+}
+#elif ACTIVATION == 2
+INLINE real activate(real x)
+{
+#if IS_DOUBLE
+    return 0.5 * x * erfc(-M_SQRT1_2 * x);
+#else
+    return 0.5f * x * erfc(-M_SQRT1_2_F * x);
+#endif
+}
+#elif ACTIVATION == 1
+/* Unlike fmax(), this keeps a NaN. */
+INLINE real activate(real x)
+{
+    return x < 0 ? 0 : x;
+}
+#else
+INLINE number activate(number x)
+{
+    return x;
+}
+#endif
+
+/* The last steps, for a value that has been scaled and has had beta C added. */
+INLINE result conclude(const output *out, index i, index j, number x)
+{
+    return narrow_result(activate(BIAS ? x + bias_at(out, i, j) : x));
+}
+
+/* The whole epilogue for one element inside C. */
+INLINE void store_element(const output *out, index i, index j, number sum)
+{
+    global result *c = out->c + (i + j * out->ld);
+    number x = scale(out, sum);
+    if (!is_zero(out->beta))
+        x = multiply_add(out->beta, widen_result(*c), x);
+    *c = conclude(out, i, j, x);
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* GEMM for a thin C, where the time goes into reading the long operand once: a matrix times a few vectors.
+ * Plain OpenCL C 1.2. src/ops/gemm/skinny.c has the parameters and their constraints.
+ *
+ * Nothing is staged. A work-item loads ITEM_LONG x ITEM_K elements of the long operand straight into
+ * registers, all at once so that the loads overlap, and takes the thin operand from the cache. LANES_K
+ * work-items share the same outputs and interleave along k; their sums meet in local memory at the end.
+ *
+ *                   k ->
+ *            0 1 2 3 0 1 2 3 ...         the work-items that read each run of the long operand,
+ *     long   4 5 6 7 4 5 6 7 ...         with LANES_K = 4 and LANES_LONG = 2
+ *
+ * Adjacent work-items lie along whichever dimension is adjacent in its memory. */
+#define THREADS (LANES_LONG * LANES_K)
+#define TILE_LONG (LANES_LONG * ITEM_LONG)
+#define TILE_M (THIN_M ? ITEM_THIN : TILE_LONG)
+#define TILE_N (THIN_M ? TILE_LONG : ITEM_THIN)
+#define TILE_K (LANES_K * ITEM_K)
+
+#include "gemm/panel.h"
+#include "gemm/split.h"
+
+#define LONG_K_MAJOR (THIN_M ? B_K_MAJOR : A_K_MAJOR)
+#define THIN_K_MAJOR (THIN_M ? A_K_MAJOR : B_K_MAJOR)
+#define LONG_LOAD MIN(THIN_M ? B_RUN : A_RUN, LONG_K_MAJOR ? ITEM_K : ITEM_LONG)
+#define K_RUN (LONG_K_MAJOR ? LONG_LOAD : THIN_K_MAJOR ? MIN(THIN_M ? A_RUN : B_RUN, ITEM_K) : 1)
+#define THIN_LOAD MIN(THIN_M ? A_RUN : B_RUN, THIN_K_MAJOR ? K_RUN : ITEM_THIN)
+
+/* The sums meet a few thin positions at a time, to keep local memory small. The odd pitch avoids bank
+ * conflicts. */
+#define MEETING_BYTES 16384
+#define THIN_AT_ONCE MIN(ITEM_THIN, MAX(1, MEETING_BYTES / (THREADS * ITEM_LONG * NUMBER_BYTES)))
+#define MEETING_OUTPUTS (THIN_AT_ONCE * TILE_LONG)
+#define MEETING_PITCH (LANES_K | 1)
+
+INLINE void multiply_step(panel long_panel, panel thin_panel, share owned, share layers, const uint depth,
+                          number sums[ITEM_THIN][ITEM_LONG])
+{
+    element long_block[ITEM_K * ITEM_LONG], thin_block[ITEM_K * ITEM_THIN];
+    read_block(long_panel, LONG_LOAD, owned, layers, depth, long_block);
+    read_block(thin_panel, THIN_LOAD, (share){ITEM_THIN, ITEM_THIN, 1, 0}, layers, depth, thin_block);
+    UNROLL
+    for (int l = 0; l < ITEM_K; l++) {
+        number long_layer[ITEM_LONG], thin_layer[ITEM_THIN];
+        widen_all(long_panel, long_block + l * ITEM_LONG, ITEM_LONG, long_layer);
+        widen_all(thin_panel, thin_block + l * ITEM_THIN, ITEM_THIN, thin_layer);
+        UNROLL
+        for (int t = 0; t < ITEM_THIN; t++)
+            UNROLL
+        for (int e = 0; e < ITEM_LONG; e++)
+            sums[t][e] = multiply_add(long_layer[e], thin_layer[t], sums[t][e]);
+    }
+}
+
+/* Outputs are numbered down C's columns, so that adjacent work-items store adjacent elements. */
+INLINE uint output_number(uint long_position, uint thin_position)
+{
+    return THIN_M ? thin_position + long_position * THIN_AT_ONCE : long_position + thin_position * TILE_LONG;
+}
+
+INLINE void add_lanes(const output *out, global number *parked, local const number *meeting, uint first_thin)
+{
+    NO_UNROLL
+    for (uint o = get_local_id(0); o < MEETING_OUTPUTS; o += THREADS) {
+        uint i = THIN_M ? first_thin + o % THIN_AT_ONCE : o % TILE_LONG;
+        uint j = THIN_M ? o / THIN_AT_ONCE : first_thin + o / TILE_LONG;
+        if (!is_inside(out, i, j))
+            continue;
+        number sum = 0;
+        UNROLL_BY(16)
+        for (int lane = 0; lane < LANES_K; lane++)
+            sum += meeting[o * MEETING_PITCH + lane];
+        if (parked)
+            park_run(out, parked, i, j, 1, &sum);
+        else
+            store_element(out, i, j, sum);
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+{
+    local number meeting[MEETING_OUTPUTS * MEETING_PITCH];
+    const piece p = find_piece(&operands, &schedule, get_group_id(0));
+    const uint item = get_local_id(0);
+    const share owned = {ITEM_LONG, LONG_K_MAJOR ? 1 : LONG_LOAD, LANES_LONG,
+                         LONG_K_MAJOR ? item / LANES_K : item % LANES_LONG};
+    const share layers = {ITEM_K, K_RUN, LANES_K, LONG_K_MAJOR ? item % LANES_K : item / LANES_LONG};
+    const panel a_rows = a_panel(a, table, &operands, &p), b_columns = b_panel(b, table, &operands, &p);
+    panel long_panel = THIN_M ? b_columns : a_rows, thin_panel = THIN_M ? a_rows : b_columns;
+
+    number sums[ITEM_THIN][ITEM_LONG] = {{0}};
+    NO_UNROLL
+    for (index step = 1; step < p.steps; step++) {
+        multiply_step(long_panel, thin_panel, owned, layers, TILE_K, sums);
+        long_panel = advanced(long_panel, 1);
+        thin_panel = advanced(thin_panel, 1);
+    }
+    multiply_step(long_panel, thin_panel, owned, layers, p.last_depth, sums);
+
+    const output out = tile_output(c, bias, table, &operands, &p);
+    global number *parked = p.is_slice ? slice_sums(scratch, &schedule, p.split_tile, p.slice) : 0;
+    UNROLL
+    for (int first = 0; first < ITEM_THIN; first += THIN_AT_ONCE) {
+        if (first > 0)
+            barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLL
+        for (int t = 0; t < THIN_AT_ONCE; t++)
+            UNROLL
+        for (int e = 0; e < ITEM_LONG; e++)
+            meeting[output_number(position(owned, e), t) * MEETING_PITCH + layers.lane] = sums[first + t][e];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        add_lanes(&out, parked, meeting, first);
+    }
+    if (p.is_slice)
+        finish_slice(&out, &schedule, &p, scratch, control, (local uint *)meeting);
+}

@@ -1,0 +1,53 @@
+/* How the GPU families divide their work. src/ops/gemm/tiling.c makes the schedule.
+ *
+ * C is cut into tiles of TILE_M x TILE_N, and k into steps of TILE_K. Tiles are numbered in bands of tile
+ * rows, so that those that run together share their parts of A and B in the cache:
+ *
+ *     0  2  4  6      band = 2
+ *     1  3  5  7
+ *     8  9 10 11
+ *
+ * The first `whole_tiles` tiles are one piece of work each. The others, too few to fill the device, are split
+ * along k into `slices` pieces each, whose sums split.h adds up. */
+#ifndef TB_CL_GEMM_TILING_H
+#define TB_CL_GEMM_TILING_H
+
+#include "gemm/common.h"
+
+typedef struct {
+    index product, row, column; /* the tile's corner */
+    bool is_slice;
+    uint split_tile, slice; /* counted among the split tiles, and within the tile */
+    index k, steps;         /* where it starts along k, and at least 1 */
+    uint last_depth;        /* of its last step: TILE_K or less, and 0 only if the problem's k is */
+} piece;
+
+INLINE void locate_tile(const tb_gemm_schedule *s, index tile, piece *p)
+{
+    index tiles_m = s->tiles_m, tiles_n = s->tiles_n, band = s->band;
+    p->product = tile / (tiles_m * tiles_n);
+    tile -= p->product * tiles_m * tiles_n;
+    index first_row = tile / (band * tiles_n) * band, rows = min(band, tiles_m - first_row);
+    tile -= first_row * tiles_n;
+    p->row = (first_row + tile % rows) * TILE_M;
+    p->column = tile / rows * TILE_N;
+}
+
+INLINE piece find_piece(const tb_gemm_operands *o, const tb_gemm_schedule *s, index id)
+{
+    piece p = {.is_slice = id >= (index)s->whole_tiles, .steps = s->steps};
+    if (p.is_slice) {
+        uint rank = id - (index)s->whole_tiles;
+        p.slice = rank / (uint)s->split_tiles;
+        p.split_tile = rank - p.slice * (uint)s->split_tiles;
+        id = (index)s->whole_tiles + p.split_tile;
+        index first_step = p.slice * (index)s->steps_per_slice;
+        p.k = first_step * TILE_K;
+        p.steps = min((index)s->steps_per_slice, p.steps - first_step);
+    }
+    p.last_depth = min((index)TILE_K, (index)o->k - p.k - (p.steps - 1) * TILE_K);
+    locate_tile(s, id, &p);
+    return p;
+}
+
+#endif

@@ -1,0 +1,256 @@
+/* Descriptor -> call. A row-major C = A B is the column-major C' = B' A' on the same memory, so A and B swap
+ * places here, once. Messages keep the caller's names. */
+#include "cl/gemm/arguments.h"
+#include "ops/gemm/check.h"
+#include "ops/sizes.h"
+#include "runtime/status.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BIAS_BUFFER = TB_GEMM_C + 1, BUFFER_COUNT };
+
+_Static_assert(sizeof(tb_gemm_operands) <= sizeof(uint64_t[TB_OPERAND_WORDS]), "the operands must fit");
+
+typedef struct {
+    const char *name;
+    const clblas_matrix *matrix;
+} named_matrix;
+
+typedef struct {
+    const clblas_gemm_desc *desc;
+    const tb_site *site;
+    named_matrix given[3]; /* by canonical operand */
+    tb_gemm_operands operands;
+    tb_call *call;
+} former;
+
+static uint64_t canonical_transpose(clblas_transpose transpose, const tb_type *type)
+{
+    return transpose == CLBLAS_CONJ_TRANS && type->is_complex ? 2 : transpose != CLBLAS_NO_TRANS;
+}
+
+static void form_problem(former *f)
+{
+    const clblas_gemm_desc *desc = f->desc;
+    const tb_type *type = tb_type_of(desc->type);
+    bool swap = desc->layout == CLBLAS_ROW_MAJOR;
+    f->given[swap ? TB_GEMM_B : TB_GEMM_A] = (named_matrix){"a", &desc->a};
+    f->given[swap ? TB_GEMM_A : TB_GEMM_B] = (named_matrix){"b", &desc->b};
+    f->given[TB_GEMM_C] = (named_matrix){"c", &desc->c};
+    f->call->problem = (tb_problem){
+        &tb_gemm_op,
+        {
+            [TB_PRECISION] = desc->type,
+            [TB_GEMM_M] = swap ? desc->n : desc->m,
+            [TB_GEMM_N] = swap ? desc->m : desc->n,
+            [TB_GEMM_K] = desc->k,
+            [TB_GEMM_BATCH] = desc->batch_mode == CLBLAS_BATCH_NONE ? 1 : desc->batch,
+            [TB_GEMM_TRANS_A] = canonical_transpose(swap ? desc->trans_b : desc->trans_a, type),
+            [TB_GEMM_TRANS_B] = canonical_transpose(swap ? desc->trans_a : desc->trans_b, type),
+            [TB_GEMM_ALIGN_A] = TB_GEMM_FULL_ALIGNMENT,
+            [TB_GEMM_ALIGN_B] = TB_GEMM_FULL_ALIGNMENT,
+            [TB_GEMM_TF32] = desc->math == CLBLAS_MATH_TF32,
+            [TB_GEMM_FP32_OUT] = desc->c_type && desc->c_type != desc->type,
+            [TB_GEMM_BIAS] = swap && desc->bias_mode ? 3 - desc->bias_mode : desc->bias_mode,
+            [TB_GEMM_ACTIVATION] = desc->activation,
+            [TB_GEMM_LISTED] = desc->batch_mode == CLBLAS_BATCH_LISTED,
+        },
+    };
+}
+
+static clblas_status check_leading_dimensions(const former *f)
+{
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++) {
+        uint64_t least = tb_max(tb_gemm_stored(&f->call->problem, operand).rows, 1);
+        if (f->given[operand].matrix->ld < least)
+            return tb_fail(CLBLAS_INVALID_LEADING_DIMENSION, "ld%s is %zu, but must be at least %" PRIu64,
+                           f->given[operand].name, f->given[operand].matrix->ld, least);
+    }
+    return CLBLAS_SUCCESS;
+}
+
+/* Whether every product's scalar is `value`. */
+static bool all_equal(const double one[2], const double *each, size_t count, double value)
+{
+    if (!each)
+        return one[0] == value && one[1] == 0;
+    for (size_t i = 0; i < count; i++)
+        if (each[2 * i] != value || each[2 * i + 1] != 0)
+            return false;
+    return true;
+}
+
+/* The largest of a matrix's batch offsets, and all of them or-ed together. */
+static clblas_status batch_offsets(const former *f, named_matrix given, uint64_t *largest, uint64_t *bits)
+{
+    const clblas_matrix *matrix = given.matrix;
+    *largest = *bits = 0;
+    if (f->desc->batch_mode == CLBLAS_BATCH_STRIDED && f->desc->batch > 1) {
+        *largest = tb_mul(f->desc->batch - 1, matrix->stride);
+        *bits = matrix->stride;
+    } else if (f->desc->batch_mode == CLBLAS_BATCH_LISTED) {
+        if (!matrix->offsets)
+            return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s.offsets is NULL in a listed batch", given.name);
+        for (size_t i = 0; i < f->desc->batch; i++) {
+            *largest = tb_max(*largest, matrix->offsets[i]);
+            *bits |= matrix->offsets[i];
+        }
+    }
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status bind_matrix(former *f, tb_gemm_operand operand, tb_gemm_matrix *bound)
+{
+    const clblas_gemm_desc *desc = f->desc;
+    const clblas_matrix *matrix = f->given[operand].matrix;
+    tb_problem *problem = &f->call->problem;
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    uint64_t ld = stored.columns == 1 ? stored.rows : matrix->ld;
+    uint64_t last_start, start_bits, address;
+    clblas_status status = batch_offsets(f, f->given[operand], &last_start, &start_bits);
+    if (status)
+        return status;
+    tb_buffer_use use = {
+        .name = f->given[operand].name,
+        .buffer = matrix->buffer,
+        .offset = matrix->offset,
+        .span = tb_add(last_start, tb_add(tb_mul(stored.columns - 1, ld), stored.rows)),
+        .element_bytes = stored.element_bytes,
+        .is_read = operand != TB_GEMM_C || !all_equal(desc->beta, desc->betas, desc->batch, 0),
+        .is_written = operand == TB_GEMM_C,
+    };
+    status = tb_check_buffer(&use, f->site, &address);
+    if (status)
+        return status;
+    problem->field[TB_GEMM_ALIGN_A + operand] =
+        tb_gemm_alignment(address | (ld | stored.rows | start_bits) * stored.element_bytes);
+    uint64_t unshared = tb_mul(stored.rows * stored.columns, problem->field[TB_GEMM_BATCH]);
+    problem->field[TB_GEMM_WIDE] |= tb_max(use.span, unshared) >= TB_GEMM_NARROW_LIMIT;
+    f->call->arguments.buffers[operand] = matrix->buffer;
+    *bound =
+        (tb_gemm_matrix){matrix->offset, ld, desc->batch_mode == CLBLAS_BATCH_STRIDED ? matrix->stride : 0};
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status bind_bias(former *f)
+{
+    const clblas_gemm_desc *desc = f->desc;
+    const tb_problem *problem = &f->call->problem;
+    uint64_t length = desc->bias_mode == CLBLAS_BIAS_PER_ROW ? desc->m : desc->n;
+    tb_buffer_use use = {
+        .name = "bias",
+        .buffer = desc->bias,
+        .offset = desc->bias_offset,
+        .span = tb_add(tb_mul(problem->field[TB_GEMM_BATCH] - 1, desc->bias_stride), length),
+        .element_bytes = tb_gemm_c_type(problem)->bytes,
+        .is_read = true,
+    };
+    f->call->arguments.buffers[BIAS_BUFFER] = desc->bias;
+    f->operands.bias_offset = desc->bias_offset;
+    f->operands.bias_stride = desc->bias_stride;
+    uint64_t address;
+    return tb_check_buffer(&use, f->site, &address);
+}
+
+/* Blocks of one buffer may well be A, B and C, so only an input that starts where C does is refused. */
+static clblas_status bind_input(former *f, tb_gemm_operand operand, tb_gemm_matrix *bound)
+{
+    const clblas_matrix *input = f->given[operand].matrix, *c = &f->desc->c;
+    clblas_status status = bind_matrix(f, operand, bound);
+    if (!status && f->site && input->buffer == c->buffer && input->offset == c->offset && !c->offsets &&
+        (c->offset == 0 || !f->call->problem.field[TB_GEMM_FP32_OUT]))
+        return tb_fail(CLBLAS_OUTPUT_OVERLAPS, "c and %s are the same buffer at the same offset, %zu",
+                       f->given[operand].name, c->offset);
+    return status;
+}
+
+static clblas_status bind_buffers(former *f)
+{
+    clblas_status status = CLBLAS_SUCCESS;
+    if (f->call->problem.field[TB_GEMM_K]) {
+        status = bind_input(f, TB_GEMM_A, &f->operands.a);
+        if (!status)
+            status = bind_input(f, TB_GEMM_B, &f->operands.b);
+    }
+    if (!status)
+        status = bind_matrix(f, TB_GEMM_C, &f->operands.c);
+    if (!status)
+        status = tb_gemm_check_outputs_apart(f->desc, tb_gemm_stored(&f->call->problem, TB_GEMM_C));
+    return !status && f->desc->bias_mode ? bind_bias(f) : status;
+}
+
+static tb_gemm_scalar encode_scalar(const former *f, const double value[2])
+{
+    tb_gemm_scalar scalar = {{0}};
+    if (tb_problem_type(&f->call->problem)->is_double)
+        memcpy(scalar.bits, value, sizeof(double[2]));
+    else
+        memcpy(scalar.bits, (float[]){(float)value[0], (float)value[1]}, sizeof(float[2]));
+    return scalar;
+}
+
+/* With k = 0 there is no product for alpha to scale, even if alpha is infinite. */
+static tb_gemm_scalar encode_alpha(const former *f, const double value[2])
+{
+    return f->operands.k ? encode_scalar(f, value) : (tb_gemm_scalar){{0}};
+}
+
+static clblas_status list_products(const former *f)
+{
+    const clblas_gemm_desc *desc = f->desc;
+    tb_gemm_listing *table = calloc(desc->batch, sizeof *table);
+    if (!table)
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a batch of %zu", desc->batch);
+    for (size_t i = 0; i < desc->batch; i++)
+        table[i] = (tb_gemm_listing){
+            .a_offset = f->operands.k ? f->given[TB_GEMM_A].matrix->offsets[i] : 0,
+            .b_offset = f->operands.k ? f->given[TB_GEMM_B].matrix->offsets[i] : 0,
+            .c_offset = desc->c.offsets[i],
+            .alpha = encode_alpha(f, desc->alphas ? desc->alphas + 2 * i : desc->alpha),
+            .beta = encode_scalar(f, desc->betas ? desc->betas + 2 * i : desc->beta),
+        };
+    f->call->arguments.table = table;
+    f->call->arguments.table_bytes = desc->batch * sizeof *table;
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status form_arguments(former *f)
+{
+    const clblas_gemm_desc *desc = f->desc;
+    const uint64_t *field = f->call->problem.field;
+    f->operands = (tb_gemm_operands){
+        .m = field[TB_GEMM_M], .n = field[TB_GEMM_N], .k = field[TB_GEMM_K], .batch = field[TB_GEMM_BATCH]};
+    f->operands.alpha = encode_alpha(f, desc->alpha);
+    f->operands.beta = encode_scalar(f, desc->beta);
+    clblas_status status = bind_buffers(f);
+    if (!status)
+        status = tb_call_set_workspace(f->call, f->site, desc->workspace_mode, desc->workspace,
+                                       desc->workspace_bytes);
+    if (!status && f->site && field[TB_GEMM_LISTED])
+        status = list_products(f);
+    memcpy(f->call->arguments.operands, &f->operands, sizeof f->operands);
+    return status;
+}
+
+clblas_status tb_gemm_call(const clblas_gemm_desc *desc, const tb_site *site, tb_call *call)
+{
+    call->arguments = (tb_arguments){.buffer_count = BUFFER_COUNT, .operand_bytes = sizeof(tb_gemm_operands)};
+    clblas_status status = tb_gemm_check_options(desc);
+    if (status)
+        return status;
+    former f = {.desc = desc, .site = site, .call = call};
+    form_problem(&f);
+    status = check_leading_dimensions(&f);
+    if (status)
+        return status;
+
+    uint64_t *field = call->problem.field;
+    if (all_equal(desc->alpha, desc->alphas, desc->batch, 0))
+        field[TB_GEMM_K] = 0;
+    bool keeps_c = !field[TB_GEMM_K] && !desc->bias_mode && !desc->activation &&
+                   all_equal(desc->beta, desc->betas, desc->batch, 1);
+    call->is_empty = !desc->m || !desc->n || !field[TB_GEMM_BATCH] || keeps_c;
+    return call->is_empty ? CLBLAS_SUCCESS : form_arguments(&f);
+}

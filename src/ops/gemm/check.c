@@ -1,0 +1,129 @@
+#include "ops/gemm/check.h"
+
+#include "runtime/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static clblas_status check_enumerations(const clblas_gemm_desc *desc)
+{
+    const struct {
+        const char *name, *type;
+        int value, first, last;
+    } ranges[] = {
+        {"layout", "clblas_layout", (int)desc->layout, CLBLAS_ROW_MAJOR, CLBLAS_COL_MAJOR},
+        {"trans_a", "clblas_transpose", (int)desc->trans_a, CLBLAS_NO_TRANS, CLBLAS_CONJ_TRANS},
+        {"trans_b", "clblas_transpose", (int)desc->trans_b, CLBLAS_NO_TRANS, CLBLAS_CONJ_TRANS},
+        {"math", "clblas_math", (int)desc->math, 0, CLBLAS_MATH_TF32},
+        {"batch_mode", "clblas_batch_mode", (int)desc->batch_mode, 0, CLBLAS_BATCH_LISTED},
+        {"bias_mode", "clblas_bias_mode", (int)desc->bias_mode, 0, CLBLAS_BIAS_PER_COLUMN},
+        {"activation", "clblas_activation", (int)desc->activation, 0, CLBLAS_ACTIVATION_GELU},
+    };
+    for (size_t i = 0; i < TB_COUNT(ranges); i++)
+        if (ranges[i].value < ranges[i].first || ranges[i].value > ranges[i].last)
+            return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is %d, which is not a %s", ranges[i].name,
+                           ranges[i].value, ranges[i].type);
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status check_real(const char *name, const double *scalars, size_t count, const tb_type *type)
+{
+    for (size_t i = 0; scalars && i < count; i++)
+        if (scalars[2 * i + 1] != 0)
+            return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s[%zu] is an imaginary part, but the type is %s", name,
+                           2 * i + 1, type->name);
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status check_real_options(const clblas_gemm_desc *desc, const tb_type *type)
+{
+    clblas_status status = check_real("alpha", desc->alpha, 1, type);
+    if (!status)
+        status = check_real("beta", desc->beta, 1, type);
+    if (!status)
+        status = check_real("alphas", desc->alphas, desc->batch, type);
+    return status ? status : check_real("betas", desc->betas, desc->batch, type);
+}
+
+/* An option that would be ignored is more likely a mistake than meant. */
+static clblas_status check_modes(const clblas_gemm_desc *desc)
+{
+    bool has_lists = desc->alphas || desc->betas || desc->a.offsets || desc->b.offsets || desc->c.offsets;
+    if (desc->batch_mode == CLBLAS_BATCH_NONE && desc->batch > 1)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "batch is %zu, but batch_mode is CLBLAS_BATCH_NONE",
+                       desc->batch);
+    if (desc->batch_mode != CLBLAS_BATCH_LISTED && has_lists)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "offsets, alphas or betas are given, but batch_mode is not CLBLAS_BATCH_LISTED");
+    if (desc->bias_mode == CLBLAS_BIAS_NONE && desc->bias)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "bias is given, but bias_mode is CLBLAS_BIAS_NONE");
+    return CLBLAS_SUCCESS;
+}
+
+clblas_status tb_gemm_check_options(const clblas_gemm_desc *desc)
+{
+    const tb_type *type = tb_type_of(desc->type);
+    if (!type)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "type is %d, which is not a clblas_type", (int)desc->type);
+    if (desc->c_type && desc->c_type != desc->type && !(desc->c_type == CLBLAS_F32 && type->bytes == 2))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "c_type is %d, which %s inputs cannot give",
+                       (int)desc->c_type, type->name);
+    clblas_status status = check_enumerations(desc);
+    if (!status)
+        status = check_modes(desc);
+    if (status)
+        return status;
+    if (desc->math == CLBLAS_MATH_TF32 && desc->type != CLBLAS_F32)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "math is CLBLAS_MATH_TF32, but the type is %s, not fp32",
+                       type->name);
+    if (type->is_complex && desc->activation)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "activation is %d, but the type %s is not real",
+                       (int)desc->activation, type->name);
+    return type->is_complex ? CLBLAS_SUCCESS : check_real_options(desc, type);
+}
+
+/* Whether two matrices that start `distance` elements apart share one. They may interleave without. */
+static bool collide(tb_gemm_storage stored, uint64_t ld, uint64_t distance)
+{
+    uint64_t column = distance / ld, row = distance % ld;
+    return (row < stored.rows && column < stored.columns) ||
+           (ld - row < stored.rows && column + 1 < stored.columns);
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    size_t x = *(const size_t *)a, y = *(const size_t *)b;
+    return (x > y) - (x < y);
+}
+
+static clblas_status check_listed_apart(const clblas_gemm_desc *desc, tb_gemm_storage stored, uint64_t span)
+{
+    size_t *sorted = calloc(desc->batch, sizeof *sorted);
+    if (!sorted)
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a batch of %zu", desc->batch);
+    memcpy(sorted, desc->c.offsets, desc->batch * sizeof *sorted);
+    qsort(sorted, desc->batch, sizeof *sorted, compare_sizes);
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < desc->batch && !status; i++)
+        for (size_t j = i + 1; j < desc->batch && sorted[j] - sorted[i] < span && !status; j++)
+            if (collide(stored, desc->c.ld, sorted[j] - sorted[i]))
+                status = tb_fail(CLBLAS_OUTPUT_OVERLAPS, "c.offsets has %zu and %zu, whose outputs overlap",
+                                 sorted[i], sorted[j]);
+    free(sorted);
+    return status;
+}
+
+clblas_status tb_gemm_check_outputs_apart(const clblas_gemm_desc *desc, tb_gemm_storage stored)
+{
+    if (desc->batch_mode == CLBLAS_BATCH_NONE)
+        return CLBLAS_SUCCESS;
+    uint64_t span = (stored.columns - 1) * desc->c.ld + stored.rows;
+    if (desc->batch_mode == CLBLAS_BATCH_LISTED)
+        return check_listed_apart(desc, stored, span);
+    for (size_t i = 1; i < desc->batch && i * desc->c.stride < span; i++)
+        if (collide(stored, desc->c.ld, i * desc->c.stride))
+            return tb_fail(CLBLAS_OUTPUT_OVERLAPS,
+                           "c.stride is %zu, so the outputs of products 0 and %zu overlap", desc->c.stride,
+                           i);
+    return CLBLAS_SUCCESS;
+}

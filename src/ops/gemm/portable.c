@@ -1,0 +1,212 @@
+/* The portable family (cl/gemm/portable.cl): any type and problem on any device. */
+#include "ops/gemm/tiling.h"
+#include "runtime/status.h"
+
+extern const char tb_cl_gemm_portable[];
+
+enum {
+    TILE_M,
+    TILE_N,
+    TILE_K,
+    ITEM_M,
+    ITEM_N,
+    VECTOR_M,
+    VECTOR_N,
+    VECTOR_LOAD,
+    BUFFERS,
+    WARP_N,
+    SWEEP,
+    TILING
+};
+
+static const tb_param params[] = {
+    {"TILE_M", TB_VALUES(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256), false, "rows of C for a work-group"},
+    {"TILE_N", TB_VALUES(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256), false,
+     "columns of C for a work-group"},
+    {"TILE_K", TB_VALUES(2, 4, 8, 16, 32, 64), false, "layers along k in a step"},
+    {"ITEM_M", TB_VALUES(1, 2, 4, 6, 8, 12, 16), false,
+     "rows for a work-item; the group is TILE_M / ITEM_M high"},
+    {"ITEM_N", TB_VALUES(1, 2, 4, 6, 8, 12, 16), false,
+     "columns for a work-item; it is TILE_N / ITEM_N wide"},
+    {"VECTOR_M", TB_VALUES(1, 2, 4), false, "a work-item's adjacent rows"},
+    {"VECTOR_N", TB_VALUES(1, 2, 4), false, "a work-item's adjacent columns"},
+    {"VECTOR_LOAD", TB_VALUES(1, 2, 4, 8), false, "most elements in a load from A or B"},
+    {"BUFFERS", TB_VALUES(0, 1, 2), false,
+     "steps held in local memory; 0: operands go straight to registers"},
+    {"WARP_N", TB_VALUES(1, 2, 4, 8), false, "width of the block that 32 work-items form; 1: no blocks"},
+    {"SWEEP", TB_VALUES(0, 1), false, "the multiply-adds go 0: column by column, 1: row by row"},
+    TB_TILING_PARAMS,
+};
+
+enum { MAX_SUM_WORDS = 192, MAX_STAGED_WORDS = 128 };
+
+static uint64_t pitch(const tb_problem *problem, tb_gemm_operand operand, int tile)
+{
+    uint64_t run = 16 / tb_problem_type(problem)->sum_bytes;
+    return tb_round_up((uint64_t)tile, run) + (tb_gemm_is_k_major(problem, operand) ? run : 0);
+}
+
+static int thread_count(const int *v)
+{
+    return v[TILE_M] / v[ITEM_M] * (v[TILE_N] / v[ITEM_N]);
+}
+
+/* The 32-bit words of A and B that a work-item loads in each step. */
+static int staged_words(const tb_problem *problem, const int *v)
+{
+    int words = (int)tb_problem_type(problem)->sum_bytes / 4;
+    if (!v[BUFFERS])
+        return words * v[TILE_K] * (v[ITEM_M] + v[ITEM_N]);
+    return words * v[TILE_K] * (v[TILE_M] + v[TILE_N]) / thread_count(v);
+}
+
+static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
+{
+    uint64_t bytes = tb_problem_type(problem)->sum_bytes;
+    uint64_t layer = pitch(problem, TB_GEMM_A, v[TILE_M]) + pitch(problem, TB_GEMM_B, v[TILE_N]);
+    uint64_t values = (uint64_t)v[ITEM_M] * v[ITEM_N] + 2 * (uint64_t)(v[ITEM_M] + v[ITEM_N]);
+    return (tb_gemm_tile){
+        .m = v[TILE_M],
+        .n = v[TILE_N],
+        .k = v[TILE_K],
+        .threads = thread_count(v),
+        .local_bytes = (uint64_t)v[BUFFERS] * v[TILE_K] * layer * bytes,
+        .registers = values * bytes / 4 + staged_words(problem, v) + 24,
+        .params = v + TILING,
+    };
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    (void)device;
+    (void)problem;
+    return true;
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    if (v[TILE_M] % v[ITEM_M] || v[TILE_N] % v[ITEM_N])
+        return "a work-item's tile must divide the work-group's";
+    if (v[ITEM_M] % v[VECTOR_M] || v[ITEM_N] % v[VECTOR_N])
+        return "a work-item's runs must divide its tile";
+    if (v[WARP_N] > 1 && (v[TILE_N] / v[ITEM_N] % v[WARP_N] || v[TILE_M] / v[ITEM_M] % (32 / v[WARP_N])))
+        return "the blocks of 32 work-items must divide the work-group";
+    if (v[ITEM_M] * v[ITEM_N] * (int)tb_problem_type(problem)->sum_bytes / 4 > MAX_SUM_WORDS)
+        return "a work-item has more sums than registers can hold";
+    if (staged_words(problem, v) > MAX_STAGED_WORDS)
+        return "a work-item loads more in a step than registers can hold";
+    tb_gemm_tile tile = tile_of(problem, v);
+    return tb_tiling_objection(device, problem, &tile);
+}
+
+/* What is known of NVIDIA's GPUs: they want local memory, full vectors, and as many sums as fit. */
+static bool suits_nvidia(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const tb_type *type = tb_problem_type(problem);
+    tb_gemm_tile tile = tile_of(problem, v);
+    int run = 16 / (int)type->sum_bytes, words = (int)type->sum_bytes / 4;
+    int group_m = v[TILE_M] / v[ITEM_M], group_n = v[TILE_N] / v[ITEM_N];
+    bool full_runs = v[VECTOR_M] == (int)tb_min(run, v[ITEM_M] & -v[ITEM_M]) &&
+                     v[VECTOR_N] == (int)tb_min(run, v[ITEM_N] & -v[ITEM_N]);
+    bool has_blocks = v[WARP_N] > 1 || group_m < 4 || group_n < 2;
+    bool is_plentiful = tb_tile_count(problem, 128, 128) >= 2 * device->compute_units &&
+                        problem->field[TB_GEMM_M] >= 128 && problem->field[TB_GEMM_N] >= 128;
+    return v[BUFFERS] == 2 && full_runs && has_blocks && v[VECTOR_LOAD] == 16 / (int)type->bytes &&
+           v[TILE_K] * words >= 8 && tile.threads >= 64 && tile.threads <= 512 && tile.registers <= 240 &&
+           tile.registers * tile.threads <= 65536 && v[ITEM_M] * v[ITEM_N] * v[TILE_K] * words <= 2048 &&
+           v[ITEM_M] * v[ITEM_N] * words >= (is_plentiful ? 64 : 4) && v[ITEM_M] <= 4 * v[ITEM_N] &&
+           v[ITEM_N] <= 4 * v[ITEM_M] &&
+           (!is_plentiful || (v[TILE_M] >= 64 / words && v[TILE_N] >= 64 / words));
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const uint64_t *f = problem->field;
+    tb_gemm_tile tile = tile_of(problem, v);
+    if (tile.m >= 2 * tb_max(f[TB_GEMM_M], 8) || tile.n >= 2 * tb_max(f[TB_GEMM_N], 8))
+        return false;
+    if (2 * tile.m < tb_min(f[TB_GEMM_M], 32) || 2 * tile.n < tb_min(f[TB_GEMM_N], 16))
+        return false;
+    if (v[VECTOR_LOAD] * (int)tb_problem_type(problem)->bytes > 16)
+        return false;
+    return (!device->ptx_arch || suits_nvidia(device, problem, v)) &&
+           tb_tiling_is_promising(device, problem, &tile);
+}
+
+/* Halves the longer side while the problem has too few tiles for the device, or wastes most of each. */
+static void fit_tile(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t *f = problem->field;
+    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 32, v[TILE_M]);
+    v[TILE_N] = tb_power_covering(f[TB_GEMM_N], 32, v[TILE_N]);
+    uint64_t slices = tb_min(tb_ceil_div(f[TB_GEMM_K] + 1, 1024), 16);
+    while (v[TILE_M] * v[TILE_N] > 32 * 32 &&
+           tb_mul(tb_tile_count(problem, v[TILE_M], v[TILE_N]), slices) < device->compute_units)
+        v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
+}
+
+static void shape_group(const tb_device *device, const tb_problem *problem, int threads, int *v)
+{
+    const tb_type *type = tb_problem_type(problem);
+    int run = 16 / (int)type->sum_bytes;
+    v[ITEM_M] = v[ITEM_N] = 1;
+    while (thread_count(v) > threads) {
+        bool widen = v[ITEM_M] == v[TILE_M] || (v[ITEM_N] <= v[ITEM_M] && v[ITEM_N] < v[TILE_N]);
+        v[widen ? ITEM_N : ITEM_M] *= 2;
+    }
+    v[VECTOR_M] = (int)tb_min(v[ITEM_M], run);
+    v[VECTOR_N] = (int)tb_min(v[ITEM_N], run);
+    v[VECTOR_LOAD] = 16 / (int)type->bytes;
+    v[WARP_N] = device->ptx_arch && v[TILE_M] / v[ITEM_M] >= 8 && v[TILE_N] / v[ITEM_N] >= 4 ? 4 : 1;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    /* NVIDIA's work-items have 255 registers. Elsewhere 32 sums are safe, and 256 work-items the most. */
+    int words = (int)tb_problem_type(problem)->sum_bytes / 4;
+    int sums = (device->ptx_arch ? 128 : 32) / words;
+    int threads = tb_device_is_cpu(device) ? 16 : 128;
+    while ((uint64_t)threads > tb_device_group_limit(device) && threads > 1)
+        threads /= 2;
+    v[TILE_M] = v[TILE_N] = 128;
+    fit_tile(device, problem, v);
+    while (v[TILE_M] * v[TILE_N] > sums * threads)
+        v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
+    shape_group(device, problem, threads, v);
+
+    /* The deepest steps and most buffers that fit, with room for a second work-group. */
+    v[TILE_K] = v[TILE_M] * v[TILE_N] * words >= 128 * 128 ? 8 : 16;
+    v[BUFFERS] = threads > 1 ? 2 : 0;
+    while (objection(device, problem, v) || 2 * tile_of(problem, v).local_bytes > device->local_bytes) {
+        if (v[TILE_K] > (v[BUFFERS] ? 4 : 2))
+            v[TILE_K] /= 2;
+        else if (v[BUFFERS])
+            v[BUFFERS]--;
+        else
+            break;
+    }
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_suggest(device, &tile, v + TILING);
+    return true;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_plan(device, problem, &tile, made);
+}
+
+const tb_family tb_gemm_portable = {
+    .name = "portable",
+    .revision = 1,
+    .source = tb_cl_gemm_portable,
+    .kernels = {"gemm", "sum_slices"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = 1U << TB_GEMM_TF32,
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

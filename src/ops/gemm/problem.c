@@ -1,0 +1,133 @@
+/* The GEMM operation's fields and families. */
+#include "ops/gemm/gemm.h"
+
+#include "ops/sizes.h"
+#include "runtime/status.h"
+
+#include <inttypes.h>
+
+#define MAX_SIZE (UINT64_C(1) << 62)
+
+static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
+    {"precision", TB_FIELD_KIND, CLBLAS_F32, CLBLAS_C64, 0, "32, 64, 16, 168 (bfloat16), 3232 or 6464"},
+    {"m", TB_FIELD_SIZE, 1024, MAX_SIZE, 1, "rows of op(A) and C"},
+    {"n", TB_FIELD_SIZE, 1024, MAX_SIZE, 1, "columns of op(B) and C"},
+    {"k", TB_FIELD_SIZE, 1024, MAX_SIZE, 0.5F, "columns of op(A) and rows of op(B)"},
+    {"batch", TB_FIELD_SIZE, 1, MAX_SIZE, 0.7F, "products in one call"},
+    {"trans_a", TB_FIELD_VARIANT, 0, 2, 1, "0: A as stored, 1: transposed, 2: conjugated too"},
+    {"trans_b", TB_FIELD_VARIANT, 0, 2, 0.7F, "0: B as stored, 1: transposed, 2: conjugated too"},
+    {"align_a", TB_FIELD_VARIANT, 0, 16, 1, "A's alignment class in bytes; 0: that of a tight matrix"},
+    {"align_b", TB_FIELD_VARIANT, 0, 16, 1, "B's alignment class in bytes; 0: that of a tight matrix"},
+    {"align_c", TB_FIELD_VARIANT, 0, 16, 0.3F, "C's alignment class in bytes; 0: that of a tight matrix"},
+    {"wide", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: 64-bit indices, which operands of 2^31 elements get anyway"},
+    {"tf32", TB_FIELD_KIND, 0, 1, 0, "1: fp32 inputs may be rounded to TF32"},
+    {"fp32_out", TB_FIELD_VARIANT, 0, 1, 0.2F, "1: C is fp32 although A and B have 16 bits"},
+    {"bias", TB_FIELD_VARIANT, 0, 2, 0.1F, "0: none, 1: one for each row, 2: one for each column"},
+    {"activation", TB_FIELD_VARIANT, 0, 2, 0.1F, "0: none, 1: ReLU, 2: GELU"},
+    {"listed", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: the batch is given by lists of offsets and scalars"},
+};
+
+extern const tb_family tb_gemm_skinny, tb_gemm_portable;
+
+static const tb_family *const families[] = {
+    &tb_gemm_skinny,
+    &tb_gemm_portable,
+};
+
+tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand)
+{
+    const uint64_t *f = problem->field;
+    uint64_t rows = f[operand == TB_GEMM_B ? TB_GEMM_K : TB_GEMM_M];
+    uint64_t columns = f[operand == TB_GEMM_A ? TB_GEMM_K : TB_GEMM_N];
+    if (operand == TB_GEMM_C)
+        return (tb_gemm_storage){rows, columns, tb_gemm_c_type(problem)->bytes};
+    bool transposed = f[TB_GEMM_TRANS_A + operand] != 0;
+    return (tb_gemm_storage){transposed ? columns : rows, transposed ? rows : columns,
+                             tb_problem_type(problem)->bytes};
+}
+
+static uint64_t tight_alignment(const tb_problem *problem, tb_gemm_operand operand)
+{
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    return stored.columns ? tb_gemm_alignment(stored.rows * stored.element_bytes) : TB_GEMM_FULL_ALIGNMENT;
+}
+
+static clblas_status complete_operand(tb_problem *problem, tb_gemm_operand operand)
+{
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    uint64_t elements = tb_mul(tb_mul(stored.rows, stored.columns), problem->field[TB_GEMM_BATCH]);
+    if (tb_mul(elements, stored.element_bytes) > PTRDIFF_MAX)
+        return tb_fail(CLBLAS_SIZE_OVERFLOW, "m, n, k and batch give an operand whose size overflows");
+    problem->field[TB_GEMM_WIDE] |= elements >= TB_GEMM_NARROW_LIMIT;
+
+    uint64_t *alignment = &problem->field[TB_GEMM_ALIGN_A + operand];
+    uint64_t tight = tight_alignment(problem, operand);
+    if (*alignment == 0)
+        *alignment = tight;
+    if (*alignment < stored.element_bytes || tight % *alignment != 0)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "%s is %" PRIu64 ", but for this shape must be a power of two from %u to %" PRIu64,
+                       fields[TB_GEMM_ALIGN_A + operand].name, *alignment, stored.element_bytes, tight);
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status complete(tb_problem *problem)
+{
+    uint64_t *f = problem->field;
+    const tb_type *type = tb_problem_type(problem);
+    for (size_t i = TB_GEMM_M; i <= TB_GEMM_BATCH; i++)
+        if (f[i] == 0 && i != TB_GEMM_K)
+            return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is 0, but must be at least 1", fields[i].name);
+    if (f[TB_GEMM_TF32] && type->code != CLBLAS_F32)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "tf32 is 1, but the type is %s, not fp32", type->name);
+    if (f[TB_GEMM_FP32_OUT] && type->bytes != 2)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "fp32_out is 1, but the type is %s, not fp16 or bf16",
+                       type->name);
+    if (f[TB_GEMM_ACTIVATION] && type->is_complex)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "activation is %" PRIu64 ", but the type %s is not real",
+                       f[TB_GEMM_ACTIVATION], type->name);
+    if (!type->is_complex) {
+        f[TB_GEMM_TRANS_A] = f[TB_GEMM_TRANS_A] != 0;
+        f[TB_GEMM_TRANS_B] = f[TB_GEMM_TRANS_B] != 0;
+    }
+    clblas_status status = CLBLAS_SUCCESS;
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C && !status; operand++)
+        status = complete_operand(problem, operand);
+    return status;
+}
+
+static bool is_derived(const tb_problem *problem, size_t field)
+{
+    return field >= TB_GEMM_ALIGN_A && field <= TB_GEMM_ALIGN_C &&
+           problem->field[field] == tight_alignment(problem, (tb_gemm_operand)(field - TB_GEMM_ALIGN_A));
+}
+
+static double flops(const tb_problem *problem)
+{
+    const uint64_t *f = problem->field;
+    return (tb_problem_type(problem)->is_complex ? 8.0 : 2.0) * (double)f[TB_GEMM_M] * (double)f[TB_GEMM_N] *
+           (double)f[TB_GEMM_K] * (double)f[TB_GEMM_BATCH];
+}
+
+static double bytes(const tb_problem *problem)
+{
+    double total = 0;
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++) {
+        tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+        total += (double)stored.rows * (double)stored.columns * stored.element_bytes;
+    }
+    return total * (double)problem->field[TB_GEMM_BATCH];
+}
+
+const tb_op tb_gemm_op = {
+    .name = "gemm",
+    .kernel_family = "xgemm",
+    .fields = fields,
+    .field_count = TB_COUNT(fields),
+    .families = families,
+    .family_count = TB_COUNT(families),
+    .complete = complete,
+    .is_derived = is_derived,
+    .flops = flops,
+    .bytes = bytes,
+};

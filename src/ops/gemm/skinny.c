@@ -1,0 +1,127 @@
+/* The skinny family (cl/gemm/skinny.cl): a thin C, or a small one, on any device. */
+#include "ops/gemm/tiling.h"
+#include "runtime/status.h"
+
+extern const char tb_cl_gemm_skinny[];
+
+enum { THIN_M, ITEM_LONG, ITEM_THIN, ITEM_K, LANES_LONG, LANES_K, TILING };
+
+static const tb_param params[] = {
+    {"THIN_M", TB_VALUES(0, 1), false, "the thin side of C is 0: n, 1: m"},
+    {"ITEM_LONG", TB_VALUES(1, 2, 4, 8, 16), false, "a work-item's outputs along the long side"},
+    {"ITEM_THIN", TB_VALUES(1, 2, 4, 8, 16), false,
+     "a work-item's and a group's outputs along the thin side"},
+    {"ITEM_K", TB_VALUES(1, 2, 4, 8, 16, 32), false, "a work-item's layers along k in a step"},
+    {"LANES_LONG", TB_VALUES(1, 2, 4, 8, 16, 32, 64, 128), false, "work-items along the long side"},
+    {"LANES_K", TB_VALUES(1, 2, 4, 8, 16, 32, 64, 128), false, "work-items along k"},
+    TB_TILING_PARAMS,
+};
+
+/* Beyond this thin side the long operand is read too often, unless the whole problem is small. */
+enum { MAX_THIN = 64, SMALL_SIDE = 512, MEETING_BYTES = 16384, MAX_WORDS = 320 };
+
+static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
+{
+    const tb_type *type = tb_problem_type(problem);
+    uint64_t tile_long = (uint64_t)v[LANES_LONG] * v[ITEM_LONG], tile_thin = v[ITEM_THIN];
+    uint64_t position_bytes = tile_long * v[LANES_K] * type->sum_bytes;
+    uint64_t thin_at_once = tb_min(tile_thin, tb_max(1, MEETING_BYTES / position_bytes));
+    uint64_t loaded_bytes = (uint64_t)v[ITEM_K] * (v[ITEM_LONG] + v[ITEM_THIN]) * type->bytes;
+    return (tb_gemm_tile){
+        .m = v[THIN_M] ? tile_thin : tile_long,
+        .n = v[THIN_M] ? tile_long : tile_thin,
+        .k = (uint64_t)v[LANES_K] * v[ITEM_K],
+        .threads = (uint64_t)v[LANES_LONG] * v[LANES_K],
+        .local_bytes = thin_at_once * tile_long * (v[LANES_K] | 1) * type->sum_bytes,
+        .registers = (v[ITEM_LONG] * tile_thin * type->sum_bytes + loaded_bytes) / 4 + 24,
+        .params = v + TILING,
+    };
+}
+
+static uint64_t thin_side(const tb_problem *problem, const int *v)
+{
+    return problem->field[v[THIN_M] ? TB_GEMM_M : TB_GEMM_N];
+}
+
+static uint64_t long_side(const tb_problem *problem, const int *v)
+{
+    return problem->field[v[THIN_M] ? TB_GEMM_N : TB_GEMM_M];
+}
+
+static bool long_is_k_major(const tb_problem *problem, const int *v)
+{
+    return tb_gemm_is_k_major(problem, v[THIN_M] ? TB_GEMM_B : TB_GEMM_A);
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    (void)device;
+    uint64_t m = problem->field[TB_GEMM_M], n = problem->field[TB_GEMM_N];
+    return problem->field[TB_GEMM_K] > 0 && (tb_min(m, n) <= MAX_THIN || tb_max(m, n) <= SMALL_SIDE);
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    if (thin_side(problem, v) > SMALL_SIDE)
+        return "THIN_M names the long side";
+    if (tile.registers > MAX_WORDS)
+        return "a work-item holds more than registers can";
+    if (tile.threads > 512)
+        return "the work-group has more than 512 work-items";
+    return tb_tiling_objection(device, problem, &tile);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    uint64_t thin = thin_side(problem, v), bytes = tb_problem_type(problem)->bytes;
+    bool k_major = long_is_k_major(problem, v);
+    uint64_t item_run = v[k_major ? ITEM_K : ITEM_LONG], lanes = v[k_major ? LANES_K : LANES_LONG];
+    bool is_coalesced = item_run * bytes >= 16 && lanes >= 4;
+    bool fits_thin = (uint64_t)v[ITEM_THIN] < 2 * thin && 2 * (uint64_t)v[ITEM_THIN] >= tb_min(thin, 8);
+    bool fits_long = (uint64_t)v[LANES_LONG] * v[ITEM_LONG] < 2 * tb_max(long_side(problem, v), 16);
+    return thin <= long_side(problem, v) && is_coalesced && fits_thin && fits_long && tile.registers <= 220 &&
+           tile.threads >= tb_min(64, tb_device_group_limit(device)) && tile.threads <= 256 &&
+           tb_tiling_is_promising(device, problem, &tile);
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const tb_type *type = tb_problem_type(problem);
+    int run = 16 / (int)type->bytes;
+    v[THIN_M] = problem->field[TB_GEMM_M] < problem->field[TB_GEMM_N];
+    v[ITEM_THIN] = tb_power_covering(thin_side(problem, v), 1, type->sum_bytes > 4 ? 4 : 8);
+    /* 16 bytes a load, four or more loads in flight, and 256 or more adjacent bytes across work-items. */
+    bool k_major = long_is_k_major(problem, v);
+    v[ITEM_LONG] = k_major ? (v[ITEM_THIN] > 2 ? 4 : 2) : run;
+    v[ITEM_K] = k_major ? (v[ITEM_THIN] > 2 ? run : 2 * run) : 4;
+    v[LANES_LONG] = k_major ? 4 : 16;
+    v[LANES_K] = k_major ? 32 : 8;
+    while (objection(device, problem, v) && v[LANES_LONG] * v[LANES_K] > 1)
+        v[v[LANES_K] > v[LANES_LONG] ? LANES_K : LANES_LONG] /= 2;
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_suggest(device, &tile, v + TILING);
+    return thin_side(problem, v) <= 16 && problem->field[TB_GEMM_K] >= 64;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_plan(device, problem, &tile, made);
+}
+
+const tb_family tb_gemm_skinny = {
+    .name = "skinny",
+    .revision = 1,
+    .source = tb_cl_gemm_skinny,
+    .kernels = {"gemm", "sum_slices"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = 1U << TB_GEMM_TF32,
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

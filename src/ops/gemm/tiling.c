@@ -1,0 +1,174 @@
+#include "ops/gemm/tiling.h"
+
+#include <math.h>
+
+_Static_assert(sizeof(tb_gemm_schedule) <= sizeof(uint64_t[TB_SCHEDULE_WORDS]), "the schedule must fit");
+
+enum {
+    MAX_SPLIT_WAVES = 4,
+    /* Adding one more slice, when a single work-group adds them all, as a part of SPLIT_COST. */
+    FUSED_SUM_SHARE = 8,
+    /* Of recent NVIDIA multiprocessors, and near enough to other GPUs for an estimate. */
+    UNIT_REGISTERS = 65536,
+    UNIT_THREADS = 2048,
+    UNIT_GROUPS = 16,
+    HOPPER_LOCAL_BYTES = 228 * 1024,
+};
+
+uint64_t tb_tile_count(const tb_problem *problem, uint64_t tile_m, uint64_t tile_n)
+{
+    const uint64_t *f = problem->field;
+    return tb_mul(tb_mul(tb_ceil_div(f[TB_GEMM_M], tile_m), tb_ceil_div(f[TB_GEMM_N], tile_n)),
+                  f[TB_GEMM_BATCH]);
+}
+
+/* The device reports 48 KB, but on Hopper static arrays can take all but 3 KB of a multiprocessor's. Older
+ * NVIDIA GPUs keep a few bytes of the 48 KB for themselves. */
+static uint64_t local_limit(const tb_device *device)
+{
+    if (device->ptx_arch == 90)
+        return HOPPER_LOCAL_BYTES - 3 * 1024 + 512;
+    return device->local_bytes - (device->ptx_arch ? 64 : 0);
+}
+
+uint64_t tb_tile_residents(const tb_device *device, const tb_gemm_tile *tile)
+{
+    uint64_t unit_bytes = device->ptx_arch == 90 ? HOPPER_LOCAL_BYTES : 2 * device->local_bytes;
+    uint64_t threads = tb_round_up(tile->threads, 32);
+    uint64_t by_registers = UNIT_REGISTERS / (threads * tb_round_up(tb_min(tile->registers, 255), 8));
+    uint64_t by_memory = unit_bytes / (tile->local_bytes + 1024);
+    return tb_max(1, tb_min(tb_min(by_registers, by_memory), tb_min(UNIT_THREADS / threads, UNIT_GROUPS)));
+}
+
+const char *tb_tiling_objection(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile)
+{
+    if (tile->threads > tb_device_group_limit(device))
+        return "the work-group has more work-items than the device allows";
+    if (tile->local_bytes > local_limit(device))
+        return "the work-group needs more local memory than the device has";
+    if (tile->params[TB_TILING_FUSED] && device->ptx_arch < 70)
+        return "FUSED needs PTX's memory ordering, of compute capability 7.0";
+    if (tb_tile_count(problem, tile->m, tile->n) > INT32_MAX)
+        return "the problem has more tiles than a launch can have";
+    return NULL;
+}
+
+static uint64_t step_count(const tb_problem *problem, const tb_gemm_tile *tile)
+{
+    return tb_max(1, tb_ceil_div(problem->field[TB_GEMM_K], tile->k));
+}
+
+/* The number of slices that finishes `tiles` tiles soonest, with time counted along k. */
+static uint64_t best_slices(const tb_gemm_tile *tile, uint64_t tiles, uint64_t slots, uint64_t steps)
+{
+    uint64_t cost = (uint64_t)tile->params[TB_TILING_SPLIT_COST], depth = steps * tile->k;
+    uint64_t cost_of_sum = tile->params[TB_TILING_FUSED] ? cost / FUSED_SUM_SHARE : 0;
+    uint64_t most = tb_min(steps, depth / cost);
+    if (cost_of_sum)
+        most = tb_min(most, (uint64_t)sqrt((double)depth / (double)cost_of_sum));
+    uint64_t best = 1, best_time = tb_mul(tb_ceil_div(tiles, slots), depth);
+    for (uint64_t waves = 1; waves <= MAX_SPLIT_WAVES; waves++) {
+        uint64_t slices = tb_min(waves * slots / tiles, most);
+        if (slices < 2)
+            continue;
+        uint64_t slice_steps = tb_ceil_div(steps, slices);
+        slices = tb_ceil_div(steps, slice_steps);
+        uint64_t time =
+            tb_ceil_div(tiles * slices, slots) * (slice_steps * tile->k + cost) + slices * cost_of_sum;
+        if (time < best_time) {
+            best = slices;
+            best_time = time;
+        }
+    }
+    return best;
+}
+
+/* Fused, only the last, partial wave of tiles is split. With a second launch all are or none, because only a
+ * plan's last launch may write to C. */
+static void divide(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                   tb_gemm_schedule *s)
+{
+    uint64_t tiles = tb_tile_count(problem, tile->m, tile->n);
+    uint64_t slots =
+        tb_min(device->compute_units * (uint64_t)tile->params[TB_TILING_SPLIT], TB_CONTROL_COUNTERS);
+    bool fused = tile->params[TB_TILING_FUSED];
+    uint64_t candidates = !slots ? 0 : fused ? tiles % slots : tiles;
+    s->tiles_m = tb_ceil_div(problem->field[TB_GEMM_M], tile->m);
+    s->tiles_n = tb_ceil_div(problem->field[TB_GEMM_N], tile->n);
+    s->band = tb_min((uint64_t)tile->params[TB_TILING_BAND], s->tiles_m);
+    s->steps = step_count(problem, tile);
+    s->slices = candidates ? best_slices(tile, candidates, slots, s->steps) : 1;
+    s->steps_per_slice = tb_ceil_div(s->steps, s->slices);
+    s->split_tiles = s->slices > 1 ? candidates : 0;
+    s->whole_tiles = tiles - s->split_tiles;
+    s->pieces = s->whole_tiles + s->split_tiles * s->slices;
+    s->fused = fused && s->split_tiles;
+}
+
+/* Mirrors SUM_THREADS and SUM_RUN in cl/gemm/split.h. */
+static tb_launch sum_launch(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                            tb_gemm_schedule *s)
+{
+    uint64_t threads = device->ptx_arch ? 256 : tb_min(tile->threads & -tile->threads, 64);
+    uint64_t run = tb_min(16 / tb_problem_type(problem)->sum_bytes, tile->m & -tile->m);
+    uint64_t runs = tile->m / run * tb_min(tile->n, problem->field[TB_GEMM_N]);
+    /* More ways only while the device has room for them and each still has a few slices to add. */
+    s->sum_ways = 1;
+    while (s->sum_ways < tb_min(threads, 32) && 8 * s->sum_ways < s->slices &&
+           s->split_tiles * runs * s->sum_ways < device->compute_units * UNIT_THREADS / 4)
+        s->sum_ways *= 2;
+    s->sum_groups = tb_ceil_div(runs * s->sum_ways, threads);
+    return (tb_launch){TB_KERNEL_SUM_SLICES, s->split_tiles * s->sum_groups, threads};
+}
+
+static tb_tiling summarise(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                           const tb_gemm_schedule *s)
+{
+    const uint64_t *f = problem->field;
+    return (tb_tiling){
+        .tiles = (float)(s->whole_tiles + s->split_tiles),
+        .fill = (float)f[TB_GEMM_M] / (float)(s->tiles_m * tile->m) * (float)f[TB_GEMM_N] /
+                (float)(s->tiles_n * tile->n) * (float)tb_max(f[TB_GEMM_K], 1) / (float)(s->steps * tile->k),
+        .pieces = (float)s->pieces,
+        .steps = (float)(s->whole_tiles ? s->steps : s->steps_per_slice),
+        .resident = (float)(device->compute_units * tb_tile_residents(device, tile)),
+    };
+}
+
+tb_gemm_schedule *tb_tiling_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                                 tb_plan *plan)
+{
+    tb_gemm_schedule *s = (tb_gemm_schedule *)plan->schedule;
+    plan->schedule_bytes = sizeof *s;
+    divide(device, problem, tile, s);
+    plan->launches[plan->launch_count++] = (tb_launch){TB_KERNEL_GEMM, s->pieces, tile->threads};
+    if (s->split_tiles && !s->fused)
+        plan->launches[plan->launch_count++] = sum_launch(device, problem, tile, s);
+    plan->scratch_bytes =
+        s->split_tiles * s->slices * tile->m * tile->n * tb_problem_type(problem)->sum_bytes;
+    plan->uses_control = s->fused;
+    plan->tiling = summarise(device, problem, tile, s);
+    return s;
+}
+
+bool tb_tiling_is_promising(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile)
+{
+    const uint64_t *f = problem->field;
+    if (tile->k >= 4 * tb_max(f[TB_GEMM_K], 16))
+        return false;
+    if (!tb_device_is_cpu(device) && tile->threads % 32 != 0 && tb_device_group_limit(device) >= 32)
+        return false;
+    tb_gemm_schedule s;
+    divide(device, problem, tile, &s);
+    /* A long problem must not leave most of the device idle. */
+    uint64_t most_pieces = tb_mul(tb_tile_count(problem, 64, 64), tb_ceil_div(f[TB_GEMM_K], 512));
+    return 4 * s.pieces >= tb_min(device->compute_units, most_pieces);
+}
+
+void tb_tiling_suggest(const tb_device *device, const tb_gemm_tile *tile, int *params)
+{
+    params[TB_TILING_BAND] = 8;
+    params[TB_TILING_SPLIT] = (int)tb_min(tb_tile_residents(device, tile), 4);
+    params[TB_TILING_SPLIT_COST] = 128;
+    params[TB_TILING_FUSED] = device->ptx_arch >= 70;
+}

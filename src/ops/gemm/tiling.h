@@ -1,0 +1,52 @@
+/* What the GPU families' plans share: tiles, their order, and splitting k. cl/gemm/tiling.h has the picture.
+ */
+#ifndef TB_GEMM_TILING_H
+#define TB_GEMM_TILING_H
+
+#include "cl/gemm/arguments.h"
+#include "ops/gemm/gemm.h"
+#include "ops/sizes.h"
+
+/* The parameters that end each of these families' tables. */
+enum { TB_TILING_BAND, TB_TILING_SPLIT, TB_TILING_SPLIT_COST, TB_TILING_FUSED, TB_TILING_PARAM_COUNT };
+
+// clang-format off
+#define TB_TILING_PARAMS \
+    {"BAND", TB_VALUES(1, 4, 8, 16), true, "tile rows that are visited together, for the cache's sake"}, \
+    {"SPLIT", TB_VALUES(0, 1, 2, 3, 4, 6, 8, 16), true, \
+     "split k until each compute unit has this many work-groups; 0: never"}, \
+    {"SPLIT_COST", TB_VALUES(16, 32, 64, 128, 256, 512, 1024), true, \
+     "what a slice is taken to cost, as a length along k; also its least length"}, \
+    {"FUSED", TB_VALUES(0, 1), true, "1: the last slice adds up its tile; 0: a second launch does"}
+// clang-format on
+
+/* Indices into these families' kernel names. */
+enum { TB_KERNEL_GEMM, TB_KERNEL_SUM_SLICES, TB_KERNEL_REPACK };
+
+typedef struct {
+    uint64_t m, n, k;
+    uint64_t threads; /* in a work-group */
+    uint64_t local_bytes;
+    uint64_t registers; /* 32-bit ones for each work-item, estimated */
+    const int *params;  /* the values of TB_TILING_PARAMS */
+} tb_gemm_tile;
+
+/* The constraints on a work-group and on the shared parameters; NULL if they hold. */
+const char *tb_tiling_objection(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile);
+
+/* False where the tile is far too large or small for the problem, or the shared parameters have no effect. */
+bool tb_tiling_is_promising(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile);
+
+void tb_tiling_suggest(const tb_device *device, const tb_gemm_tile *tile, int *params);
+
+uint64_t tb_tile_count(const tb_problem *problem, uint64_t tile_m, uint64_t tile_n);
+
+/* Work-groups that one compute unit is expected to hold at once; at least 1. */
+uint64_t tb_tile_residents(const tb_device *device, const tb_gemm_tile *tile);
+
+/* Appends the main launch, and sum_slices where it is needed. The slices' sums take the start of the scratch,
+ * so this comes before any other use of it. Returns the plan's schedule. */
+tb_gemm_schedule *tb_tiling_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                                 tb_plan *plan);
+
+#endif

@@ -1,0 +1,48 @@
+/* Size arithmetic. Sums and products stick at UINT64_MAX, so a chain of them needs one check at its end. */
+#ifndef TB_SIZES_H
+#define TB_SIZES_H
+
+#include <stdint.h>
+
+static inline uint64_t tb_add(uint64_t a, uint64_t b)
+{
+    uint64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+}
+
+static inline uint64_t tb_mul(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t tb_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t tb_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline uint64_t tb_ceil_div(uint64_t a, uint64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+static inline uint64_t tb_round_up(uint64_t a, uint64_t multiple)
+{
+    return tb_mul(tb_ceil_div(a, multiple), multiple);
+}
+
+/* The smallest power of two that is at least `a`, between the powers of two `least` and `most`. */
+static inline int tb_power_covering(uint64_t a, int least, int most)
+{
+    int power = least;
+    while (power < most && (uint64_t)power < a)
+        power *= 2;
+    return power;
+}
+
+#endif
