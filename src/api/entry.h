@@ -1,0 +1,11 @@
+/* What the entry points of all operations share. */
+#ifndef TB_ENTRY_H
+#define TB_ENTRY_H
+
+#include "runtime/run.h"
+
+/* Checks, forms and enqueues the call that a caller's descriptor describes. */
+clblas_status tb_enqueue(clblas_operation operation, const void *desc, cl_command_queue queue,
+                         const tb_events *events);
+
+#endif

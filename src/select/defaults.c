@@ -1,0 +1,84 @@
+#include "select/defaults.h"
+
+#include "ops/sizes.h"
+#include "runtime/options.h"
+#include "runtime/status.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const tb_request *request;
+    tb_choice *choices;
+    size_t count, most;
+} shortlist;
+
+bool tb_request_admits(const tb_request *request, const tb_config *config)
+{
+    if (tb_config_objection(config, request->device, request->problem) ||
+        tb_option_disables(config->family->name))
+        return false;
+    tb_plan plan;
+    tb_config_plan(config, request->device, request->problem, &plan);
+    return plan.scratch_bytes <= request->scratch_limit &&
+           !(request->is_dropped && request->is_dropped(config, request->context));
+}
+
+/* The first value of each parameter of the plan is the one that needs no scratch. */
+static void simplify_plan(tb_config *config)
+{
+    for (size_t i = 0; i < config->family->param_count; i++)
+        if (config->family->params[i].in_plan)
+            config->values[i] = config->family->params[i].values[0];
+}
+
+static void offer(shortlist *list, tb_config config, const char *reason)
+{
+    if (!config.family || list->count == list->most)
+        return;
+    if (!tb_request_admits(list->request, &config)) {
+        simplify_plan(&config);
+        if (!tb_request_admits(list->request, &config))
+            return;
+    }
+    for (size_t i = 0; i < list->count; i++)
+        if (tb_config_equal(&config, &list->choices[i].config))
+            return;
+    tb_choice *choice = &list->choices[list->count++];
+    choice->config = config;
+    choice->source = CLBLAS_SOURCE_DEFAULT;
+    snprintf(choice->reason, sizeof choice->reason, "%s", reason);
+}
+
+static void offer_families(shortlist *list, bool recommended)
+{
+    const tb_request *request = list->request;
+    const tb_op *op = request->problem->op;
+    for (size_t i = 0; i < op->family_count && list->count < list->most; i++) {
+        tb_config config;
+        if (tb_family_default(op->families[i], request->device, request->problem, &config) == recommended)
+            offer(list, config, "derived from the device's facts");
+    }
+}
+
+/* A driver may allow a kernel fewer work-items than the device's limit, and says so only at the launch. */
+static void offer_small_groups(shortlist *list)
+{
+    static const uint64_t group_limits[] = {32, 1};
+    const tb_op *op = list->request->problem->op;
+    for (size_t i = 0; i < TB_COUNT(group_limits) && list->count < list->most; i++) {
+        tb_device small = *list->request->device;
+        small.max_group = tb_min(small.max_group, group_limits[i]);
+        tb_config config;
+        tb_family_default(op->families[op->family_count - 1], &small, list->request->problem, &config);
+        offer(list, config, "a last resort with small work-groups");
+    }
+}
+
+size_t tb_select_defaults(const tb_request *request, tb_choice *choices, size_t count, size_t most)
+{
+    shortlist list = {request, choices, count, most};
+    offer_families(&list, true);
+    offer_families(&list, false);
+    offer_small_groups(&list);
+    return list.count;
+}

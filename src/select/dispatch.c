@@ -1,0 +1,135 @@
+#include "select/dispatch.h"
+
+#include "runtime/options.h"
+#include "runtime/status.h"
+#include "select/memo.h"
+
+#include <stdio.h>
+
+enum { CAUSE_BYTES = 1024 };
+
+typedef struct {
+    tb_site *site;
+    const tb_problem *problem;
+} placed_problem;
+
+static bool is_dropped(const tb_config *config, void *context)
+{
+    const placed_problem *placed = context;
+    tb_program_spec spec;
+    tb_config_program(config, &placed->site->device, placed->problem, &spec);
+    return tb_programs_dropped(&placed->site->programs, &spec);
+}
+
+clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_t scratch_limit,
+                                 tb_choice *choice)
+{
+    const tb_type *type = tb_problem_type(problem);
+    if (!tb_device_has_type(&site->device, type))
+        return tb_fail(CLBLAS_UNSUPPORTED, "type is %s, but the device has no double precision", type->name);
+    clblas_status status = tb_options_check();
+    if (status)
+        return status;
+    placed_problem placed = {site, problem};
+    tb_request request = {&site->device, problem, scratch_limit, is_dropped, &placed};
+    if (tb_select(&request, choice, 1))
+        return CLBLAS_SUCCESS;
+    char text[TB_PROBLEM_TEXT_BYTES];
+    return tb_fail(CLBLAS_NO_KERNEL, "every config for %s has failed or is named in TUNEBLAS_DISABLE",
+                   tb_problem_text(problem, text));
+}
+
+static void log_choice(const tb_problem *problem, const tb_choice *choice)
+{
+    char problem_text[TB_PROBLEM_TEXT_BYTES], config_text[TB_CONFIG_TEXT_BYTES];
+    if (tb_option_is_set(TB_OPTION_LOG))
+        tb_log("%s: chose %s %s (%s)", tb_problem_text(problem, problem_text), choice->config.family->name,
+               tb_config_text(&choice->config, config_text), choice->reason);
+}
+
+/* Keeps the message of the failure in `cause`, in case that no other config is left. */
+static void note_fallback(const tb_family *family, const char *step, char cause[CAUSE_BYTES])
+{
+    snprintf(cause, CAUSE_BYTES, "%s", clblas_last_error());
+    tb_log("%s failed to %s, falling back: %s", family->name, step, cause);
+}
+
+static clblas_status make_recipe(tb_site *site, const tb_problem *problem, size_t scratch_limit,
+                                 tb_recipe *recipe, char cause[CAUSE_BYTES])
+{
+    for (;;) {
+        tb_choice choice;
+        clblas_status status = tb_dispatch_choose(site, problem, scratch_limit, &choice);
+        if (status)
+            return *cause ? tb_fail(status, "%s; the last failure: %s", clblas_last_error(), cause) : status;
+        log_choice(problem, &choice);
+        tb_program_spec spec;
+        tb_config_program(&choice.config, &site->device, problem, &spec);
+        recipe->family = choice.config.family;
+        tb_config_plan(&choice.config, &site->device, problem, &recipe->plan);
+        status = tb_programs_get(&site->programs, &spec, &recipe->program);
+        if (!status || !recipe->program || !recipe->program->dropped)
+            return status;
+        note_fallback(recipe->family, "build", cause);
+    }
+}
+
+static clblas_status find_recipe(tb_site *site, const tb_problem *problem, size_t scratch_limit,
+                                 tb_recipe *recipe, char cause[CAUSE_BYTES])
+{
+    if (tb_memo_get(site, problem, scratch_limit, recipe) && !recipe->program->dropped)
+        return CLBLAS_SUCCESS;
+    uint64_t epoch = tb_settings_epoch();
+    clblas_status status = make_recipe(site, problem, scratch_limit, recipe, cause);
+    if (!status)
+        tb_memo_put(site, problem, scratch_limit, epoch, recipe);
+    return status;
+}
+
+clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call)
+{
+    tb_recipe recipe;
+    char cause[CAUSE_BYTES] = "";
+    return find_recipe(site, &call->problem, call->scratch_limit, &recipe, cause);
+}
+
+/* Whether another kernel might succeed, as it would not with a bad event or a host out of memory. */
+static bool blames_kernel(clblas_status status)
+{
+    switch (status) {
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case CL_INVALID_EVENT_WAIT_LIST:
+    case CL_INVALID_EVENT:
+    case CL_INVALID_CONTEXT:
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_INVALID_MEM_OBJECT:
+        return false;
+    default:
+        return true;
+    }
+}
+
+clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *events)
+{
+    size_t scratch_limit = call->scratch_limit;
+    char cause[CAUSE_BYTES];
+    *cause = '\0';
+    for (;;) {
+        tb_recipe recipe;
+        clblas_status status = find_recipe(lane->site, &call->problem, scratch_limit, &recipe, cause);
+        if (status)
+            return status;
+        bool no_memory;
+        status = tb_run(lane, recipe.program, &recipe.plan, &call->arguments, events, &no_memory);
+        if (!status || (no_memory ? recipe.plan.scratch_bytes == 0 : !blames_kernel(status)))
+            return status;
+        if (no_memory)
+            scratch_limit = 0;
+        else
+            recipe.program->dropped = true;
+        note_fallback(recipe.family, no_memory ? "get its scratch" : "launch", cause);
+    }
+}

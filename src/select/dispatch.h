@@ -1,0 +1,16 @@
+/* A call's way from its problem to the queue: choose, build, plan, run, and fall back where a step fails. */
+#ifndef TB_DISPATCH_H
+#define TB_DISPATCH_H
+
+#include "ops/call.h"
+#include "select/select.h"
+
+/* The first choice that has not failed on this site. Builds nothing. */
+clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_t scratch_limit,
+                                 tb_choice *choice);
+
+clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call);
+
+clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *events);
+
+#endif

@@ -1,0 +1,22 @@
+/* The choices that a site remembers, in a table of bounded size. */
+#ifndef TB_MEMO_H
+#define TB_MEMO_H
+
+#include "ops/family.h"
+#include "runtime/lane.h"
+
+/* All that a repeated call needs in order to launch. */
+typedef struct {
+    const tb_family *family;
+    tb_program *program;
+    tb_plan plan;
+} tb_recipe;
+
+/* False if nothing is remembered from the current tb_settings_epoch(). */
+bool tb_memo_get(tb_site *site, const tb_problem *problem, size_t scratch_limit, tb_recipe *recipe);
+
+/* `epoch` is the one from before the choice was made. May push another choice out. */
+void tb_memo_put(tb_site *site, const tb_problem *problem, size_t scratch_limit, uint64_t epoch,
+                 const tb_recipe *recipe);
+
+#endif
