@@ -15,6 +15,9 @@ const char *tb_device_architecture(const tb_device *device, char name[TB_NAME_BY
 
 bool tb_device_same(const tb_device *a, const tb_device *b);
 
+/* Whether facts from a file are sane enough for a family to divide by them. */
+bool tb_device_can_plan(const tb_device *device);
+
 /* Copies as much of a stranger's text as fits, with '?' for all but printable ASCII. Returns `safe`. */
 const char *tb_printable(const char *text, char *safe, size_t bytes);
 

@@ -5,7 +5,7 @@
 #ifndef TB_RESULTS_H
 #define TB_RESULTS_H
 
-#include "ops/family.h"
+#include "model/model.h"
 #include "results/identity.h"
 #include "runtime/os.h"
 
@@ -25,6 +25,7 @@ typedef struct {
     double time_ms;
     size_t scratch_bytes; /* what its plan needs */
     char *failure;        /* NULL, or why it has no time */
+    bool is_spare;        /* surveyed, but outside the model's pool: never a leader */
     json_t *extra;
 } tb_result;
 
@@ -46,13 +47,19 @@ typedef struct {
     json_t *extra;
 } tb_section;
 
-typedef struct tb_model tb_model;
+/* A model, whose measurements are among the sections. */
+typedef struct {
+    tb_device device;
+    tb_stamp stamp;
+    tb_model *model; /* NULL if it does not match this version's features and families */
+    json_t *json;    /* all of it */
+} tb_model_section;
 
 /* Starts zeroed. */
 typedef struct {
     tb_section *sections;
     size_t section_count;
-    tb_model *models;
+    tb_model_section *models;
     size_t model_count;
     char **notes; /* what was stale or skipped, as printable lines that name the file */
     size_t note_count;
@@ -72,6 +79,9 @@ tb_section *tb_results_add_copy(tb_results *results, const tb_section *section);
 /* Sets the revision, and the scratch bytes from the config's plan. */
 tb_result *tb_section_add(tb_section *section, const tb_config *config, double time_ms);
 tb_result *tb_section_add_failure(tb_section *section, const tb_config *config, const char *reason);
+
+/* Shares the other's JSON, and reads it again. */
+clblas_status tb_results_add_model(tb_results *results, const tb_model_section *model);
 
 /* Sets a key in an `extra`, which it makes if need be. Takes over `value`, even when it fails. */
 bool tb_extra_set(json_t **extra, const char *key, json_t *value);

@@ -1,0 +1,80 @@
+/* A learned model: it ranks a pool of configs for any problem of one kind.
+ *
+ *     log2(time) = log2(estimate) + the sum of one leaf from each tree
+ *
+ * The estimate is a config's own linear cost in waves, steps and bytes, which carries far beyond the shapes
+ * that were measured. Gradient-boosted trees correct it. */
+#ifndef TB_MODEL_H
+#define TB_MODEL_H
+
+#include "ops/family.h"
+
+enum {
+    TB_MAX_POOL = 48,
+    TB_MAX_FEATURES = 128,
+    TB_FEATURE_NAME_BYTES = 48,
+    TB_COST_TERMS = 10,
+    TB_MAX_TREES = 4096,
+    TB_MAX_TREE_NODES = 255,
+    TB_LEAF_UNIT = 16384 /* a leaf of this size doubles the time */
+};
+
+typedef struct {
+    tb_config config;
+    float cost[TB_COST_TERMS]; /* milliseconds for a unit of each term */
+} tb_member;
+
+/* Feature 0 is below every value, so a leaf is a node that always goes left, to itself. */
+typedef struct {
+    int16_t value; /* go to left + 1 if the feature is greater; a leaf's result */
+    uint8_t feature, left;
+} tb_node;
+
+typedef struct {
+    uint32_t first_node, depth;
+} tb_tree;
+
+typedef struct {
+    tb_problem kind; /* any problem of the kind that it serves */
+    tb_member pool[TB_MAX_POOL];
+    size_t pool_count;
+    char feature_names[TB_MAX_FEATURES][TB_FEATURE_NAME_BYTES];
+    uint8_t sources[TB_MAX_FEATURES];             /* where features.c finds each; 0 for a config's trait */
+    int16_t traits[TB_MAX_POOL][TB_MAX_FEATURES]; /* the features that depend on the config alone */
+    size_t feature_count;
+    tb_node *nodes;
+    tb_tree *trees;
+    size_t node_count, tree_count;
+} tb_model;
+
+/* A member of the pool that is legal for a problem. */
+typedef struct {
+    size_t member;
+    double estimate_ms, predicted_ms;
+    int16_t features[TB_MAX_FEATURES];
+} tb_candidate;
+
+/* Build a model in this order: pool, features, forest. NULL when out of memory. */
+tb_model *tb_model_new(const tb_problem *kind);
+void tb_model_free(tb_model *model);
+
+/* False if this version has no such feature, or the model has no room. */
+bool tb_model_add_feature(tb_model *model, const char *name);
+
+/* Adds what there is to know about the model's problems and pool. */
+void tb_model_add_all_features(tb_model *model);
+
+/* A forest is (feature, value) pairs: tree after tree, each breadth first, with feature 0 for a leaf.
+ * CLBLAS_BAD_FILE if they are not whole trees over the model's features. */
+clblas_status tb_model_set_forest(tb_model *model, const int16_t *pairs, size_t pair_count);
+
+void tb_cost_terms(const tb_device *device, const tb_problem *problem, const tb_plan *plan,
+                   double terms[TB_COST_TERMS]);
+
+/* Gives the legal members in the pool's order, without predictions, and returns how many. */
+size_t tb_model_candidates(const tb_model *model, const tb_device *device, const tb_problem *problem,
+                           tb_candidate candidates[TB_MAX_POOL]);
+
+void tb_model_predict(const tb_model *model, tb_candidate *candidates, size_t count);
+
+#endif

@@ -1,0 +1,94 @@
+/* Folders of results whose files are named by their content: writers need no lock, and cannot collide. */
+#include "results/format.h"
+#include "runtime/options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+_Static_assert((int)TB_OPTION_BYTES <= (int)TB_PATH_BYTES, "an option's text must fit a path");
+
+bool tb_store_folder(char folder[TB_PATH_BYTES])
+{
+    return tb_option_text(TB_OPTION_STORE, folder) || tb_user_folder("XDG_DATA_HOME", ".local/share", folder);
+}
+
+/* Stale entries stay, for the version that knows them. */
+static bool add_leaders(tb_results *kept, const tb_section *section)
+{
+    tb_section heading = *section;
+    heading.result_count = 0;
+    tb_section *copy = tb_results_add_copy(kept, &heading);
+    size_t leaders[TB_MAX_LEADERS], count = tb_section_leaders(section, leaders);
+    bool added = copy != NULL;
+    for (size_t i = 0; i < count && added; i++)
+        added = tb_section_add_copy(copy, &section->results[leaders[i]]);
+    for (size_t i = 0; i < section->result_count && added; i++)
+        if (!section->results[i].config.family && !section->results[i].failure)
+            added = tb_section_add_copy(copy, &section->results[i]);
+    if (added && copy->kind != TB_SECTION_STALE && copy->result_count == 0)
+        tb_section_close(&kept->sections[--kept->section_count]);
+    return added;
+}
+
+/* Nothing but lower-case letters, digits and dashes comes from the device's name. */
+static void name_file(const tb_device *device, const char *text, char *name, size_t bytes)
+{
+    char key[TB_NAME_BYTES], slug[48];
+    size_t length = 0;
+    for (const char *at = tb_device_key(device, key); *at && length + 2 < sizeof slug; at++) {
+        int letter = *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at;
+        if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9'))
+            slug[length++] = (char)letter;
+        else if (length && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    if (length && slug[length - 1] != '-')
+        slug[length++] = '-';
+    snprintf(name, bytes, "%.*s%016" PRIx64 ".json", (int)length, slug,
+             (uint64_t)XXH64(text, strlen(text), 0));
+}
+
+static clblas_status write_named(const tb_results *kept, const char *folder, char path[TB_PATH_BYTES])
+{
+    char *text, name[96];
+    clblas_status status = tb_results_text(kept, &text);
+    if (status)
+        return status;
+    name_file(kept->section_count ? &kept->sections[0].device : &kept->models[0].device, text, name,
+              sizeof name);
+    status = tb_folder_make(folder);
+    if (!status)
+        status = tb_path_join(path, folder, name);
+    if (!status)
+        status = tb_file_write(path, text, strlen(text));
+    free(text);
+    return status;
+}
+
+clblas_status tb_results_deposit(const tb_results *results, const char *folder, char path[TB_PATH_BYTES])
+{
+    path[0] = '\0';
+    tb_results kept = {0};
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < results->section_count && !status; i++)
+        if (results->sections[i].kind != TB_SECTION_SURVEYED && !add_leaders(&kept, &results->sections[i]))
+            status = tb_out_of_memory();
+    tb_results view = *results;
+    view.sections = kept.sections;
+    view.section_count = kept.section_count;
+    if (!status && view.section_count + view.model_count > 0)
+        status = write_named(&view, folder, path);
+    tb_results_close(&kept);
+    return status;
+}
+
+clblas_status tb_store_add(const tb_results *results, char path[TB_PATH_BYTES])
+{
+    char folder[TB_PATH_BYTES];
+    if (!tb_store_folder(folder))
+        return tb_fail(CLBLAS_BAD_FILE, "there is no store: set TUNEBLAS_STORE, XDG_DATA_HOME or HOME");
+    return tb_results_deposit(results, folder, path);
+}

@@ -1,0 +1,183 @@
+#include "runtime/os.h"
+
+#include "runtime/status.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static clblas_status fail_on(const char *path, const char *action)
+{
+    return tb_fail(CLBLAS_BAD_FILE, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+static clblas_status fail_too_large(const char *path)
+{
+    return tb_fail(CLBLAS_BAD_FILE, "%s: larger than the limit of %d MiB", path, TB_FILE_LIMIT >> 20);
+}
+
+/* A pipe has no size, so the buffer grows until the end comes. */
+static clblas_status read_stream(FILE *file, const char *path, size_t room, char **data, size_t *bytes)
+{
+    for (;; room *= 2) {
+        char *larger = realloc(*data, room + 1);
+        if (!larger)
+            return tb_fail(CL_OUT_OF_HOST_MEMORY, "%s: out of memory", path);
+        *data = larger;
+        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
+        larger[*bytes] = '\0';
+        if (ferror(file))
+            return fail_on(path, "read");
+        if (*bytes > TB_FILE_LIMIT)
+            return fail_too_large(path);
+        if (feof(file))
+            return CLBLAS_SUCCESS;
+    }
+}
+
+clblas_status tb_file_read(const char *path, char **data, size_t *bytes)
+{
+    *data = NULL;
+    *bytes = 0;
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return fail_on(path, "open");
+    if (facts.st_size > TB_FILE_LIMIT)
+        return fail_too_large(path);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail_on(path, "open");
+    clblas_status status = read_stream(file, path, (size_t)facts.st_size + BUFSIZ, data, bytes);
+    fclose(file);
+    if (status) {
+        free(*data);
+        *data = NULL;
+    }
+    return status;
+}
+
+static bool write_whole(const char *path, const char *mode, const void *data, size_t bytes)
+{
+    FILE *file = fopen(path, mode);
+    if (!file)
+        return false;
+    bool written = fwrite(data, 1, bytes, file) == bytes;
+    return fclose(file) == 0 && written;
+}
+
+clblas_status tb_file_write(const char *path, const void *data, size_t bytes)
+{
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return write_whole(path, "wbe", data, bytes) ? CLBLAS_SUCCESS : fail_on(path, "write");
+
+    /* A link stays a link: its target is replaced. */
+    char resolved[TB_PATH_BYTES], temporary[TB_PATH_BYTES + 32];
+    const char *target = realpath(path, resolved) ? resolved : path;
+    snprintf(temporary, sizeof temporary, "%s.%016" PRIx64 ".tmp", target, tb_unique_number());
+    if (write_whole(temporary, "wbxe", data, bytes) && rename(temporary, target) == 0)
+        return CLBLAS_SUCCESS;
+    clblas_status status = fail_on(path, "write");
+    unlink(temporary);
+    return status;
+}
+
+bool tb_path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool tb_path_is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+clblas_status tb_path_join(char path[TB_PATH_BYTES], const char *folder, const char *name)
+{
+    if (snprintf(path, TB_PATH_BYTES, "%s/%s", folder, name) >= TB_PATH_BYTES)
+        return tb_fail(CLBLAS_BAD_FILE, "%.200s: the path is too long", folder);
+    return CLBLAS_SUCCESS;
+}
+
+clblas_status tb_folder_make(const char *path)
+{
+    char partial[TB_PATH_BYTES];
+    clblas_status status = tb_path_join(partial, path, "");
+    for (char *slash = partial; !status && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && !tb_path_is_folder(partial))
+            status = fail_on(partial, "make the folder");
+        *slash = '/';
+    }
+    return status;
+}
+
+/* Not alphasort(), whose order depends on the locale. */
+static int by_bytes(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool is_wanted(const char *name, const char *suffix)
+{
+    size_t length = strlen(name), suffix_length = strlen(suffix);
+    return name[0] != '.' && length > suffix_length && strcasecmp(name + length - suffix_length, suffix) == 0;
+}
+
+clblas_status tb_folder_visit(const char *folder, const char *suffix,
+                              clblas_status (*visit)(const char *path, void *context), void *context)
+{
+    struct dirent **names;
+    int count = scandir(folder, &names, NULL, by_bytes);
+    if (count < 0)
+        return fail_on(folder, "list");
+    clblas_status status = CLBLAS_SUCCESS;
+    for (int i = 0; i < count; i++) {
+        char path[TB_PATH_BYTES];
+        struct stat facts;
+        if (!status && is_wanted(names[i]->d_name, suffix)) {
+            status = tb_path_join(path, folder, names[i]->d_name);
+            if (!status && stat(path, &facts) == 0 && S_ISREG(facts.st_mode))
+                status = visit(path, context);
+        }
+        free(names[i]);
+    }
+    free((void *)names);
+    return status;
+}
+
+bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH_BYTES])
+{
+    const char *base = getenv(variable), *home = getenv("HOME");
+    if (base && *base)
+        return snprintf(path, TB_PATH_BYTES, "%s/tuneblas", base) < TB_PATH_BYTES;
+    return home && *home && snprintf(path, TB_PATH_BYTES, "%s/%s/tuneblas", home, in_home) < TB_PATH_BYTES;
+}
+
+void tb_utc_now(char text[TB_UTC_BYTES])
+{
+    struct timespec now;
+    struct tm parts;
+    clock_gettime(CLOCK_REALTIME, &now);
+    gmtime_r(&now.tv_sec, &parts);
+    size_t length = strftime(text, TB_UTC_BYTES, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(text + length, TB_UTC_BYTES - length, ".%03dZ", (int)(now.tv_nsec / 1000000));
+}
+
+uint64_t tb_unique_number(void)
+{
+    uint64_t number;
+    if (getentropy(&number, sizeof number) == 0)
+        return number;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)getpid() << 40) ^ ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+}
