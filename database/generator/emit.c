@@ -1,0 +1,196 @@
+#include "database/generator/emit.h"
+
+#include "runtime/array.h"
+
+#include <inttypes.h>
+
+enum { LINE_WIDTH = 100 };
+
+typedef struct {
+    FILE *out;
+    const tb_shelf *shelf;
+    size_t number;      /* the suffix of its arrays' names */
+    tb_config *configs; /* each once */
+    size_t config_count, row_count;
+} table;
+
+/* Octal escapes have a fixed length, and leave no way to end the literal or to form a trigraph. */
+static void emit_text(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(out, *c < ' ' || *c > '~' || strchr("\"\\?*", *c) ? "\\%03o" : "%c", *c);
+    fputc('"', out);
+}
+
+static void emit_item(FILE *out, const char *text)
+{
+    fputs("    ", out);
+    emit_text(out, text);
+    fputs(",\n", out);
+}
+
+static size_t config_index(const table *t, const tb_config *config)
+{
+    size_t index = 0;
+    while (index < t->config_count && !tb_config_equal(&t->configs[index], config))
+        index++;
+    return index;
+}
+
+static void emit_config_once(table *t, const tb_config *config)
+{
+    if (config_index(t, config) < t->config_count)
+        return;
+    t->configs[t->config_count++] = *config;
+    char values[TB_CONFIG_TEXT_BYTES], text[2 * TB_CONFIG_TEXT_BYTES];
+    snprintf(text, sizeof text, "%s %s", config->family->name, tb_config_text(config, values));
+    emit_item(t->out, text);
+}
+
+/* Of the entries for one problem, only the first is shipped. */
+static bool is_superseded(const tb_shelf *shelf, size_t entry)
+{
+    return entry > 0 && tb_problem_equal(&shelf->entries[entry].problem, &shelf->entries[entry - 1].problem);
+}
+
+static void emit_configs(table *t)
+{
+    const tb_shelf *shelf = t->shelf;
+    fprintf(t->out, "static const char *const configs_%zu[] = {\n", t->number);
+    for (size_t i = 0; shelf->model && i < shelf->model->pool_count; i++)
+        emit_config_once(t, &shelf->model->pool[i].config);
+    for (size_t i = 0; i < shelf->entry_count; i++)
+        for (size_t j = 0; j < shelf->entries[i].config_count && !is_superseded(shelf, i); j++)
+            emit_config_once(t, &shelf->configs[shelf->entries[i].first_config + j]);
+    fputs("    NULL};\n", t->out);
+}
+
+static bool is_field_needed(const tb_shelf *shelf, size_t field)
+{
+    for (size_t i = 0; i < shelf->entry_count; i++)
+        if (shelf->entries[i].problem.field[field] != shelf->kind.op->fields[field].absent)
+            return true;
+    return field == TB_PRECISION;
+}
+
+static void emit_rows(table *t)
+{
+    const tb_shelf *shelf = t->shelf;
+    const tb_op *op = shelf->kind.op;
+    bool needed[TB_MAX_FIELDS] = {0};
+    fprintf(t->out, "static const char *const fields_%zu[] = {", t->number);
+    for (size_t field = 0; field < op->field_count; field++)
+        if ((needed[field] = is_field_needed(shelf, field)))
+            fprintf(t->out, "\"%s\", ", op->fields[field].name);
+    fprintf(t->out, "NULL};\nstatic const uint64_t rows_%zu[] = {\n", t->number);
+    for (size_t i = 0; i < shelf->entry_count; i++) {
+        const tb_entry *entry = &shelf->entries[i];
+        if (is_superseded(shelf, i))
+            continue;
+        t->row_count++;
+        for (size_t field = 0; field < op->field_count; field++)
+            if (needed[field])
+                fprintf(t->out, "%" PRIu64 ",", entry->problem.field[field]);
+        fprintf(t->out, " %zu, ", entry->config_count);
+        for (size_t j = 0; j < entry->config_count; j++)
+            fprintf(t->out, "%zu,", config_index(t, &shelf->configs[entry->first_config + j]));
+        fputc('\n', t->out);
+    }
+    fputs("};\n", t->out);
+}
+
+static void emit_model(const table *t, const tb_model *model)
+{
+    fprintf(t->out, "static const tb_builtin_member pool_%zu[] = {\n", t->number);
+    for (size_t i = 0; i < model->pool_count; i++) {
+        const tb_member *member = &model->pool[i];
+        fprintf(t->out, "    {%zu, %d, {", config_index(t, &member->config), member->config.family->revision);
+        for (size_t term = 0; term < TB_COST_TERMS; term++)
+            fprintf(t->out, "%s%.9g", term ? ", " : "", member->cost[term]);
+        fputs("}},\n", t->out);
+    }
+    fprintf(t->out, "};\nstatic const char *const features_%zu[] = {\n", t->number);
+    for (size_t i = 1; i < model->feature_count; i++)
+        emit_item(t->out, model->feature_names[i]);
+    fprintf(t->out, "    NULL};\nstatic const int16_t forest_%zu[] = {\n", t->number);
+    int width = 0;
+    for (size_t i = 0; i < model->node_count; i++) {
+        width += fprintf(t->out, "%d,%d,", model->nodes[i].feature, model->nodes[i].value);
+        if (width >= LINE_WIDTH) {
+            fputc('\n', t->out);
+            width = 0;
+        }
+    }
+    fputs("0};\n", t->out);
+}
+
+static void emit_summary(const table *t)
+{
+    static const char *const standings[] = {"TB_STANDING_CURRENT", "TB_STANDING_OUTDATED",
+                                            "TB_STANDING_IMPORTED"};
+    const tb_shelf *shelf = t->shelf;
+    size_t n = t->number;
+    fprintf(t->out, "static const tb_builtin_table table_%zu = {\n    .device = ", n);
+    emit_text(t->out, shelf->device);
+    fputs(", .architecture = ", t->out);
+    emit_text(t->out, shelf->architecture);
+    fprintf(t->out, ",\n    .standing = %s, .operation = \"%s\",\n", standings[shelf->standing],
+            shelf->kind.op->name);
+    fprintf(t->out, "    .configs = configs_%zu, .fields = fields_%zu, .rows = rows_%zu, .row_count = %zu,\n",
+            n, n, n, t->row_count);
+    if (shelf->model)
+        fprintf(t->out,
+                "    .pool = pool_%zu, .pool_count = %zu, .features = features_%zu, .forest = forest_%zu, "
+                ".node_count = %zu,\n",
+                n, shelf->model->pool_count, n, n, shelf->model->node_count);
+    fputs("};\n\n", t->out);
+}
+
+static clblas_status emit_table(FILE *out, const tb_shelf *shelf, size_t number)
+{
+    table t = {out, shelf, number, calloc(shelf->config_count + TB_MAX_POOL, sizeof(tb_config)), 0, 0};
+    if (!t.configs)
+        return tb_out_of_memory();
+    emit_configs(&t);
+    emit_rows(&t);
+    if (shelf->model)
+        emit_model(&t, shelf->model);
+    emit_summary(&t);
+    free(t.configs);
+    return CLBLAS_SUCCESS;
+}
+
+static int by_device_and_kind(const void *first, const void *second)
+{
+    const tb_shelf *a = first, *b = second;
+    int order = strcmp(a->device, b->device);
+    if (!order)
+        order = TB_ORDER(a->standing, b->standing);
+    if (!order)
+        order = strcmp(a->kind.op->name, b->kind.op->name);
+    for (size_t i = 0; !order && i < a->kind.op->field_count; i++)
+        if (a->kind.op->fields[i].role == TB_FIELD_KIND)
+            order = TB_ORDER(a->kind.field[i], b->kind.field[i]);
+    return order;
+}
+
+clblas_status tb_emit_tables(FILE *out, tb_catalog *catalog)
+{
+    tb_catalog_sort(catalog);
+    if (catalog->shelves)
+        qsort(catalog->shelves, catalog->shelf_count, sizeof *catalog->shelves, by_device_and_kind);
+    fputs("/* Written by database/regenerate from the result files. Do not edit. */\n"
+          "#include \"select/builtin.h\"\n\n",
+          out);
+    size_t count = 0;
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < catalog->shelf_count && !status; i++)
+        if (catalog->shelves[i].entry_count > 0)
+            status = emit_table(out, &catalog->shelves[i], count++);
+    fputs("const tb_builtin_table *const tb_builtin_tables[] = {\n", out);
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, "    &table_%zu,\n", i);
+    fputs("    NULL};\n", out);
+    return status;
+}

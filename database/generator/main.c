@@ -1,0 +1,141 @@
+/* The program behind database/regenerate. Nothing is written until every file has been read. */
+#include "database/generator/emit.h"
+#include "runtime/array.h"
+#include "tuning/cli/cli.h"
+
+typedef struct {
+    const char *results, *output;
+    bool check;
+} settings;
+
+static void print_notes(const tb_results *results)
+{
+    for (size_t i = 0; i < results->note_count; i++)
+        tb_print(stderr, "note: %s\n", results->notes[i]);
+}
+
+static clblas_status add_file(const char *path, void *catalog)
+{
+    tb_results results = {0};
+    clblas_status status = tb_results_read(&results, path);
+    if (!status) {
+        print_notes(&results);
+        status = tb_catalog_add(catalog, &results);
+    }
+    tb_results_close(&results);
+    return status;
+}
+
+static clblas_status check_file(const char *path, void *unused)
+{
+    (void)unused;
+    tb_results results = {0};
+    clblas_status status = tb_results_read(&results, path);
+    tb_results_close(&results);
+    return status;
+}
+
+static clblas_status deposit_all(const tb_results *added, char **paths, int count, const char *folder)
+{
+    clblas_status status = CLBLAS_SUCCESS;
+    for (int i = 0; i < count && !status; i++) {
+        char path[TB_PATH_BYTES];
+        status = tb_results_deposit(&added[i], folder, path);
+        if (!status && path[0])
+            tb_print(stdout, "added %s as %s\n", paths[i], path);
+        if (!status && !path[0]) {
+            print_notes(&added[i]);
+            tb_print(stdout, "skipped %s: it holds nothing to keep\n", paths[i]);
+        }
+    }
+    return status;
+}
+
+static clblas_status add_contributions(char **paths, int count, const char *folder)
+{
+    tb_results *added = calloc((size_t)count, sizeof *added);
+    if (!added)
+        return tb_out_of_memory();
+    clblas_status status =
+        tb_path_exists(folder) ? tb_folder_visit(folder, ".json", check_file, NULL) : CLBLAS_SUCCESS;
+    for (int i = 0; i < count && !status; i++) {
+        status = tb_results_read(&added[i], paths[i]);
+        if (!status && added[i].is_newer)
+            status = tb_fail(CLBLAS_BAD_FILE, "%s: tuneblas_format: newer than this version's %d", paths[i],
+                             TB_RESULTS_FORMAT);
+    }
+    if (!status)
+        status = tb_folder_make(folder);
+    if (!status)
+        status = deposit_all(added, paths, count, folder);
+    for (int i = 0; i < count; i++)
+        tb_results_close(&added[i]);
+    free(added);
+    return status;
+}
+
+static clblas_status generate(const char *folder, char **text, size_t *bytes)
+{
+    FILE *out = open_memstream(text, bytes);
+    if (!out)
+        return tb_out_of_memory();
+    tb_catalog catalog = {0};
+    clblas_status status = tb_folder_visit(folder, ".json", add_file, &catalog);
+    if (!status)
+        status = tb_emit_tables(out, &catalog);
+    tb_catalog_close(&catalog);
+    return fclose(out) != 0 && !status ? tb_out_of_memory() : status;
+}
+
+static bool file_holds(const char *path, const char *text, size_t bytes)
+{
+    char *old;
+    size_t old_bytes;
+    bool same = !tb_file_read(path, &old, &old_bytes) && old_bytes == bytes && memcmp(old, text, bytes) == 0;
+    free(old);
+    return same;
+}
+
+/* An unchanged file keeps its date, so that make has nothing to do. */
+static clblas_status publish(const settings *s, const char *text, size_t bytes)
+{
+    char path[TB_PATH_BYTES];
+    clblas_status status = tb_path_join(path, s->output, "tables.c");
+    if (status)
+        return status;
+    bool is_fresh = file_holds(path, text, bytes);
+    if (!is_fresh && s->check)
+        return tb_fail(CLBLAS_BAD_FILE, "%s does not match %s: run database/regenerate", path, s->results);
+    if (!is_fresh && !(status = tb_folder_make(s->output)))
+        status = tb_file_write(path, text, bytes);
+    if (!status)
+        tb_print(stdout, is_fresh ? "%s is up to date\n" : "wrote %s\n", path);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    settings s = {"database/results", "database/generated", false};
+    tb_cli cli = {.name = "database/regenerate",
+                  .operands = "[FILE...]",
+                  .summary =
+                      "Adds result files to the database, then rewrites its C tables. Run make afterwards.",
+                  .example = "database/regenerate tuneblas_xgemm_32.json"};
+    tb_cli_text(&cli, "results", "FOLDER", &s.results, "the database's result files (database/results)");
+    tb_cli_text(&cli, "output", "FOLDER", &s.output, "where tables.c goes (database/generated)");
+    tb_cli_switch(&cli, "check", &s.check, "write nothing, and fail if the tables are out of date");
+    int first = tb_cli_parse(&cli, argc, argv);
+    if (s.check && first < argc)
+        tb_cli_usage_error(&cli, "--check adds no files");
+
+    char *text = NULL;
+    size_t bytes = 0;
+    clblas_status status =
+        first < argc ? add_contributions(argv + first, argc - first, s.results) : CLBLAS_SUCCESS;
+    if (!status)
+        status = generate(s.results, &text, &bytes);
+    if (!status)
+        status = publish(&s, text, bytes);
+    free(text);
+    return status ? tb_cli_failure(&cli) : TB_EXIT_OK;
+}

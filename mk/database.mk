@@ -1,0 +1,25 @@
+# The database's generator, and LightGBM for those who train models.
+GENERATOR := $(BUILD)/database/generate
+
+.PHONY: check-database lightgbm
+
+all: $(GENERATOR)
+
+# The library without its generated tables, which may be what needs repair.
+$(BUILD)/obj/libcore.a: $(filter-out %/generated/tables.o,$(LIBRARY_OBJECTS))
+
+$(GENERATOR): $(call objects,$(wildcard database/generator/*.c) tuning/cli/cli.c tuning/cli/print.c) \
+    $(BUILD)/obj/libcore.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+check-database: $(GENERATOR)
+	$(GENERATOR) --check
+
+# `tuneblas train` looks here, beside its own folder.
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
+
+lightgbm: $(BUILD)/lightgbm/lib/lib_lightgbm.so
+
+$(BUILD)/lightgbm/lib/lib_lightgbm.so:
+	$(CONDA) create -q -y -p $(abspath $(BUILD))/lightgbm --override-channels -c conda-forge 'liblightgbm=4.*=cpu*'

@@ -1,0 +1,36 @@
+/* The tables that database/regenerate writes. They name operations, fields and configs in words, so they
+ * compile, and are safe to use, even after a family has changed. */
+#ifndef TB_BUILTIN_H
+#define TB_BUILTIN_H
+
+#include "select/catalog.h"
+
+typedef struct {
+    size_t config;
+    int revision;
+    float cost[TB_COST_TERMS];
+} tb_builtin_member;
+
+/* One shelf. Lists of texts end with NULL. */
+typedef struct {
+    const char *device, *architecture;
+    tb_standing standing;
+    const char *operation;
+    const char *const *configs; /* "FAMILY NAME=VALUE ..." */
+    const char *const *fields;  /* the others have their `absent` value */
+    const uint64_t *rows;       /* each: the fields' values, a count, and that many indices of configs */
+    size_t row_count;
+    const tb_builtin_member *pool; /* NULL if there is no model */
+    size_t pool_count;
+    const char *const *features;
+    const int16_t *forest;
+    size_t node_count;
+} tb_builtin_table;
+
+/* Ends with NULL. */
+extern const tb_builtin_table *const tb_builtin_tables[];
+
+/* Leaves out what this version does not know. */
+clblas_status tb_catalog_add_table(tb_catalog *catalog, const tb_builtin_table *table);
+
+#endif

@@ -1,0 +1,71 @@
+/* Results arranged for lookup. The user's files and the built-in tables both end up in this form. */
+#ifndef TB_CATALOG_H
+#define TB_CATALOG_H
+
+#include "results/results.h"
+
+typedef enum {
+    TB_STANDING_CURRENT,
+    TB_STANDING_OUTDATED, /* measured on an older revision of its family */
+    TB_STANDING_IMPORTED
+} tb_standing;
+
+typedef struct {
+    tb_problem problem;
+    size_t first_config, config_count; /* in its shelf's configs, best first */
+    /* These order the entries for one problem. */
+    bool is_surveyed;
+    char utc[TB_UTC_BYTES];
+    double time_ms;
+} tb_entry;
+
+/* What is known about one kind of problem on one device. */
+typedef struct {
+    char device[TB_NAME_BYTES], architecture[TB_NAME_BYTES];
+    tb_standing standing;
+    tb_problem kind;
+    tb_entry *entries;
+    size_t entry_count;
+    bool is_sorted;
+    tb_config *configs;
+    size_t config_count;
+    tb_model *model; /* the newest, or NULL */
+    char model_utc[TB_UTC_BYTES];
+} tb_shelf;
+
+/* Starts zeroed. */
+typedef struct {
+    tb_shelf *shelves;
+    size_t shelf_count;
+} tb_catalog;
+
+void tb_catalog_close(tb_catalog *catalog);
+
+/* Copies the leaders, and takes the models away from `results`. */
+clblas_status tb_catalog_add(tb_catalog *catalog, tb_results *results);
+
+/* Finds or adds a shelf; NULL when out of memory. */
+tb_shelf *tb_catalog_shelf(tb_catalog *catalog, const char *device, const char *architecture,
+                           tb_standing standing, const tb_problem *kind);
+
+/* Adds an entry, then a config to the last entry. NULL, or false, when out of memory. */
+tb_entry *tb_shelf_add_entry(tb_shelf *shelf, const tb_problem *problem);
+bool tb_shelf_add_config(tb_shelf *shelf, const tb_config *config);
+
+/* Call after adding and before looking up. Entries for one problem end up together, the one that counts
+ * first: a search's before a survey's, then the newer. */
+void tb_catalog_sort(tb_catalog *catalog);
+
+/* The index of the first entry for this very problem, or entry_count. */
+size_t tb_shelf_find(const tb_shelf *shelf, const tb_problem *problem);
+
+bool tb_shelf_is_of_architecture(const tb_shelf *shelf, const char *architecture);
+
+int tb_problem_order(const tb_problem *a, const tb_problem *b);
+
+bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b);
+
+/* fp16 and bf16 move and multiply alike, so either's model serves both. False for the other types. */
+bool tb_problem_twin(const tb_problem *problem, tb_problem *twin);
+
+#endif

@@ -1,0 +1,246 @@
+/* The order of the sources, and the order within each: the exact shape, the model, the nearest shape. */
+#include "runtime/array.h"
+#include "runtime/options.h"
+#include "select/defaults.h"
+#include "select/sources.h"
+
+#include <math.h>
+#include <stdio.h>
+
+const char *const tb_origin_names[] = {"loaded results", "TUNEBLAS_RESULTS", "the user's store",
+                                       "the built-in database"};
+const char *const tb_standing_notes[] = {"", ", of an older revision", ", imported from CLBlast"};
+
+typedef struct {
+    const tb_sources *sources;
+    const tb_request *request;
+    char device[TB_NAME_BYTES], architecture[TB_NAME_BYTES];
+    tb_choice *choices;
+    size_t count, most;
+} search;
+
+/* One look into one catalog. */
+typedef struct {
+    tb_origin origin;
+    tb_standing standing;
+    bool is_near_only;    /* only for shapes within a factor of 2 of a tuned one */
+    bool by_architecture; /* other devices' shelves */
+} pass;
+
+static bool is_full(const search *s)
+{
+    return s->count == s->most;
+}
+
+static bool is_fit(const search *s, const tb_config *config)
+{
+    for (size_t i = 0; i < s->count; i++)
+        if (tb_config_equal(&s->choices[i].config, config))
+            return false;
+    return tb_request_admits(s->request, config);
+}
+
+static clblas_source source_of(const pass *p)
+{
+    if (p->standing == TB_STANDING_IMPORTED)
+        return CLBLAS_SOURCE_IMPORTED;
+    if (p->origin != TB_FROM_BUILTIN)
+        return CLBLAS_SOURCE_USER;
+    return p->by_architecture ? CLBLAS_SOURCE_ARCHITECTURE : CLBLAS_SOURCE_BUILTIN;
+}
+
+static void accept(search *s, const pass *p, const tb_shelf *shelf, const tb_config *config, const char *how,
+                   const char *what)
+{
+    tb_choice *choice = &s->choices[s->count++];
+    choice->config = *config;
+    choice->source = source_of(p);
+    snprintf(choice->reason, sizeof choice->reason, "%s%s%.48s%s: %.32s%.110s", tb_origin_names[p->origin],
+             p->by_architecture ? " for " : "", p->by_architecture ? shelf->device : "",
+             tb_standing_notes[p->standing], how, what);
+}
+
+static void offer_entry(search *s, const pass *p, const tb_shelf *shelf, const tb_entry *entry, bool is_exact)
+{
+    for (size_t i = 0; i < entry->config_count && !is_full(s); i++) {
+        tb_config config = shelf->configs[entry->first_config + i];
+        if (p->standing == TB_STANDING_IMPORTED &&
+            !tb_config_make_legal(&config, s->request->device, s->request->problem))
+            continue;
+        char text[TB_PROBLEM_TEXT_BYTES];
+        if (is_fit(s, &config))
+            accept(s, p, shelf, &config, is_exact ? "exact shape, " : "nearest shape, ",
+                   tb_problem_text(&entry->problem, text));
+    }
+}
+
+static bool skips_exact(const pass *p)
+{
+    return p->origin == TB_FROM_BUILTIN && tb_option_disables("exact");
+}
+
+static void offer_exact(search *s, const pass *p, const tb_shelf *shelf, const tb_problem *problem)
+{
+    size_t i = tb_shelf_find(shelf, problem);
+    if (i == shelf->entry_count || skips_exact(p))
+        return;
+    for (; i < shelf->entry_count && tb_problem_equal(&shelf->entries[i].problem, problem); i++)
+        offer_entry(s, p, shelf, &shelf->entries[i], true);
+}
+
+/* In whole thousandths, because the decimal point of "%f" is the host program's to choose. */
+static const char *rate_text(const tb_problem *problem, double ms, char *text, size_t bytes)
+{
+    double flops = problem->op->flops(problem), work = flops > 0 ? flops : problem->op->bytes(problem);
+    unsigned long long rate = (unsigned long long)fmin(work / ms / 1e3, 1e18);
+    const char *unit = flops > 0 ? "GFLOPS" : "GB/s";
+    if (rate >= 100000)
+        snprintf(text, bytes, "%llu %s", rate / 1000, unit);
+    else
+        snprintf(text, bytes, "%llu.%03llu %s", rate / 1000, rate % 1000, unit);
+    return text;
+}
+
+static void offer_predictions(search *s, const pass *p, const tb_shelf *shelf)
+{
+    tb_candidate candidates[TB_MAX_POOL];
+    size_t count = tb_model_candidates(shelf->model, s->request->device, s->request->problem, candidates);
+    tb_model_predict(shelf->model, candidates, count);
+    for (; count > 0 && !is_full(s); count--) {
+        tb_candidate *best = candidates;
+        for (size_t i = 1; i < count; i++)
+            best = candidates[i].predicted_ms < best->predicted_ms ? &candidates[i] : best;
+        const tb_config *config = &shelf->model->pool[best->member].config;
+        char text[48];
+        if (is_fit(s, config))
+            accept(s, p, shelf, config, "the model predicts ",
+                   rate_text(s->request->problem, best->predicted_ms, text, sizeof text));
+        *best = candidates[count - 1];
+    }
+}
+
+static bool is_near(const tb_problem *a, const tb_problem *b)
+{
+    for (size_t i = 0; i < a->op->field_count; i++) {
+        uint64_t x = a->field[i], y = b->field[i];
+        if (a->op->fields[i].role == TB_FIELD_SIZE && (x > y ? x - y > y : y - x > x))
+            return false;
+    }
+    return true;
+}
+
+static bool has_near_entry(const tb_shelf *shelf, const tb_problem *problem)
+{
+    for (size_t i = 0; i < shelf->entry_count; i++)
+        if (is_near(&shelf->entries[i].problem, problem))
+            return true;
+    return false;
+}
+
+typedef struct {
+    double distance;
+    const tb_entry *entry;
+} neighbour;
+
+static int by_distance(const void *first, const void *second)
+{
+    const neighbour *a = first, *b = second;
+    return a->distance != b->distance ? TB_ORDER(a->distance, b->distance) : TB_ORDER(a->entry, b->entry);
+}
+
+/* The nearest entry nearly always serves, so the others are sorted only when it does not. */
+static void offer_nearest(search *s, const pass *p, const tb_shelf *shelf, const tb_problem *problem)
+{
+    neighbour *neighbours = calloc(shelf->entry_count + 1, sizeof *neighbours);
+    size_t count = 0, nearest = 0;
+    for (size_t i = 0; neighbours && i < shelf->entry_count; i++) {
+        const tb_entry *entry = &shelf->entries[i];
+        if ((p->is_near_only && !is_near(&entry->problem, problem)) ||
+            tb_problem_equal(&entry->problem, problem))
+            continue;
+        neighbours[count] = (neighbour){tb_problem_distance(&entry->problem, problem), entry};
+        nearest = neighbours[count].distance < neighbours[nearest].distance ? count : nearest;
+        count++;
+    }
+    if (count > 0)
+        offer_entry(s, p, shelf, neighbours[nearest].entry, false);
+    if (count > 1 && !is_full(s)) {
+        qsort(neighbours, count, sizeof *neighbours, by_distance);
+        for (size_t i = 1; i < count && !is_full(s); i++)
+            offer_entry(s, p, shelf, neighbours[i].entry, false);
+    }
+    free(neighbours);
+}
+
+/* The next shelf from `*at` on that this pass looks at, or NULL. */
+static const tb_shelf *next_shelf(const search *s, const pass *p, const tb_problem *kind, size_t *at)
+{
+    const tb_catalog *catalog = s->sources->catalogs[p->origin];
+    while (catalog && *at < catalog->shelf_count) {
+        const tb_shelf *shelf = &catalog->shelves[(*at)++];
+        if (shelf->standing != p->standing || !tb_problem_same_kind(&shelf->kind, kind))
+            continue;
+        bool is_own = strcmp(shelf->device, s->device) == 0;
+        if (p->by_architecture ? !is_own && tb_shelf_is_of_architecture(shelf, s->architecture) : is_own)
+            return shelf;
+    }
+    return NULL;
+}
+
+typedef enum { EXACT, MODEL, NEAREST } method;
+
+static bool offer_shelves(search *s, const pass *p, const tb_problem *problem, method how)
+{
+    bool is_twin = problem != s->request->problem, found = false;
+    const tb_shelf *shelf;
+    for (size_t at = 0; !is_full(s) && (shelf = next_shelf(s, p, problem, &at));) {
+        if (is_twin && !shelf->model)
+            continue;
+        found = true;
+        if (how == EXACT)
+            offer_exact(s, p, shelf, problem);
+        else if (how == NEAREST)
+            offer_nearest(s, p, shelf, problem);
+        else if (shelf->model && (!p->is_near_only || has_near_entry(shelf, problem)))
+            offer_predictions(s, p, shelf);
+    }
+    return found;
+}
+
+/* Returns whether the catalog knows this kind of problem. */
+static bool run_pass(search *s, pass p)
+{
+    tb_problem twin;
+    bool has_twin = tb_problem_twin(s->request->problem, &twin), found = false;
+    for (method how = EXACT; how <= NEAREST; how++) {
+        found |= offer_shelves(s, &p, s->request->problem, how);
+        found |= has_twin && offer_shelves(s, &p, &twin, how);
+    }
+    return found;
+}
+
+static void run_user_passes(search *s, tb_standing standing, bool is_near_only)
+{
+    for (tb_origin origin = TB_FROM_CALLS; origin < TB_FROM_BUILTIN; origin++)
+        run_pass(s, (pass){.origin = origin, .standing = standing, .is_near_only = is_near_only});
+}
+
+size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_choice *choices, size_t most)
+{
+    search s = {.sources = sources, .request = request, .choices = choices, .most = most};
+    tb_device_key(request->device, s.device);
+    tb_device_architecture(request->device, s.architecture);
+
+    run_user_passes(&s, TB_STANDING_CURRENT, true);
+    bool is_built_in = run_pass(&s, (pass){.origin = TB_FROM_BUILTIN});
+    if (!is_built_in)
+        run_user_passes(&s, TB_STANDING_CURRENT, false);
+    run_user_passes(&s, TB_STANDING_OUTDATED, true);
+    run_pass(&s, (pass){.origin = TB_FROM_BUILTIN, .standing = TB_STANDING_OUTDATED});
+    if (!is_built_in)
+        run_user_passes(&s, TB_STANDING_OUTDATED, false);
+    run_user_passes(&s, TB_STANDING_IMPORTED, false);
+    run_pass(&s, (pass){.origin = TB_FROM_BUILTIN, .standing = TB_STANDING_IMPORTED});
+    run_pass(&s, (pass){.origin = TB_FROM_BUILTIN, .by_architecture = true});
+    return tb_select_defaults(request, choices, s.count, most);
+}

@@ -1,0 +1,153 @@
+/* The process's catalogs: read at first use, and again when the options that name them change. */
+#include "select/sources.h"
+
+#include "runtime/array.h"
+#include "runtime/options.h"
+#include "select/builtin.h"
+
+#include <stdio.h>
+
+/* A catalog that the user's files fill, where a bad file is skipped. */
+typedef struct {
+    tb_catalog catalog;
+    char paths[TB_PATH_BYTES]; /* what it was read from */
+    char **notes;
+    size_t note_count;
+} user_files;
+
+static struct {
+    pthread_mutex_t lock;
+    tb_catalog loaded, builtin;
+    user_files variable, store;
+    bool is_read, uses_builtin;
+    uint64_t epoch;
+    bool *has_table; /* for each built-in table, whether it is in the catalog */
+} state = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void add_note(user_files *files, const char *prefix, const char *text)
+{
+    tb_log("%s%s", prefix, text);
+    char **note = TB_TRY_APPEND(files->notes, files->note_count);
+    if (note && asprintf(note, "%s%s", prefix, text) < 0)
+        files->note_count--;
+}
+
+static clblas_status add_or_skip(const char *path, void *context)
+{
+    user_files *files = context;
+    tb_results results = {0};
+    if (tb_results_read(&results, path) || tb_catalog_add(&files->catalog, &results))
+        add_note(files, "skipped ", clblas_last_error());
+    else
+        for (size_t i = 0; i < results.note_count; i++)
+            add_note(files, "", results.notes[i]);
+    tb_results_close(&results);
+    return CLBLAS_SUCCESS;
+}
+
+static void add_path(user_files *files, const char *path)
+{
+    if (!tb_path_is_folder(path))
+        add_or_skip(path, files);
+    else if (tb_folder_visit(path, ".json", add_or_skip, files))
+        add_note(files, "skipped ", clblas_last_error());
+}
+
+/* Empties `files` and returns true if they came from other paths than these. */
+static bool start_over(user_files *files, const char paths[TB_PATH_BYTES])
+{
+    if (strcmp(files->paths, paths) == 0)
+        return false;
+    tb_catalog_close(&files->catalog);
+    for (size_t i = 0; i < files->note_count; i++)
+        free(files->notes[i]);
+    free((void *)files->notes);
+    *files = (user_files){0};
+    snprintf(files->paths, sizeof files->paths, "%s", paths);
+    return true;
+}
+
+static void follow_options(void)
+{
+    char paths[TB_PATH_BYTES], *rest;
+    tb_option_text(TB_OPTION_RESULTS, paths);
+    if (start_over(&state.variable, paths))
+        for (char *path = strtok_r(paths, ":", &rest); path; path = strtok_r(NULL, ":", &rest))
+            add_path(&state.variable, path);
+    if (tb_option_disables("store") || !tb_store_folder(paths) || !tb_path_exists(paths))
+        paths[0] = '\0';
+    if (start_over(&state.store, paths) && paths[0])
+        add_path(&state.store, paths);
+    state.uses_builtin = !tb_option_disables("builtin");
+}
+
+static void add_builtin_tables(const tb_device *device)
+{
+    size_t count = 0;
+    while (tb_builtin_tables[count])
+        count++;
+    if (!state.has_table && !(state.has_table = calloc(count + 1, sizeof *state.has_table)))
+        return;
+    char key[TB_NAME_BYTES], architecture[TB_NAME_BYTES];
+    tb_device_key(device, key);
+    tb_device_architecture(device, architecture);
+    for (size_t i = 0; i < count; i++) {
+        const tb_builtin_table *table = tb_builtin_tables[i];
+        bool is_wanted = strcmp(table->device, key) == 0 ||
+                         (architecture[0] && strcmp(table->architecture, architecture) == 0);
+        if (is_wanted && !state.has_table[i])
+            state.has_table[i] = tb_catalog_add_table(&state.builtin, table) == CLBLAS_SUCCESS;
+    }
+}
+
+void tb_sources_lock(const tb_device *device, tb_sources *sources)
+{
+    pthread_mutex_lock(&state.lock);
+    uint64_t epoch = tb_settings_epoch();
+    if (!state.is_read || state.epoch != epoch)
+        follow_options();
+    state.is_read = true;
+    state.epoch = epoch;
+    if (state.uses_builtin)
+        add_builtin_tables(device);
+    tb_catalog *catalogs[TB_CATALOG_COUNT] = {&state.loaded, &state.variable.catalog, &state.store.catalog,
+                                              state.uses_builtin ? &state.builtin : NULL};
+    for (size_t i = 0; i < TB_CATALOG_COUNT; i++) {
+        if (catalogs[i])
+            tb_catalog_sort(catalogs[i]);
+        sources->catalogs[i] = catalogs[i];
+    }
+}
+
+void tb_sources_unlock(void)
+{
+    pthread_mutex_unlock(&state.lock);
+}
+
+const char *tb_sources_note(size_t index)
+{
+    if (index < state.variable.note_count)
+        return state.variable.notes[index];
+    index -= state.variable.note_count;
+    return index < state.store.note_count ? state.store.notes[index] : NULL;
+}
+
+size_t tb_select(const tb_request *request, tb_choice *choices, size_t most)
+{
+    tb_sources sources;
+    tb_sources_lock(request->device, &sources);
+    size_t count = tb_select_from(&sources, request, choices, most);
+    tb_sources_unlock();
+    return count;
+}
+
+clblas_status tb_sources_add(tb_results *results)
+{
+    for (size_t i = 0; i < results->note_count; i++)
+        tb_log("%s", results->notes[i]);
+    pthread_mutex_lock(&state.lock);
+    clblas_status status = tb_catalog_add(&state.loaded, results);
+    pthread_mutex_unlock(&state.lock);
+    tb_settings_changed();
+    return status;
+}
