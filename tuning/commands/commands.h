@@ -2,6 +2,11 @@
 #ifndef TB_COMMANDS_H
 #define TB_COMMANDS_H
 
+int tb_command_devices(int argc, char **argv);
+int tb_command_explain(int argc, char **argv);
+int tb_command_shapes(int argc, char **argv);
+int tb_command_train(int argc, char **argv);
+int tb_command_evaluate(int argc, char **argv);
 int tb_command_version(int argc, char **argv);
 
 #endif

@@ -9,6 +9,11 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"devices", tb_command_devices, "list devices, what each supports, and its tuned entries"},
+    {"explain", tb_command_explain, "print the config that a call gets, and why"},
+    {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
+    {"train", tb_command_train, "fit the model that chooses configs for new shapes"},
+    {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
     {"version", tb_command_version, "print the library's version"},
 };
 

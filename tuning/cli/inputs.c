@@ -1,0 +1,45 @@
+#include "tuning/cli/inputs.h"
+
+#include "ops/text.h"
+#include "select/sources.h"
+#include "tuning/cli/cli.h"
+
+#include <inttypes.h>
+
+enum { MOST_NOTES = 20 };
+
+static void print_note(size_t index, const char *note)
+{
+    if (index <= MOST_NOTES)
+        tb_print(stderr, "note: %s\n", index < MOST_NOTES ? note : "and more");
+}
+
+clblas_status tb_inputs_read(tb_results *results, char *const *paths, int count)
+{
+    clblas_status status = CLBLAS_SUCCESS;
+    size_t first_note = results->note_count;
+    for (int i = 0; i < count && !status; i++)
+        status = tb_results_read(results, paths[i]);
+    for (size_t i = first_note; i < results->note_count; i++)
+        print_note(i - first_note, results->notes[i]);
+    return status;
+}
+
+void tb_inputs_warn_of_sources(const tb_device *device)
+{
+    tb_sources sources;
+    tb_sources_lock(device, &sources);
+    for (size_t i = 0; tb_sources_note(i); i++)
+        print_note(i, tb_sources_note(i));
+    tb_sources_unlock();
+}
+
+const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES])
+{
+    const tb_op *op = problem->op;
+    snprintf(text, TB_PROBLEM_TEXT_BYTES, "%s %s", op->name, tb_problem_type(problem)->name);
+    for (size_t i = TB_PRECISION + 1; i < op->field_count; i++)
+        if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
+            tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, op->fields[i].name, problem->field[i]);
+    return text;
+}

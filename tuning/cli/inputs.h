@@ -1,0 +1,16 @@
+/* Result files as the commands' operands. */
+#ifndef TB_INPUTS_H
+#define TB_INPUTS_H
+
+#include "results/results.h"
+
+/* Reads files and folders, and prints what is stale or skipped in them on stderr. */
+clblas_status tb_inputs_read(tb_results *results, char *const *paths, int count);
+
+/* Prints the same for the user's store and TUNEBLAS_RESULTS. */
+void tb_inputs_warn_of_sources(const tb_device *device);
+
+/* "gemm fp32", with any other field that sets the kind apart. Returns `text`. */
+const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES]);
+
+#endif

@@ -1,0 +1,182 @@
+/* Judges selection, as a call would run it, by measurements of shapes that it has never seen. */
+#include "select/builtin.h"
+#include "select/sources.h"
+#include "tuning/cli/cli.h"
+#include "tuning/cli/inputs.h"
+#include "tuning/commands/commands.h"
+#include "tuning/learn/learn.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const tb_survey *survey;
+    const tb_shelf *shelf;
+    const tb_results *tuned;
+    bool is_verbose;
+    tb_scores model, nearest, pool, pool_to_tuned;
+    size_t seen, incomplete;
+} verdict;
+
+static double time_of(const tb_survey *survey, const tb_survey_row *row, const tb_config *config)
+{
+    for (size_t i = 0; i < row->timing_count; i++)
+        if (tb_config_equal(&survey->configs[row->timings[i].config], config))
+            return row->timings[i].time_ms;
+    return INFINITY;
+}
+
+/* A choice that has no time scores 0. */
+static double chosen_time(const verdict *v, tb_shelf shelf, const tb_survey_row *row,
+                          const tb_problem *problem)
+{
+    const tb_catalog catalog = {&shelf, 1};
+    const tb_sources sources = {.catalogs[TB_FROM_BUILTIN] = &catalog};
+    const tb_request request = {.device = &v->survey->device, .problem = problem, .scratch_limit = SIZE_MAX};
+    tb_choice choice;
+    return tb_select_from(&sources, &request, &choice, 1) ? time_of(v->survey, row, &choice.config)
+                                                          : INFINITY;
+}
+
+static double pool_time(verdict *v, const tb_survey_row *row)
+{
+    double best = INFINITY;
+    bool is_complete = true;
+    for (size_t i = 0; i < v->shelf->model->pool_count; i++) {
+        const tb_config *config = &v->shelf->model->pool[i].config;
+        double ms = time_of(v->survey, row, config);
+        is_complete =
+            is_complete && (isfinite(ms) || tb_config_objection(config, &v->survey->device, &row->problem));
+        best = fmin(best, ms);
+    }
+    v->incomplete += !is_complete;
+    return best;
+}
+
+static void compare_with_tuned(verdict *v, const tb_problem *problem, double pool_ms)
+{
+    for (size_t i = 0; i < v->tuned->section_count; i++) {
+        const tb_section *section = &v->tuned->sections[i];
+        if (section->kind == TB_SECTION_TUNED && tb_problem_equal(&section->problem, problem) &&
+            tb_device_same(&section->device, &v->survey->device) && tb_section_best(section))
+            tb_scores_add(&v->pool_to_tuned, tb_section_best(section)->time_ms, pool_ms);
+    }
+}
+
+static void judge_row(verdict *v, const tb_survey_row *row)
+{
+    tb_problem problem = row->problem;
+    problem.field[TB_PRECISION] = v->shelf->kind.field[TB_PRECISION];
+    if (tb_shelf_find(v->shelf, &problem) < v->shelf->entry_count) {
+        v->seen++;
+        return;
+    }
+    double pool_ms = pool_time(v, row);
+    if (isinf(pool_ms))
+        return;
+    tb_shelf without_model = *v->shelf;
+    without_model.model = NULL;
+    double model_ms = chosen_time(v, *v->shelf, row, &problem),
+           nearest_ms = chosen_time(v, without_model, row, &problem);
+    tb_scores_add(&v->model, pool_ms, model_ms);
+    tb_scores_add(&v->nearest, pool_ms, nearest_ms);
+    tb_scores_add(&v->pool, tb_row_best(row), pool_ms);
+    compare_with_tuned(v, &row->problem, pool_ms);
+    char text[TB_PROBLEM_TEXT_BYTES];
+    if (v->is_verbose)
+        printf("  model %.3f  nearest %.3f  pool %.3f  %9.4f ms  %s\n", pool_ms / model_ms,
+               pool_ms / nearest_ms, tb_row_best(row) / pool_ms, pool_ms,
+               tb_problem_text(&row->problem, text));
+}
+
+static const tb_shelf *find_model(const tb_catalog *catalog, const char *device, const tb_problem *kind)
+{
+    for (const tb_shelf *shelf = catalog->shelves; shelf < catalog->shelves + catalog->shelf_count; shelf++)
+        if (shelf->model && strcmp(shelf->device, device) == 0 && tb_problem_same_kind(&shelf->kind, kind))
+            return shelf;
+    return NULL;
+}
+
+/* Returns whether there was anything to judge. */
+static bool judge(verdict v, const tb_catalog *catalog)
+{
+    char key[TB_NAME_BYTES], text[TB_PROBLEM_TEXT_BYTES];
+    const tb_problem *kind = &v.survey->rows[0].problem;
+    tb_problem twin;
+    v.shelf = find_model(catalog, tb_device_key(&v.survey->device, key), kind);
+    if (!v.shelf && tb_problem_twin(kind, &twin))
+        v.shelf = find_model(catalog, key, &twin);
+    printf("%s, %s%s\n", key, tb_kind_text(kind, text), v.shelf ? "" : ": no model");
+    for (size_t i = 0; v.shelf && i < v.survey->row_count; i++)
+        judge_row(&v, &v.survey->rows[i]);
+    bool has_scores = v.model.count > 0;
+    tb_scores_print(&v.model, "model's choice / pool's best");
+    tb_scores_print(&v.nearest, "nearest shape's config / pool's best");
+    tb_scores_print(&v.pool, "pool's best / best measured");
+    tb_scores_print(&v.pool_to_tuned, "pool's best / tuning that shape");
+    if (v.seen)
+        printf("  %zu shapes were left out, because the model's database holds them\n", v.seen);
+    if (v.incomplete)
+        printf("  %zu shapes lack the time of a legal config of the pool; choosing it scores 0\n",
+               v.incomplete);
+    return has_scores;
+}
+
+static clblas_status load_models(const char *path, tb_catalog *catalog)
+{
+    tb_results results = {0};
+    clblas_status status = path ? tb_inputs_read(&results, (char *const *)&path, 1) : CLBLAS_SUCCESS;
+    if (!status)
+        status = tb_catalog_add(catalog, &results);
+    for (size_t i = 0; !path && tb_builtin_tables[i] && !status; i++)
+        status = tb_catalog_add_table(catalog, tb_builtin_tables[i]);
+    tb_results_close(&results);
+    tb_catalog_sort(catalog);
+    return status;
+}
+
+static clblas_status judge_all(verdict v, const tb_results *held_out, const tb_catalog *catalog)
+{
+    tb_surveys surveys;
+    tb_surveys_gather(held_out, SIZE_MAX, &surveys);
+    bool has_scores = false;
+    for (size_t i = 0; i < surveys.count; i++) {
+        v.survey = &surveys.items[i];
+        has_scores |= judge(v, catalog);
+    }
+    tb_surveys_close(&surveys);
+    return has_scores ? CLBLAS_SUCCESS
+                      : tb_fail(CLBLAS_BAD_FILE, "these files time no model's pool on a new shape");
+}
+
+int tb_command_evaluate(int argc, char **argv)
+{
+    const char *model_path = NULL, *tuned_path = NULL;
+    tb_results held_out = {0}, tuned = {0};
+    verdict v = {.tuned = &tuned};
+    tb_cli cli = {
+        .name = "tuneblas evaluate",
+        .operands = "RESULTS...",
+        .summary = "Scores a model, and nearest-shape lookup, on results that time its pool on new shapes.",
+        .example = "tuneblas evaluate held_out.json --model model.json"};
+    tb_cli_text(&cli, "model", "FILE", &model_path, "the models to judge (the built-in ones)");
+    tb_cli_text(&cli, "tuned", "FILE", &tuned_path,
+                "searches on some of the same shapes, to judge the pool by");
+    tb_cli_switch(&cli, "each", &v.is_verbose, "print a line for each shape");
+    int first = tb_cli_parse(&cli, argc, argv);
+    if (first == argc)
+        tb_cli_usage_error(&cli, "name at least one result file or folder");
+
+    tb_catalog catalog = {0};
+    clblas_status status = load_models(model_path, &catalog);
+    if (!status)
+        status = tb_inputs_read(&held_out, argv + first, argc - first);
+    if (!status && tuned_path)
+        status = tb_inputs_read(&tuned, (char *const *)&tuned_path, 1);
+    if (!status)
+        status = judge_all(v, &held_out, &catalog);
+    tb_results_close(&held_out);
+    tb_results_close(&tuned);
+    tb_catalog_close(&catalog);
+    return status ? tb_cli_failure(&cli) : TB_EXIT_OK;
+}

@@ -1,0 +1,81 @@
+#include "runtime/options.h"
+#include "select/select.h"
+#include "tuning/cli/inputs.h"
+#include "tuning/cli/target.h"
+#include "tuning/commands/commands.h"
+
+enum { MOST_CHOICES = 64 };
+
+static void print_choice(const tb_request *request, const tb_choice *choice, bool is_first)
+{
+    static const char *const sources[] = {[CLBLAS_SOURCE_USER] = "user",
+                                          [CLBLAS_SOURCE_BUILTIN] = "builtin",
+                                          [CLBLAS_SOURCE_IMPORTED] = "imported",
+                                          [CLBLAS_SOURCE_ARCHITECTURE] = "architecture",
+                                          [CLBLAS_SOURCE_DEFAULT] = "default"};
+    char text[TB_CONFIG_TEXT_BYTES];
+    tb_plan plan;
+    tb_config_plan(&choice->config, request->device, request->problem, &plan);
+    const char *family = choice->config.family->name;
+    tb_config_text(&choice->config, text);
+    if (is_first)
+        tb_print(stdout, "config:  %s %s\nsource:  %s\nreason:  %s\nscratch: %zu bytes\n", family, text,
+                 sources[choice->source], choice->reason, plan.scratch_bytes);
+    else
+        tb_print(stdout, "  %s %s\n      %s\n", family, text, choice->reason);
+}
+
+/* Unless asked for a number, lists only the runners-up from the chosen config's own source. */
+static clblas_status explain(const tb_request *request, size_t most, bool any_source)
+{
+    char key[TB_NAME_BYTES], text[TB_PROBLEM_TEXT_BYTES];
+    const tb_type *type = tb_problem_type(request->problem);
+    tb_device_key(request->device, key);
+    if (!tb_device_has_type(request->device, type))
+        return tb_fail(CLBLAS_UNSUPPORTED, "%s lacks the type %s", key, type->name);
+    tb_choice choices[MOST_CHOICES];
+    size_t count = tb_select(request, choices, most);
+    if (count == 0)
+        return tb_fail(CLBLAS_NO_KERNEL, "no config serves this problem; see TUNEBLAS_DISABLE");
+    printf("device:  %s\nproblem: %s\n", key, tb_problem_text(request->problem, text));
+    for (size_t i = 0; i < count && (any_source || choices[i].source == choices[0].source); i++) {
+        if (i == 1)
+            puts("next in line:");
+        print_choice(request, &choices[i], i == 0);
+    }
+    return CLBLAS_SUCCESS;
+}
+
+int tb_command_explain(int argc, char **argv)
+{
+    tb_cli cli = {.name = "tuneblas explain OPERATION",
+                  .summary =
+                      "Prints the config that a call gets, where it comes from, and those next in line.",
+                  .example = "tuneblas explain gemm -m 4096 -n 16 -k 4096 -precision 16 -trans_a 1"};
+    bool names_op = argc > 1 && argv[1][0] != '-';
+    const tb_op *op = names_op ? tb_op_find(argv[1]) : tb_ops[0];
+    if (!op)
+        tb_cli_usage_error(&cli, "unknown operation \"%s\"", argv[1]);
+    tb_problem problem;
+    tb_target target;
+    uint64_t scratch_limit = tb_option_scratch_limit(), most = 5;
+    tb_problem_init(&problem, op);
+    tb_cli_problem(&cli, &problem);
+    tb_cli_target(&cli, &target);
+    tb_cli_integer(&cli, "workspace", "BYTES", &scratch_limit,
+                   "the scratch that it may use (TUNEBLAS_SCRATCH_LIMIT)");
+    tb_cli_integer(&cli, "top", "N", &most, "list this many configs, from any source");
+    tb_cli_parse(&cli, argc - names_op, argv + names_op);
+    if (!names_op)
+        tb_cli_usage_error(&cli, "name the operation first, such as %s", op->name);
+    if (most < 1 || most > MOST_CHOICES)
+        tb_cli_usage_error(&cli, "--top must be from 1 to %d", MOST_CHOICES);
+    if (tb_problem_complete(&problem))
+        tb_cli_usage_error(&cli, "%s", clblas_last_error());
+    if (tb_options_check() || tb_target_find(&target))
+        return tb_cli_failure(&cli);
+    tb_inputs_warn_of_sources(&target.device);
+    const tb_request request = {
+        .device = &target.device, .problem = &problem, .scratch_limit = scratch_limit};
+    return explain(&request, most, tb_cli_given(&cli, "top")) ? tb_cli_failure(&cli) : TB_EXIT_OK;
+}

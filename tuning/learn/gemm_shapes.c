@@ -1,0 +1,85 @@
+#include "tuning/learn/gemm_shapes.h"
+
+#include <math.h>
+
+/* Below the first, every config takes the time of a launch. The second bounds the time to fill the operands.
+ */
+static const double LEAST_FLOPS = 1e5, MOST_BYTES = 384e6;
+
+typedef struct {
+    double least, most;
+} range;
+
+typedef struct {
+    const char *name;
+    unsigned percent;
+    range m, n, k, batch;
+    double ragged; /* the chance that a size is left as drawn, and not made round */
+} sort;
+
+/* m and n trade places a third of the time. */
+static const sort sorts[] = {
+    {"general", 20, {16, 16384}, {16, 16384}, {16, 16384}, {1, 1}, 0.15},
+    {"layer", 20, {512, 32768}, {8, 8192}, {256, 16384}, {1, 1}, 0},
+    {"square", 12, {200, 6000}, {200, 6000}, {128, 8192}, {1, 1}, 0.1},
+    {"skinny", 14, {256, 131072}, {1, 48}, {64, 16384}, {1, 1}, 0.15},
+    {"deep", 6, {8, 1024}, {1, 512}, {4096, 262144}, {1, 1}, 0.15},
+    {"flat", 4, {1024, 262144}, {16, 2048}, {8, 576}, {1, 1}, 0.25},
+    {"ragged", 12, {16, 8192}, {16, 8192}, {16, 8192}, {1, 1}, 1},
+    {"batched", 8, {8, 2048}, {1, 2048}, {16, 2048}, {2, 512}, 0.15},
+    {"large", 4, {1500, 16384}, {1500, 16384}, {512, 16384}, {1, 1}, 0.1},
+};
+
+static const sort *draw_sort(tb_random *random)
+{
+    const sort *s = sorts;
+    for (uint64_t point = tb_random_below(random, 100); point >= s->percent; s++)
+        point -= s->percent;
+    return s;
+}
+
+/* Log-uniform. A round size has one to four significant bits, like 4096, 768, 1280 and 14336, or is a
+ * multiple of 8. */
+static uint64_t draw_size(tb_random *random, range r, double ragged)
+{
+    double size = r.least * pow(r.most / r.least, tb_random_unit(random));
+    if (tb_random_unit(random) < ragged)
+        return (uint64_t)round(size);
+    uint64_t bits = tb_random_below(random, 5);
+    double unit = bits ? exp2(floor(log2(size)) + 1 - (double)bits) : 8;
+    unit = size < 8 ? fmax(bits ? unit : 1, 1) : fmax(unit, 8);
+    return (uint64_t)(round(size / unit) * unit);
+}
+
+static void draw_problem(tb_random *random, const sort *s, tb_problem *problem)
+{
+    uint64_t *field = problem->field;
+    bool is_swapped = tb_random_below(random, 3) == 0;
+    field[is_swapped ? TB_GEMM_N : TB_GEMM_M] = draw_size(random, s->m, s->ragged);
+    field[is_swapped ? TB_GEMM_M : TB_GEMM_N] = draw_size(random, s->n, s->ragged);
+    field[TB_GEMM_K] = draw_size(random, s->k, s->ragged);
+    field[TB_GEMM_BATCH] = draw_size(random, s->batch, s->ragged);
+    /* NN and TN are the forward pass, NT the gradient of the weights; TT is rare. */
+    uint64_t transposes = tb_random_below(random, 100);
+    field[TB_GEMM_TRANS_A] = transposes >= 55;
+    field[TB_GEMM_TRANS_B] = transposes < 22 || transposes >= 88;
+}
+
+/* Under a low limit the heavy sorts have no shape at all, so a sort is given up after a while. */
+const char *tb_gemm_draw_shape(tb_random *random, clblas_type type, double max_flops, tb_problem *problem)
+{
+    for (;;) {
+        const sort *s = draw_sort(random);
+        bool is_large = s == &sorts[TB_COUNT(sorts) - 1];
+        for (int attempt = 0; attempt < 50; attempt++) {
+            tb_problem_init(problem, &tb_gemm_op);
+            problem->field[TB_PRECISION] = type;
+            draw_problem(random, s, problem);
+            double flops = tb_gemm_op.flops(problem);
+            if (flops >= (is_large ? max_flops / 2 : LEAST_FLOPS) &&
+                flops <= max_flops * (is_large ? 8 : 1) &&
+                tb_gemm_op.bytes(problem) <= MOST_BYTES * (is_large ? 2 : 1) && !tb_problem_complete(problem))
+                return s->name;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+/* From measurements to a model: gather a survey, choose a pool, fit each member's cost, boost the trees. */
+#ifndef TB_LEARN_H
+#define TB_LEARN_H
+
+#include "results/model_file.h"
+
+typedef struct {
+    tb_survey *items;
+    size_t count;
+} tb_surveys;
+
+/* One survey for each device and kind of problem, of the current revisions' times. Configs that were seldom
+ * measured are left out as long as `pool_size` others remain. */
+void tb_surveys_gather(const tb_results *results, size_t pool_size, tb_surveys *surveys);
+void tb_surveys_close(tb_surveys *surveys);
+
+/* INFINITY if the config was not measured there. */
+double tb_row_time(const tb_survey_row *row, size_t config);
+double tb_row_best(const tb_survey_row *row);
+
+typedef struct {
+    size_t configs[TB_MAX_POOL]; /* indices into the survey's */
+    size_t count;
+} tb_pool;
+
+/* Up to `size` configs whose best comes closest to each row's best. The first needs no scratch, if any such
+ * was measured. `weights` has a number for each row. */
+void tb_pool_choose(const tb_survey *survey, const double *weights, size_t size, tb_pool *pool);
+
+double tb_pool_best(const tb_pool *pool, const tb_survey_row *row);
+
+/* Sets the costs of a model that has the pool's configs. */
+void tb_costs_fit(const tb_survey *survey, const tb_pool *pool, tb_model *model);
+
+typedef struct {
+    size_t trees, leaves;
+} tb_forest_size;
+
+typedef struct {
+    tb_model *model;
+    double drift; /* the largest difference from LightGBM's own prediction on the survey, in log2(time) */
+} tb_fit;
+
+/* Needs tb_lightgbm_load(). */
+clblas_status tb_model_fit(const tb_survey *survey, const tb_pool *pool, tb_forest_size size, tb_fit *fit);
+
+/* Fractions of a best speed. */
+typedef struct {
+    double *values;
+    size_t count;
+} tb_scores;
+
+void tb_scores_add(tb_scores *scores, double best_ms, double ms);
+
+/* Prints the mean, the tenth percentile and the least, and frees the scores. */
+void tb_scores_print(tb_scores *scores, const char *label);
+
+/* Scores each row by a model that never saw its sizes. */
+clblas_status tb_cross_validate(const tb_survey *survey, const tb_pool *pool, tb_forest_size size,
+                                size_t folds, tb_scores *scores);
+
+#endif

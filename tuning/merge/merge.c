@@ -1,0 +1,260 @@
+/* A problem has an entry for each amount of scratch that buys speed. Two sections are compared tier by tier:
+ * first without a limit, then below what the last winner needs. */
+#include "tuning/merge/merge.h"
+
+#include "results/format.h"
+#include "tuning/cli/cli.h"
+#include "tuning/util/map.h"
+
+#include <math.h>
+
+typedef struct {
+    const tb_referee *referee;
+    tb_results *merged;
+    tb_merge_counts *counts;
+    tb_map index_of; /* device and problem -> the index in `merged` of the entry that counts */
+} merger;
+
+typedef struct {
+    const tb_referee *referee;
+    const tb_problem *problem;
+    const tb_result *entries[2];
+} pairing;
+
+static const char *const side_names[] = {"first", "second"};
+
+static uint64_t key_of(const tb_section *section)
+{
+    char device[TB_NAME_BYTES];
+    uint64_t seed =
+        tb_hash_text(section->problem.op->name, tb_hash_text(tb_device_key(&section->device, device), 0));
+    return tb_hash(section->problem.field, sizeof section->problem.field, seed);
+}
+
+static const tb_result *best_within(const tb_section *section, size_t scratch_limit)
+{
+    const tb_result *best = NULL;
+    for (const tb_result *r = section->results; r < section->results + section->result_count; r++)
+        if (tb_result_is_usable(r) && r->scratch_bytes <= scratch_limit &&
+            (!best || r->time_ms < best->time_ms))
+            best = r;
+    return best;
+}
+
+typedef enum { FIRST_SUFFICES, SECOND_ADDS, CONFLICT } relation;
+
+static relation compare(const tb_section *const sections[2], const tb_result *entries[2])
+{
+    for (size_t limit = SIZE_MAX;; limit = entries[0]->scratch_bytes - 1) {
+        entries[0] = best_within(sections[0], limit);
+        entries[1] = best_within(sections[1], limit);
+        if (!entries[0] || !entries[1])
+            return entries[1] ? SECOND_ADDS : FIRST_SUFFICES;
+        if (!tb_config_equal(&entries[0]->config, &entries[1]->config))
+            return CONFLICT;
+        if (entries[0]->scratch_bytes == 0)
+            return FIRST_SUFFICES;
+    }
+}
+
+static void print_pairing(FILE *log, const char *label, const tb_section *section,
+                          const tb_result *const entries[2])
+{
+    char device[TB_NAME_BYTES], text[TB_PROBLEM_TEXT_BYTES];
+    tb_print(log, "%s: %s on %s\n", label, tb_problem_text(&section->problem, text),
+             tb_device_key(&section->device, device));
+    for (int side = 0; side < 2; side++)
+        tb_print(log, "  %-7s %s %s\n", side_names[side], entries[side]->config.family->name,
+                 tb_config_text(&entries[side]->config, text));
+}
+
+static void print_contest(FILE *log, const tb_contest *c)
+{
+    if (isinf(c->ms[c->winner]))
+        fputs("  both are illegal, wrong or fail here\n", log);
+    else if (isinf(c->ms[!c->winner]))
+        fprintf(log, "  the %s wins: the %s is illegal, wrong or fails here\n", side_names[c->winner],
+                side_names[!c->winner]);
+    else
+        fprintf(log, "  the %s %s: %d to %d in %d rounds, %.4g ms against %.4g ms\n", side_names[c->winner],
+                c->is_tie ? "stays after a tie" : "wins", c->wins[c->winner], c->wins[!c->winner], c->rounds,
+                c->ms[c->winner], c->ms[!c->winner]);
+    fflush(log);
+}
+
+static double measure_side(int side, void *context)
+{
+    const pairing *p = context;
+    return p->referee->measure(p->problem, &p->entries[side]->config, p->referee->context);
+}
+
+/* Returns the tier's winner and its time, which is INFINITY if it failed too. */
+static const tb_result *settle_tier(pairing *p, const tb_section *section, double *ms)
+{
+    if (!p->entries[0] || !p->entries[1] || tb_config_equal(&p->entries[0]->config, &p->entries[1]->config)) {
+        *ms = measure_side(!p->entries[0], p);
+        return p->entries[!p->entries[0]];
+    }
+    tb_contest contest;
+    print_pairing(p->referee->log, "duel", section, p->entries);
+    tb_contest_run(measure_side, p, &contest);
+    print_contest(p->referee->log, &contest);
+    *ms = contest.ms[contest.winner];
+    return p->entries[contest.winner];
+}
+
+static bool keep_stale_and_unknown(tb_section *kept, const tb_section *other)
+{
+    bool done = true;
+    for (const tb_result *r = other->results; r < other->results + other->result_count && done; r++) {
+        bool is_new = !r->config.family;
+        for (size_t i = 0; i < kept->result_count && is_new; i++)
+            is_new = !json_equal(kept->results[i].extra, r->extra);
+        done = !is_new || tb_section_add_copy(kept, r);
+    }
+    if (other->extra && !kept->extra)
+        kept->extra = json_object();
+    return done && (!other->extra || json_object_update_missing(kept->extra, other->extra) == 0);
+}
+
+/* The outcome is a run of its own, and newer than both, so it also wins where all three are loaded. */
+static bool race(const tb_referee *referee, const tb_section *const sections[2], tb_section *outcome)
+{
+    *outcome = (tb_section){.device = sections[0]->device, .problem = sections[0]->problem};
+    tb_stamp_now(&outcome->stamp);
+    pairing p = {.referee = referee, .problem = &outcome->problem};
+    for (size_t limit = SIZE_MAX;;) {
+        p.entries[0] = best_within(sections[0], limit);
+        p.entries[1] = best_within(sections[1], limit);
+        if (!p.entries[0] && !p.entries[1])
+            return true;
+        double ms;
+        const tb_result *winner = settle_tier(&p, outcome, &ms);
+        tb_result entry = *winner;
+        entry.time_ms = ms;
+        entry.revision = winner->config.family->revision;
+        if (isfinite(ms) && !tb_section_add_copy(outcome, &entry))
+            return false;
+        if (winner->scratch_bytes == 0)
+            return true;
+        limit = winner->scratch_bytes - 1;
+    }
+}
+
+static bool replace_by_race(merger *m, tb_section *kept, const tb_section *other)
+{
+    const tb_section *const sections[2] = {kept, other};
+    tb_section outcome;
+    bool done = race(m->referee, sections, &outcome);
+    if (done && outcome.result_count > 0) {
+        done = keep_stale_and_unknown(&outcome, kept);
+        tb_section old = *kept;
+        *kept = outcome;
+        outcome = old;
+    }
+    tb_section_close(&outcome);
+    return done && keep_stale_and_unknown(kept, other);
+}
+
+static bool replace_by_copy(merger *m, size_t index, const tb_section *section)
+{
+    if (!tb_results_add_copy(m->merged, section))
+        return false;
+    tb_section *kept = &m->merged->sections[index], old = *kept;
+    *kept = m->merged->sections[--m->merged->section_count];
+    bool done = keep_stale_and_unknown(kept, &old);
+    tb_section_close(&old);
+    return done;
+}
+
+static bool settle(merger *m, size_t index, const tb_section *other)
+{
+    tb_section *kept = &m->merged->sections[index];
+    const tb_result *entries[2];
+    relation r = compare((const tb_section *const[]){kept, other}, entries);
+    if (r != CONFLICT) {
+        m->counts->agreed++;
+        return r == SECOND_ADDS ? tb_results_add_copy(m->merged, other) != NULL
+                                : keep_stale_and_unknown(kept, other);
+    }
+    if (m->referee->reach(&kept->device, m->referee->context)) {
+        m->counts->raced++;
+        return replace_by_race(m, kept, other);
+    }
+    print_pairing(m->referee->log, "conflict on an absent device", kept, entries);
+    if (m->referee->preferred < 0) {
+        m->counts->unsettled++;
+        return true;
+    }
+    m->counts->preferred++;
+    fprintf(m->referee->log, "  the %s is preferred\n", side_names[m->referee->preferred]);
+    return m->referee->preferred ? replace_by_copy(m, index, other) : keep_stale_and_unknown(kept, other);
+}
+
+/* Stale and imported sections cannot be raced: they are kept as they are, once. */
+static uint64_t content_key(const tb_section *section)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i <= section->result_count; i++) {
+        char *text =
+            json_dumps(i ? section->results[i - 1].extra : section->extra, JSON_COMPACT | JSON_SORT_KEYS);
+        key = tb_hash_text(text ? text : "", key);
+        free(text);
+    }
+    return key;
+}
+
+static bool add_section(merger *m, const tb_section *section)
+{
+    bool is_tuned = section->kind == TB_SECTION_TUNED;
+    uint64_t key = is_tuned ? key_of(section) : content_key(section);
+    size_t index;
+    bool is_known = tb_map_get(&m->index_of, key, &index);
+    if (is_known && !is_tuned) {
+        m->counts->agreed++;
+        return true;
+    }
+    if (is_known)
+        return settle(m, index, section);
+    m->counts->entries++;
+    tb_map_put(&m->index_of, key, m->merged->section_count);
+    return tb_results_add_copy(m->merged, section) != NULL;
+}
+
+/* Of two models for one kind of problem, selection takes the newer. */
+static clblas_status add_model(merger *m, const tb_model_section *model)
+{
+    for (size_t i = 0; i < m->merged->model_count; i++)
+        if (json_equal(m->merged->models[i].json, model->json))
+            return CLBLAS_SUCCESS;
+    m->counts->entries++;
+    return tb_results_add_model(m->merged, model);
+}
+
+static clblas_status add_side(merger *m, const tb_results *side)
+{
+    m->merged->is_newer |= side->is_newer;
+    if (side->extra && !m->merged->extra)
+        m->merged->extra = json_object();
+    if (side->extra && json_object_update_missing(m->merged->extra, side->extra))
+        return tb_out_of_memory();
+    for (size_t i = 0; i < side->section_count; i++)
+        if (side->sections[i].kind != TB_SECTION_SURVEYED && !add_section(m, &side->sections[i]))
+            return tb_out_of_memory();
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < side->model_count && !status; i++)
+        status = add_model(m, &side->models[i]);
+    return status;
+}
+
+clblas_status tb_merge(const tb_results sides[2], const tb_referee *referee, tb_results *merged,
+                       tb_merge_counts *counts)
+{
+    merger m = {referee, merged, counts, {0}};
+    *counts = (tb_merge_counts){0};
+    clblas_status status = add_side(&m, &sides[0]);
+    if (!status)
+        status = add_side(&m, &sides[1]);
+    tb_map_close(&m.index_of);
+    return status;
+}

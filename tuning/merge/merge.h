@@ -1,0 +1,29 @@
+/* Combining two sets of results. Times from different runs do not compare, so a referee settles conflicts. */
+#ifndef TB_MERGE_H
+#define TB_MERGE_H
+
+#include "results/results.h"
+#include "tuning/merge/contest.h"
+
+#include <stdio.h>
+
+typedef struct {
+    /* Gets ready to time on this device. False if it is absent. */
+    bool (*reach)(const tb_device *device, void *context);
+    /* A config's time there, or INFINITY if it is illegal, wrong or fails. */
+    double (*measure)(const tb_problem *problem, const tb_config *config, void *context);
+    void *context;
+    int preferred; /* the side that wins on an absent device, or -1 */
+    FILE *log;
+} tb_referee;
+
+typedef struct {
+    size_t entries;                             /* different ones */
+    size_t agreed, raced, preferred, unsettled; /* those that came twice */
+} tb_merge_counts;
+
+/* `merged` is complete only if no conflict is unsettled. */
+clblas_status tb_merge(const tb_results sides[2], const tb_referee *referee, tb_results *merged,
+                       tb_merge_counts *counts);
+
+#endif
