@@ -1,0 +1,212 @@
+/* Pools, models and their files, on a toy GPU's times. */
+#include "select/sources.h"
+#include "test/support/made_up.h"
+#include "test/support/test.h"
+#include "tuning/learn/learn.h"
+#include "tuning/learn/lightgbm.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHAPES = 300, POOL = 8 };
+
+static tb_device gpu;
+static tb_results measured;
+static tb_surveys surveys;
+static double weights[SHAPES];
+
+static int set_up(void **state)
+{
+    (void)state;
+    gpu = made_up_gpu("Toy GPU");
+    made_up_survey(&measured, &gpu, CLBLAS_F16, SHAPES, 1);
+    tb_surveys_gather(&measured, POOL, &surveys);
+    for (size_t i = 0; i < SHAPES; i++)
+        weights[i] = 1;
+    return surveys.count != 1;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    tb_surveys_close(&surveys);
+    tb_results_close(&measured);
+    return 0;
+}
+
+static void a_pool_prefers_specialists_and_starts_without_scratch(void **state)
+{
+    (void)state;
+    tb_config configs[] = {*made_up_config(MADE_UP_PLAIN), *made_up_config(0), *made_up_config(1),
+                           *made_up_config(MADE_UP_PLAIN + 1), *made_up_config(MADE_UP_PLAIN + 2)};
+    tb_timing first[] = {{0, 1.1}, {1, 3}, {2, 4}, {3, 1}, {4, 9}},
+              second[] = {{0, 1.1}, {1, 3}, {2, 4}, {4, 1}};
+    tb_problem deep = made_up_gemm(CLBLAS_F32, 256, 256, 4096);
+    tb_survey_row rows[] = {{deep, first, 5}, {deep, second, 4}};
+    const tb_survey survey = {
+        .device = gpu, .configs = configs, .config_count = 5, .rows = rows, .row_count = 2};
+    tb_pool pool;
+    tb_pool_choose(&survey, weights, 2, &pool);
+    assert_int_equal(pool.configs[0], 1);
+    assert_int_equal(pool.configs[1], 0);
+    tb_pool_choose(&survey, weights, 24, &pool);
+    assert_int_equal(pool.count, 3);
+    assert_true(tb_pool_best(&pool, &rows[0]) == 1 && tb_pool_best(&pool, &rows[1]) == 1);
+}
+
+static tb_choice choose(tb_results *models, tb_problem problem, size_t scratch_limit)
+{
+    static tb_catalog catalog;
+    if (models) {
+        tb_catalog_close(&catalog);
+        assert_int_equal(tb_catalog_add(&catalog, models), CLBLAS_SUCCESS);
+        tb_catalog_sort(&catalog);
+    }
+    tb_choice choice;
+    const tb_sources sources = {.catalogs[TB_FROM_BUILTIN] = &catalog};
+    assert_int_equal(
+        tb_select_from(&sources, &(tb_request){&gpu, &problem, .scratch_limit = scratch_limit}, &choice, 1),
+        1);
+    return choice;
+}
+
+static void a_written_model_chooses_by_its_trees(void **state)
+{
+    (void)state;
+    tb_results models = {0};
+    made_up_model(&models, &gpu, CLBLAS_F16);
+    tb_choice low = choose(&models, made_up_gemm(CLBLAS_F16, 1024, 72, 72), 0);
+    tb_choice high = choose(NULL, made_up_gemm(CLBLAS_F16, 1032, 72, 72), 0);
+    tb_choice twin = choose(NULL, made_up_gemm(CLBLAS_BF16, 1032, 72, 72), 0);
+    assert_true(tb_config_equal(&low.config, made_up_config(0)));
+    assert_true(tb_config_equal(&high.config, made_up_config(1)));
+    assert_true(tb_config_equal(&twin.config, made_up_config(1)));
+    assert_non_null(strstr(low.reason, "the model predicts 10.616 GFLOPS"));
+
+    /* The measurement outranks the model, and the fastest config measured is outside the pool. */
+    tb_choice exact = choose(NULL, made_up_gemm(CLBLAS_F16, 64, 64, 64), 0);
+    assert_true(tb_config_equal(&exact.config, made_up_config(1)));
+    assert_non_null(strstr(exact.reason, "exact shape"));
+    tb_results_close(&models);
+}
+
+static void a_mismatched_model_is_ignored_and_a_broken_one_refused(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *old, *new_text, *message;
+        bool is_error;
+    } cases[] = {
+        {"\"member\"", "\"later\"", "model.features[1]: an unknown feature", false},
+        {"\"revision\":", "\"revision\":9", "another revision", false},
+        {"\"cost\":[", "\"cost\":[0,", "cost terms", false},
+        {"\"cost\":[1.0", "\"cost\":[-1", "model.pool[0].cost[0]", true},
+        {"\"config\":0", "\"config\":3", "model.pool[0].config", true},
+        {"\"forest\":[1,", "\"forest\":[3,", "model.forest: tree 0", true},
+        {"\"forest\":[", "\"forest\":[1,0,", "cut short", true},
+        {"\"forest\":[", "\"forest\":[0,1e9,", "model.forest[1]", true},
+        {"\"measurements\":[[[16,", "\"measurements\":[[[32,", "measurements[0][0]", true},
+        {"_units\":\"80", "_units\":\"0", "device_compute_units", true},
+    };
+    tb_results models = {0};
+    made_up_model(&models, &gpu, CLBLAS_F16);
+    for (size_t i = 0; i < TB_COUNT(cases); i++) {
+        char *text = made_up_edit(&models, cases[i].old, cases[i].new_text);
+        tb_results read = {0};
+        assert_int_equal(tb_results_parse(&read, "m.json", text, strlen(text)),
+                         cases[i].is_error ? CLBLAS_BAD_FILE : 0);
+        assert_contains(cases[i].is_error ? clblas_last_error() : read.notes[0], cases[i].message);
+        assert_true(cases[i].is_error || (!read.models[0].model && read.section_count == 1));
+        tb_results_close(&read);
+        free(text);
+    }
+    tb_results_close(&models);
+}
+
+static void train(const tb_survey *survey, tb_results *models)
+{
+    tb_pool pool;
+    tb_fit fit;
+    tb_pool_choose(survey, weights, POOL, &pool);
+    assert_int_equal(tb_model_fit(survey, &pool, (tb_forest_size){150, 24}, &fit), CLBLAS_SUCCESS);
+    assert_int_equal(fit.model->tree_count, 150);
+    /* Each leaf is rounded by at most half a unit. */
+    assert_true(fit.drift > 0 && fit.drift <= 150 * 0.5 / TB_LEAF_UNIT);
+    assert_int_equal(tb_results_add_survey(models, survey, fit.model), CLBLAS_SUCCESS);
+    assert_memory_equal(models->models[0].model->nodes, fit.model->nodes,
+                        fit.model->node_count * sizeof(tb_node));
+    assert_memory_equal(models->models[0].model->pool, fit.model->pool, sizeof fit.model->pool);
+    tb_model_free(fit.model);
+}
+
+static bool has_lightgbm(void)
+{
+    char *built = tb_format("%s/lightgbm/lib/lib_lightgbm.so", getenv("BUILD") ? getenv("BUILD") : "build");
+    if (tb_path_exists(built))
+        setenv("TUNEBLAS_LIGHTGBM", built, 0);
+    free(built);
+    return tb_lightgbm_load() == CLBLAS_SUCCESS;
+}
+
+static double score(const tb_section *section, const tb_member *pool, size_t pool_count,
+                    const tb_config *chosen)
+{
+    double best = INFINITY, ms = INFINITY;
+    for (const tb_result *r = section->results; r < section->results + section->result_count; r++) {
+        for (size_t i = 0; i < pool_count; i++)
+            best = tb_config_equal(&r->config, &pool[i].config) ? fmin(best, r->time_ms) : best;
+        ms = tb_config_equal(&r->config, chosen) ? r->time_ms : ms;
+    }
+    return best / ms;
+}
+
+static void the_compiled_model_predicts_as_lightgbm_does_and_generalises(void **state)
+{
+    (void)state;
+    if (!has_lightgbm())
+        skip_because("LightGBM is not installed: make lightgbm");
+    tb_results models = {0}, unseen = {0};
+    train(&surveys.items[0], &models);
+    const tb_model *model = models.models[0].model;
+    choose(&models, made_up_gemm(CLBLAS_F16, 1, 1, 1), 0);
+    made_up_survey(&unseen, &gpu, CLBLAS_F16, 200, 2);
+    double sum = 0;
+    for (const tb_section *s = unseen.sections; s < unseen.sections + unseen.section_count; s++) {
+        tb_choice choice = choose(NULL, s->problem, SIZE_MAX);
+        sum += score(s, model->pool, model->pool_count, &choice.config);
+        choice = choose(NULL, s->problem, 0);
+        assert_int_equal(choice.source, CLBLAS_SOURCE_BUILTIN);
+    }
+    assert_true(sum / 200 > 0.97);
+    tb_results_close(&models);
+    tb_results_close(&unseen);
+}
+
+static void a_models_file_rebuilds_the_same_model(void **state)
+{
+    (void)state;
+    if (!has_lightgbm())
+        skip_because("LightGBM is not installed: make lightgbm");
+    tb_results first = {0}, second = {0};
+    tb_surveys kept;
+    train(&surveys.items[0], &first);
+    tb_surveys_gather(&first, POOL, &kept);
+    train(&kept.items[0], &second);
+    assert_true(json_equal(first.models[0].json, second.models[0].json));
+    tb_surveys_close(&kept);
+    tb_results_close(&first);
+    tb_results_close(&second);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pool_prefers_specialists_and_starts_without_scratch),
+        cmocka_unit_test(a_written_model_chooses_by_its_trees),
+        cmocka_unit_test(a_mismatched_model_is_ignored_and_a_broken_one_refused),
+        cmocka_unit_test(the_compiled_model_predicts_as_lightgbm_does_and_generalises),
+        cmocka_unit_test(a_models_file_rebuilds_the_same_model),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
