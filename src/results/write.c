@@ -1,3 +1,4 @@
+#include "ops/sizes.h"
 #include "results/format.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ static json_t *json_entry(const tb_section *section, size_t position)
         failed |= json_object_set_new(json, "position", json_integer((json_int_t)position));
     } else {
         failed |= json_object_set_new(json, "time", json_real(round(result->time_ms * 1e9) / 1e9));
-        failed |= json_object_set_new(json, "scratch_bytes", json_integer((json_int_t)result->scratch_bytes));
+        failed |= json_object_set_new(json, "scratch_bytes", json_integer((json_int_t)tb_min(result->scratch_bytes, INT64_MAX)));
     }
     if (result->extra)
         failed |= json_object_update_missing(json, result->extra);
