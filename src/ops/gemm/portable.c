@@ -133,18 +133,6 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            tb_tiling_is_promising(device, problem, &tile);
 }
 
-/* Halves the longer side while the problem has too few tiles for the device, or wastes most of each. */
-static void fit_tile(const tb_device *device, const tb_problem *problem, int *v)
-{
-    const uint64_t *f = problem->field;
-    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 32, v[TILE_M]);
-    v[TILE_N] = tb_power_covering(f[TB_GEMM_N], 32, v[TILE_N]);
-    uint64_t slices = tb_min(tb_ceil_div(f[TB_GEMM_K] + 1, 1024), 16);
-    while (v[TILE_M] * v[TILE_N] > 32 * 32 &&
-           tb_mul(tb_tile_count(problem, v[TILE_M], v[TILE_N]), slices) < device->compute_units)
-        v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
-}
-
 static void shape_group(const tb_device *device, const tb_problem *problem, int threads, int *v)
 {
     const tb_type *type = tb_problem_type(problem);
@@ -168,8 +156,9 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     int threads = tb_device_is_cpu(device) ? 16 : 128;
     while ((uint64_t)threads > tb_device_group_limit(device) && threads > 1)
         threads /= 2;
-    v[TILE_M] = v[TILE_N] = 128;
-    fit_tile(device, problem, v);
+    v[TILE_M] = tb_power_covering(problem->field[TB_GEMM_M], 32, 128);
+    v[TILE_N] = tb_power_covering(problem->field[TB_GEMM_N], 32, 128);
+    tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
     while (v[TILE_M] * v[TILE_N] > sums * threads)
         v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
     shape_group(device, problem, threads, v);

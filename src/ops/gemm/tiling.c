@@ -165,6 +165,14 @@ bool tb_tiling_is_promising(const tb_device *device, const tb_problem *problem, 
     return 4 * s.pieces >= tb_min(device->compute_units, most_pieces);
 }
 
+void tb_tiling_shrink(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n)
+{
+    uint64_t slices = tb_min(tb_ceil_div(problem->field[TB_GEMM_K] + 1, 1024), 16);
+    while (*tile_m * *tile_n > 32 * 32 &&
+           tb_mul(tb_tile_count(problem, *tile_m, *tile_n), slices) < device->compute_units)
+        *(*tile_m > *tile_n ? tile_m : tile_n) /= 2;
+}
+
 void tb_tiling_suggest(const tb_device *device, const tb_gemm_tile *tile, int *params)
 {
     params[TB_TILING_BAND] = 8;

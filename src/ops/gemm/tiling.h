@@ -37,6 +37,9 @@ const char *tb_tiling_objection(const tb_device *device, const tb_problem *probl
 /* False where the tile is far too large or small for the problem, or the shared parameters have no effect. */
 bool tb_tiling_is_promising(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile);
 
+/* Halves the longer side, down to 32 x 32, while the problem has too few pieces for the device. */
+void tb_tiling_shrink(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n);
+
 void tb_tiling_suggest(const tb_device *device, const tb_gemm_tile *tile, int *params);
 
 uint64_t tb_tile_count(const tb_problem *problem, uint64_t tile_m, uint64_t tile_n);

@@ -1,0 +1,182 @@
+/* fp16 and bf16 GEMM for compute capability 9.0: wgmma, fed by the copy engine (TMA).
+ * src/ops/gemm/hopper.c has the parameters and their constraints.
+ *
+ *                                  full[s]
+ *     one thread --TMA--> a ring of -------> WARPGROUPS x 128 threads --wgmma--> sums --> C
+ *                        STAGES steps <-------
+ *                                  empty[s]
+ *
+ * Work-groups stay resident and take piece after piece, so the next piece's loads overlap this one's
+ * epilogue. Each warpgroup computes TILE_M rows by 64 columns. wgmma's operands are swapped, C' = B' A', so
+ * that a thread's adjacent sums are adjacent in a column of C.
+ *
+ * A stage holds A, then B, in lines of 128 bytes. A k-major operand has a line for each outer position. Any
+ * other has a box of 64 lines, one for each layer, for every 64 outer positions. */
+#define TILE_N (64 * WARPGROUPS)
+#define TILE_K 64
+#define THREADS (128 * WARPGROUPS)
+#define WGMMA_N TILE_M
+#define REPACK 1
+#define SYNC_THREADS() SYNC_NAMED(1, THREADS)
+
+#include "ptx_hopper.h"
+
+#include "gemm/hopper_store.h"
+
+#define WARPS (THREADS / 32)
+#define BOX_BYTES (BOX_LENGTH * LINE_BYTES)
+#define A_BYTES (TILE_M * LINE_BYTES)
+#define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
+
+/* The swizzle needs stages and shelves aligned to 1024 bytes. */
+typedef struct {
+    uchar stages[STAGES][STAGE_BYTES];
+    uchar shelves[WARPS][SHELVES * SHELF_BYTES];
+    ulong full[STAGES], empty[STAGES];
+    uint flag;
+} local_memory;
+
+/* A place in the ring. The parity flips with each lap. */
+typedef struct {
+    uint stage, parity;
+} cursor;
+
+INLINE cursor next_stage(cursor at)
+{
+    return at.stage == STAGES - 1 ? (cursor){0, at.parity ^ 1} : (cursor){at.stage + 1, at.parity};
+}
+
+INLINE void load_operand(uint to, global const uint4 *map, const bool k_major, const int tile, uint outer,
+                         uint k, uint product_units, uint full)
+{
+    if (k_major)
+        tensor_load(to, map, k, outer, product_units, full);
+    else
+        UNROLL
+    for (int box = 0; box < tile / BOX_LENGTH; box++)
+        tensor_load(to + box * BOX_BYTES, map, outer + box * BOX_LENGTH, k, product_units, full);
+}
+
+INLINE void produce(local local_memory *memory, global const uint4 *maps, global const tb_gemm_listing *table,
+                    const tb_gemm_operands *o, const tb_gemm_schedule *s)
+{
+    global const uint4 *a_map = maps + MAP_A * MAP_VECTORS, *b_map = maps + MAP_B * MAP_VECTORS;
+    tensor_map_acquire(a_map);
+    tensor_map_acquire(b_map);
+    cursor at = {0, 0};
+    for (index id = get_group_id(0); id < (index)s->pieces; id += get_num_groups(0)) {
+        const piece p = find_piece(o, s, id);
+        uint a_units = a_product_offset(o, s, table, p.product) / OFFSET_UNIT;
+        uint b_units = b_product_offset(o, s, table, p.product) / OFFSET_UNIT;
+        NO_UNROLL
+        for (uint k = p.k, left = p.steps; left > 0; k += TILE_K, left--, at = next_stage(at)) {
+            uint stage = shared_address(memory->stages[at.stage]),
+                 full = shared_address(memory->full + at.stage);
+            mbarrier_wait(shared_address(memory->empty + at.stage), at.parity ^ 1);
+            mbarrier_arrive_expecting(full, STAGE_BYTES);
+            load_operand(stage, a_map, A_K_MAJOR, TILE_M, p.row, k, a_units, full);
+            load_operand(stage + A_BYTES, b_map, B_K_MAJOR, TILE_N, p.column, k, b_units, full);
+        }
+    }
+}
+
+/* wgmma's descriptor of 16 layers from `layer` on: the address, the distances between boxes and between
+ * groups of 8 lines, all in units of 16 bytes, and the 128-byte swizzle. */
+INLINE ulong describe(uint operand, const bool k_major, const int layer)
+{
+    uint start = (operand & 0x3ffff) / 16 + layer * (k_major ? ELEMENT_BYTES : LINE_BYTES) / 16;
+    return upsample((uint)(8 * LINE_BYTES / 16 | 1 << 30), start | (k_major ? 1 : BOX_BYTES / 16) << 16);
+}
+
+INLINE void release_stage(local local_memory *memory, uint stage)
+{
+    if (get_local_id(0) % 32 == 0)
+        mbarrier_arrive(shared_address(memory->empty + stage));
+}
+
+/* One step's wgmma are always in flight while the step before is released. */
+INLINE void multiply_piece(local local_memory *memory, uint warpgroup, uint steps, cursor *at, float *sums)
+{
+    uint step = 0, previous = 0;
+    NO_UNROLL
+    do {
+        uint a = shared_address(memory->stages[at->stage]), b = a + A_BYTES + warpgroup * BOX_BYTES;
+        mbarrier_wait(shared_address(memory->full + at->stage), at->parity);
+        wgmma_fence();
+        UNROLL
+        for (int layer = 0; layer < TILE_K; layer += 16)
+            WGMMA(sums, describe(b, B_K_MAJOR, layer), !B_K_MAJOR, describe(a, A_K_MAJOR, layer), !A_K_MAJOR,
+                  step | layer);
+        wgmma_commit();
+        WGMMA_AWAIT(1);
+        if (step > 0)
+            release_stage(memory, previous);
+        previous = at->stage;
+        *at = next_stage(*at);
+    } while (++step < steps);
+    WGMMA_FINISH(sums);
+    release_stage(memory, previous);
+}
+
+INLINE map_fields fields_of_map(uint map, source a, source b, global const result *c,
+                                const tb_gemm_operands *o)
+{
+    if (map == MAP_A)
+        return A_K_MAJOR ? (map_fields){a, o->k, o->m, TILE_M} : (map_fields){a, o->m, o->k, TILE_K};
+    if (map == MAP_B || !STORES_BY_ENGINE)
+        return B_K_MAJOR ? (map_fields){b, o->k, o->n, TILE_N} : (map_fields){b, o->n, o->k, TILE_K};
+    return (map_fields){{(global const element *)(c + o->c.offset), o->c.ld}, o->m, o->n, WARP_COLUMNS};
+}
+
+INLINE void init_barriers(local local_memory *memory)
+{
+    if (get_local_id(0) < STAGES) {
+        mbarrier_init(shared_address(memory->full + get_local_id(0)), 1);
+        mbarrier_init(shared_address(memory->empty + get_local_id(0)), WARPS);
+        fence_copy_engine();
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(THREADS + 32, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+{
+    local local_memory memory __attribute__((aligned(1024)));
+    TARGET_SM_90A();
+    global uint4 *maps = group_maps(control);
+    /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
+    const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
+    if (warpgroup == WARPGROUPS)
+        publish_maps(fields_of_map(lane / MAP_VECTORS, a_source(a, scratch, &operands, &schedule),
+                                   b_source(b, scratch, &operands, &schedule), c, &operands),
+                     (local uint4 *)memory.shelves, maps);
+    init_barriers(&memory);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (warpgroup == WARPGROUPS) {
+        if (lane == 0)
+            produce(&memory, maps, table, &operands, &schedule);
+        return;
+    }
+
+    outlet to = {memory.shelves[get_local_id(0) / 32], 0, maps + MAP_C * MAP_VECTORS};
+    if (STORES_BY_ENGINE && lane == 0)
+        tensor_map_acquire(to.map);
+    cursor at = {0, 0};
+    for (index id = get_group_id(0); id < (index)schedule.pieces; id += get_num_groups(0)) {
+        const piece p = find_piece(&operands, &schedule, id);
+        const output out = tile_output(c, bias, table, &operands, &p);
+        uint bias_words[BIAS_WORDS];
+        float sums[SUM_COUNT];
+        fetch_bias(&out, bias_words);
+        multiply_piece(&memory, warpgroup, p.steps, &at, sums);
+        if (p.is_slice) {
+            park_sums(&out, slice_sums(scratch, &schedule, p.split_tile, p.slice), sums);
+            finish_slice(&out, &schedule, &p, scratch, control, &memory.flag);
+        } else if (FP32_OUT) {
+            store_32_bit(&out, sums);
+        } else {
+            uint units = (c_start(&operands, table, p.product) - operands.c.offset) / OFFSET_UNIT;
+            store_16_bit(&out, &p, units, bias_words, sums, &to);
+        }
+    }
+    if (STORES_BY_ENGINE && lane == 0)
+        AWAIT_STORES(0);
+}

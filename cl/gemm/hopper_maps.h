@@ -1,0 +1,74 @@
+/* Tensor maps, the copy engine's descriptions of A, B and C.
+ *
+ * Every work-group makes its own from the kernel's arguments, in every launch, so none can be stale and none
+ * costs a launch. They lie in the queue's control buffer, which no other queue touches.
+ *
+ * A map has three dimensions: along a stored column, across columns, and the product's offset in units of 16
+ * bytes. The last serves strided, listed and shared operands alike. Boxes are 64 elements long, 128 bytes,
+ * and have the 128-byte swizzle. What lies beyond a matrix is read as 0 and is not written. */
+#ifndef TB_CL_GEMM_HOPPER_MAPS_H
+#define TB_CL_GEMM_HOPPER_MAPS_H
+
+#include "gemm/repack.h"
+#include "ptx_hopper.h"
+
+#define BOX_LENGTH 64
+#define LINE_BYTES 128
+#define MAP_BYTES 128
+#define MAP_VECTORS (MAP_BYTES / 16)
+#define OFFSET_UNIT (16 / ELEMENT_BYTES)
+#define CONTROL_COUNTERS 16384
+
+enum { MAP_A, MAP_B, MAP_C, MAP_COUNT };
+
+typedef struct {
+    source matrix;
+    uint rows, columns, box_lines;
+} map_fields;
+
+INLINE global uint4 *group_maps(global uint *control)
+{
+    return (global uint4 *)(control + CONTROL_COUNTERS) + get_group_id(0) * MAP_COUNT * MAP_VECTORS;
+}
+
+/* The fields that are not set here (no interleaving, zeros beyond the edge) are 0. */
+INLINE void fill_map(uint map, map_fields f)
+{
+    TENSOR_MAP_SET(map, "global_address", 64, "%1", "l"(f.matrix.first));
+    TENSOR_MAP_SET(map, "rank", 32, "%1", "n"(3 - 1));
+    TENSOR_MAP_SET(map, "elemtype", 32, "%1", "n"(6)); /* fp16: bf16 is copied alike */
+    TENSOR_MAP_SET(map, "swizzle_mode", 32, "%1", "n"(3));
+    TENSOR_MAP_SET(map, "global_dim", 32, "0, %1", "r"(f.rows));
+    TENSOR_MAP_SET(map, "global_dim", 32, "1, %1", "r"(f.columns));
+    TENSOR_MAP_SET(map, "global_dim", 32, "2, %1", "r"(INT_MAX));
+    TENSOR_MAP_SET(map, "global_stride", 64, "0, %1", "l"(f.matrix.ld * ELEMENT_BYTES));
+    TENSOR_MAP_SET(map, "global_stride", 64, "1, %1", "l"(16UL));
+    TENSOR_MAP_SET(map, "box_dim", 32, "0, %1", "r"(BOX_LENGTH));
+    TENSOR_MAP_SET(map, "box_dim", 32, "1, %1", "r"(f.box_lines));
+    TENSOR_MAP_SET(map, "box_dim", 32, "2, %1", "r"(1));
+    TENSOR_MAP_SET(map, "element_stride", 32, "0, %1", "r"(1));
+    TENSOR_MAP_SET(map, "element_stride", 32, "1, %1", "r"(1));
+    TENSOR_MAP_SET(map, "element_stride", 32, "2, %1", "r"(1));
+}
+
+/* Called by a whole warp, each lane with the fields of map number lane / MAP_VECTORS. The maps are drafted in
+ * local memory. The fence that publishes them is slow, so it is skipped where the last launch left the same.
+ */
+INLINE void publish_maps(map_fields fields, local uint4 *draft, global uint4 *maps)
+{
+    const uint lane = get_local_id(0) % 32;
+    const bool takes_part = lane < MAP_COUNT * MAP_VECTORS;
+    uint4 old = takes_part ? maps[lane] : 0;
+    draft[lane] = 0;
+    sync_warp();
+    if (takes_part && lane % MAP_VECTORS == 0)
+        fill_map(shared_address(draft + lane), fields);
+    sync_warp();
+    uint4 drafted = draft[lane];
+    if (any(drafted != old)) {
+        maps[lane] = drafted;
+        tensor_map_release();
+    }
+}
+
+#endif

@@ -1,0 +1,168 @@
+/* The Hopper family's epilogue. A warp has 16 columns of the tile. With g = lane / 4 and q = lane % 4,
+ *
+ *     sums[4 block + 2 h + e]   is row 8 block + 2 q + e of its column 8 h + g.
+ *
+ * 16-bit results pass through shelves in local memory, 64 rows at a time, from where the copy engine stores
+ * them while the warp goes on. 32-bit ones leave from registers: four lanes fill a 32-byte sector. */
+#ifndef TB_CL_GEMM_HOPPER_STORE_H
+#define TB_CL_GEMM_HOPPER_STORE_H
+
+#include "gemm/hopper_maps.h"
+#include "gemm/split.h"
+
+#define SUM_COUNT (TILE_M / 2)
+#define WARP_COLUMNS 16
+#define SHELF_BYTES (WARP_COLUMNS * LINE_BYTES)
+#define STORES_BY_ENGINE (!FP32_OUT && ALIGN_C == 16)
+
+/* The position in the tile of sums[s], for even s. */
+INLINE uint sum_row(int s)
+{
+    return (uint)get_local_id(0) % 4 * 2 + s / 4 * 8;
+}
+
+INLINE uint sum_column(int s)
+{
+    return (uint)get_local_id(0) / 32 * WARP_COLUMNS + (uint)get_local_id(0) % 32 / 4 + s / 2 % 2 * 8;
+}
+
+INLINE void park_sums(const output *out, global number *parked, const float *sums)
+{
+    UNROLL
+    for (int s = 0; s < SUM_COUNT; s += 2)
+        park_run(out, parked, sum_row(s), sum_column(s), 2, sums + s);
+}
+
+/* The bias is fetched before the main loop, which hides its latency. Per row, each lane holds two adjacent
+ * values of every 64 and hands them out by shuffles. Per column, it holds those of its own two columns. */
+#define BIAS_WORDS (BIAS_PER_ROW ? TILE_M / BOX_LENGTH : 1)
+
+INLINE void fetch_bias(const output *out, uint words[BIAS_WORDS])
+{
+#if BIAS && !FP32_OUT
+    UNROLL
+    for (int w = 0; w < BIAS_WORDS; w++) {
+        uint first = BIAS_PER_ROW ? w * BOX_LENGTH + (uint)get_local_id(0) % 32 * 2 : sum_column(0);
+        uint second = first + (BIAS_PER_ROW ? 1 : 8), last = (BIAS_PER_ROW ? out->rows : out->columns) - 1;
+        words[w] = out->bias[min(first, last)] | (uint)out->bias[min(second, last)] << 16;
+    }
+#endif
+}
+
+/* Bias and activation for one block's four sums, as two words of results. */
+INLINE void conclude_block(const uint bias_words[BIAS_WORDS], const int block, const float *blended,
+                           uint *pairs)
+{
+    float values[4] = {blended[0], blended[1], blended[2], blended[3]};
+    if (BIAS) {
+        uint word = BIAS_PER_ROW ? shuffle_from(bias_words[block / 8], block % 8 * 4 + get_local_id(0) % 4)
+                                 : bias_words[0];
+        float low = widen((element)word), high = widen((element)(word >> 16));
+        UNROLL
+        for (int e = 0; e < 4; e++)
+            values[e] += (BIAS_PER_ROW ? e % 2 : e / 2) ? high : low;
+    }
+    pairs[0] = narrow_pair(activate(values[0]), activate(values[1]));
+    pairs[1] = narrow_pair(activate(values[2]), activate(values[3]));
+}
+
+/* Where 16 bytes of a column lie on a shelf, with the 128-byte swizzle. */
+INLINE uint shelf_offset(uint column, uint chunk)
+{
+    return column * LINE_BYTES + (chunk ^ column % 8) * 16;
+}
+
+/* Blends and shelves the 64 rows from `row` on. */
+INLINE void shelve(const output *out, const bool reads_c, const uint *bias_words, const int row,
+                   const float *sums, uint shelf)
+{
+    const uint lane = get_local_id(0) % 32;
+    UNROLL
+    for (int first = row / 2; first < row / 2 + BOX_LENGTH / 2; first += 16) {
+        float blended[16];
+        UNROLL
+        for (int e = 0; e < 16; e++)
+            blended[e] = reads_c ? sums[first + e] : scale(out, sums[first + e]);
+        if (reads_c)
+            UNROLL
+        for (int e = 0; e < 16; e += 2)
+            blend_run(out, sum_row(first + e), sum_column(e), 2, blended + e);
+        UNROLL
+        for (int e = 0; e < 16; e += 8) {
+            const int block = (first + e) / 4;
+            uint pairs[4];
+            conclude_block(bias_words, block, blended + e, pairs);
+            conclude_block(bias_words, block + 1, blended + e + 4, pairs + 2);
+            store_matrices(shelf + shelf_offset(lane % 16, block % 8 + lane / 16), pairs);
+        }
+    }
+}
+
+/* The copy engine cannot write to a misaligned C, so lanes take adjacent runs off the shelf. */
+INLINE void clear_shelf(const output *out, uint row, local const uchar *shelf)
+{
+    const uint first_column = (uint)get_local_id(0) / 32 * WARP_COLUMNS;
+    UNROLL_BY(4)
+    for (int taken = 0; taken < WARP_COLUMNS * BOX_LENGTH; taken += 32 * C_RUN) {
+        uint at = taken + get_local_id(0) % 32 * C_RUN, i = at % BOX_LENGTH, j = at / BOX_LENGTH;
+        result values[C_RUN];
+        READ_RUN(local, result, (local const result *)(shelf + shelf_offset(j, i / 8)) + i % 8, C_RUN,
+                 values);
+        if (is_inside(out, row + i, first_column + j))
+            WRITE_RUN(global, result, values, C_RUN, out->c + (row + i + (first_column + j) * out->ld));
+    }
+}
+
+/* A warp's way to C. */
+typedef struct {
+    local uchar *shelves;
+    uint turn; /* the shelf to use next */
+    global const uint4 *map;
+} outlet;
+
+INLINE void store_16_bit(const output *out, const piece *p, uint product_units, const uint *bias_words,
+                         const float *sums, outlet *to)
+{
+    const bool is_leader = get_local_id(0) % 32 == 0;
+    UNROLL
+    for (int row = 0; row < TILE_M; row += BOX_LENGTH) {
+        local uchar *shelf = to->shelves + to->turn * SHELF_BYTES;
+        to->turn = (to->turn + 1) % SHELVES;
+        if (STORES_BY_ENGINE && is_leader)
+            AWAIT_STORES(SHELVES - 1);
+        sync_warp();
+        if (is_zero(out->beta))
+            shelve(out, false, bias_words, row, sums, shared_address(shelf));
+        else
+            shelve(out, true, bias_words, row, sums, shared_address(shelf));
+        if (STORES_BY_ENGINE)
+            fence_copy_engine();
+        sync_warp();
+        if (!STORES_BY_ENGINE) {
+            clear_shelf(out, row, shelf);
+        } else if (is_leader) {
+            tensor_store(shared_address(shelf), to->map, p->row + row, p->column + sum_column(0),
+                         product_units);
+            commit_stores();
+        }
+    }
+}
+
+INLINE void store_32_bit(const output *out, const float *sums)
+{
+    UNROLL
+    for (int first = 0; first < SUM_COUNT; first += 8) {
+        float blended[8];
+        UNROLL
+        for (int e = 0; e < 8; e++)
+            blended[e] = sums[first + e];
+        UNROLL
+        for (int e = 0; e < 8; e += 2)
+            blend_run(out, sum_row(first + e), sum_column(e), 2, blended + e);
+        UNROLL
+        for (int e = 0; e < 8; e += 2)
+            store_run(out, sum_row(first + e), sum_column(e), 2, blended + e);
+    }
+}
+
+#endif

@@ -1,0 +1,130 @@
+/* PTX instructions of compute capability 8.0 and later, one for each wrapper. NVIDIA's OpenCL compiler takes
+ * inline PTX. A local pointer cast to an integer is its address in shared memory. */
+#ifndef TB_CL_PTX_H
+#define TB_CL_PTX_H
+
+#include "types.h"
+
+#define ASM __asm__ volatile
+
+INLINE uint shared_address(local const void *pointer)
+{
+    return (uint)(size_t)pointer;
+}
+
+INLINE void sync_warp(void)
+{
+    ASM("bar.warp.sync 0xffffffff;" ::: "memory");
+}
+
+INLINE uint shuffle_from(uint value, uint lane)
+{
+    uint got;
+    ASM("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(got) : "r"(value), "r"(lane));
+    return got;
+}
+
+/* If `wanted`, starts a copy of 4, 8 or 16 bytes; or, unless `present`, writes zeros and reads nothing. */
+#define COPY_ASYNC(variant, bytes)                                                                           \
+    ASM("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async." variant " [%0], [%1], " #bytes ", %2; }"        \
+        :                                                                                                    \
+        : "r"(to), "l"(from), "r"(present ? bytes : 0), "r"((uint)wanted)                                    \
+        : "memory")
+
+INLINE void copy_async(uint to, global const void *from, const int bytes, bool wanted, bool present)
+{
+    if (bytes == 16)
+        COPY_ASYNC("cg.shared.global.L2::128B", 16);
+    else if (bytes == 8)
+        COPY_ASYNC("ca.shared.global", 8);
+    else
+        COPY_ASYNC("ca.shared.global", 4);
+}
+
+INLINE void commit_copies(void)
+{
+    ASM("cp.async.commit_group;" ::: "memory");
+}
+
+/* Until all but the latest `pending` committed groups are done. */
+#define AWAIT_COPIES(pending) ASM("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+
+/* Loads `count` (2 or 4) matrices of 8 rows of 16 bytes. Lanes 8 i to 8 i + 7 give the rows of matrix i. */
+#define LOAD_MATRICES_4(variant)                                                                             \
+    ASM("ldmatrix.sync.aligned.m8n8.x4" variant ".shared.b16 {%0, %1, %2, %3}, [%4];"                        \
+        : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                                                 \
+        : "r"(row)                                                                                           \
+        : "memory")
+#define LOAD_MATRICES_2(variant)                                                                             \
+    ASM("ldmatrix.sync.aligned.m8n8.x2" variant ".shared.b16 {%0, %1}, [%2];"                                \
+        : "=r"(to[0]), "=r"(to[1])                                                                           \
+        : "r"(row)                                                                                           \
+        : "memory")
+
+INLINE void load_matrices(uint row, const int count, const bool transposed, uint *to)
+{
+    if (count == 4 && transposed)
+        LOAD_MATRICES_4(".trans");
+    else if (count == 4)
+        LOAD_MATRICES_4("");
+    else if (transposed)
+        LOAD_MATRICES_2(".trans");
+    else
+        LOAD_MATRICES_2("");
+}
+
+#if IS_FP16
+#define PTX_16 "f16"
+#else
+#define PTX_16 "bf16"
+#endif
+
+#define MMA_32_BIT_SUMS(shape, type)                                                                         \
+    ASM("mma.sync.aligned." shape ".row.col.f32." type "." type ".f32 "                                      \
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                    \
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                                                     \
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+
+INLINE void mma_16_bit(const uint a[4], const uint b[2], float c[4])
+{
+    MMA_32_BIT_SUMS("m16n8k16", PTX_16);
+}
+
+INLINE void mma_tf32(const uint a[4], const uint b[2], float c[4])
+{
+    MMA_32_BIT_SUMS("m16n8k8", "tf32");
+}
+
+INLINE uint round_to_tf32(float x)
+{
+    uint bits;
+    __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
+    return bits;
+}
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+INLINE void mma_fp64_m8n8k4(double a, double b, double c[2])
+{
+    ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(c[0]), "+d"(c[1])
+        : "d"(a), "d"(b));
+}
+
+/* These two need compute capability 9.0, where they have twice the rate of m8n8k4. */
+INLINE void mma_fp64_m16n8k4(const double a[2], const double b[1], double c[4])
+{
+    ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+        : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+}
+
+INLINE void mma_fp64_m16n8k8(const double a[4], const double b[2], double c[4])
+{
+    ASM("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+}
+
+#endif

@@ -1,0 +1,163 @@
+/* PTX instructions that only compute capability 9.0 has, one for each wrapper. */
+#ifndef TB_CL_PTX_HOPPER_H
+#define TB_CL_PTX_HOPPER_H
+
+#include "ptx.h"
+
+/* The compiler targets sm_90, which lacks these instructions. As a kernel's first statement this lifts that;
+ * at file scope it is a syntax error. */
+#define TARGET_SM_90A() ASM(".target sm_90a")
+
+#define SYNC_NAMED(barrier, threads) ASM("bar.sync %0, %1;" ::"n"(barrier), "n"(threads) : "memory")
+
+INLINE void mbarrier_init(uint barrier, uint arrivals)
+{
+    ASM("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+INLINE void mbarrier_arrive(uint barrier)
+{
+    ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+INLINE void mbarrier_arrive_expecting(uint barrier, uint bytes)
+{
+    ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+}
+
+/* The loop must stay inside one asm statement, or ptxas serialises the wgmma around it. Its bound is far
+ * beyond any real wait, and turns a hang into a failed launch. */
+INLINE void mbarrier_wait(uint barrier, uint parity)
+{
+    ASM("{ .reg .pred p; .reg .u32 tries; mov.u32 tries, 0;\n"
+        "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @p bra.uni DONE;\n"
+        "add.u32 tries, tries, 1; setp.lt.u32 p, tries, 0x100000; @p bra.uni AGAIN; trap;\n"
+        "DONE: }" ::"r"(barrier),
+        "r"(parity)
+        : "memory");
+}
+
+/* Orders this thread's ordinary writes to local memory before the copy engine's accesses. */
+INLINE void fence_copy_engine(void)
+{
+    ASM("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+/* Sets a field of a tensor map in local memory. `value` is an operand's text, such as "0, %1". */
+#define TENSOR_MAP_SET(map, field, bits, value, operand)                                                     \
+    ASM("tensormap.replace.tile." field ".shared::cta.b1024.b" #bits " [%0], " value ";" ::"r"(map), operand \
+        : "memory")
+
+INLINE void tensor_map_release(void)
+{
+    ASM("fence.proxy.tensormap::generic.release.gpu;" ::: "memory");
+}
+
+INLINE void tensor_map_acquire(global const void *map)
+{
+    ASM("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map) : "memory");
+}
+
+INLINE void tensor_load(uint to, global const void *map, uint x, uint y, uint z, uint barrier)
+{
+    ASM("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes "
+        "[%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+        "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier)
+        : "memory");
+}
+
+INLINE void tensor_store(uint from, global const void *map, uint x, uint y, uint z)
+{
+    ASM("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%1, {%2, %3, %4}], [%0];" ::"r"(from),
+        "l"(map), "r"(x), "r"(y), "r"(z)
+        : "memory");
+}
+
+INLINE void commit_stores(void)
+{
+    ASM("cp.async.bulk.commit_group;" ::: "memory");
+}
+
+/* Until all but the latest `pending` committed stores have read their local memory. */
+#define AWAIT_STORES(pending) ASM("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory")
+
+/* Stores four matrices of 8 rows of 16 bytes. Lanes 8 i to 8 i + 7 give the rows of matrix i. */
+INLINE void store_matrices(uint row, const uint from[4])
+{
+    ASM("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(from[0]),
+        "r"(from[1]), "r"(from[2]), "r"(from[3])
+        : "memory");
+}
+
+INLINE uint narrow_pair(float low, float high)
+{
+    uint pair;
+    __asm__("cvt.rn." PTX_16 "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+INLINE void wgmma_fence(void)
+{
+    ASM("wgmma.fence.sync.aligned;" ::: "memory");
+}
+
+INLINE void wgmma_commit(void)
+{
+    ASM("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+#define WGMMA_AWAIT(pending) ASM("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory")
+
+/* wgmma names each of its WGMMA_N / 2 sums, and asm operands are numbered, so each width needs its lists. */
+#define SUMS_4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+#define SUMS_16(d, i) SUMS_4(d, i), SUMS_4(d, i + 4), SUMS_4(d, i + 8), SUMS_4(d, i + 12)
+#define SUMS_32(d, i) SUMS_16(d, i), SUMS_16(d, i + 16)
+
+#define NAMES_32                                                                                             \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"                                   \
+    ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define NAMES_64                                                                                             \
+    NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"              \
+             ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define NAMES_96                                                                                             \
+    NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"              \
+             ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define NAMES_128                                                                                            \
+    NAMES_96                                                                                                 \
+        ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"       \
+        ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+
+#if WGMMA_N == 64
+#define WGMMA_SUMS(d) SUMS_32(d, 0)
+#define WGMMA_SHAPE "m64n64k16"
+#define WGMMA_ADDS "%34"
+#define WGMMA_OPERANDS "{" NAMES_32 "}, %32, %33, adds, 1, 1, %35, %36"
+#elif WGMMA_N == 128
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32)
+#define WGMMA_SHAPE "m64n128k16"
+#define WGMMA_ADDS "%66"
+#define WGMMA_OPERANDS "{" NAMES_64 "}, %64, %65, adds, 1, 1, %67, %68"
+#elif WGMMA_N == 192
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64)
+#define WGMMA_SHAPE "m64n192k16"
+#define WGMMA_ADDS "%98"
+#define WGMMA_OPERANDS "{" NAMES_96 "}, %96, %97, adds, 1, 1, %99, %100"
+#elif WGMMA_N == 256
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_32(d, 96)
+#define WGMMA_SHAPE "m64n256k16"
+#define WGMMA_ADDS "%130"
+#define WGMMA_OPERANDS "{" NAMES_128 "}, %128, %129, adds, 1, 1, %131, %132"
+#endif
+
+/* d = a b, or with `adds` d += a b. a and b are descriptors of local memory. */
+#define WGMMA(d, a, a_transposed, b, b_transposed, adds)                                                     \
+    ASM("{ .reg .pred adds; setp.ne.u32 adds, " WGMMA_ADDS ", 0; wgmma.mma_async.sync.aligned." WGMMA_SHAPE  \
+        ".f32." PTX_16 "." PTX_16 " " WGMMA_OPERANDS "; }"                                                   \
+        : WGMMA_SUMS(d)                                                                                      \
+        : "l"(a), "l"(b), "r"(adds), "n"(a_transposed), "n"(b_transposed)                                    \
+        : "memory")
+
+/* Waits for every wgmma, and tells the compiler that the sums change here. */
+#define WGMMA_FINISH(d) ASM("wgmma.wait_group.sync.aligned 0;" : WGMMA_SUMS(d)::"memory")
+
+#endif

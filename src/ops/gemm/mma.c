@@ -1,0 +1,187 @@
+/* The mma.sync family (cl/gemm/mma.cl): every type on the tensor cores of compute capability 8.0 and later.
+ */
+#include "ops/gemm/repack.h"
+#include "runtime/status.h"
+
+extern const char tb_cl_gemm_mma[];
+
+enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, MMA_K, STAGES, AHEAD, REPACK, TILING };
+
+static const tb_param params[] = {
+    {"TILE_M", TB_VALUES(16, 32, 48, 64, 96, 128, 192, 256), false, "rows of C for a work-group"},
+    {"TILE_N", TB_VALUES(8, 16, 32, 48, 64, 96, 128, 192, 256), false, "columns of C for a work-group"},
+    {"TILE_K", TB_VALUES(8, 16, 32, 64, 128, 256), false, "layers along k in a step"},
+    {"WARP_M", TB_VALUES(16, 32, 48, 64), false, "rows of C for a warp"},
+    {"WARP_N", TB_VALUES(8, 16, 32, 48, 64), false, "columns of C for a warp"},
+    {"MMA_K", TB_VALUES(4, 8, 16), false,
+     "layers in an instruction: 16 for 16-bit types, 8 for TF32, else 4 or 8"},
+    {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8), false, "steps held in local memory"},
+    {"AHEAD", TB_VALUES(0, 1), false, "1: fragments are loaded one instruction ahead, into more registers"},
+    {"REPACK", TB_VALUES(0, 1), false,
+     "misaligned operands are 0: read by narrow loads, 1: copied to scratch"},
+    TB_TILING_PARAMS,
+};
+
+enum { MAX_SUM_WORDS = 192, MAX_COPIES = 64 };
+
+static bool uses_fp64_unit(const tb_problem *problem)
+{
+    return tb_problem_type(problem)->bytes > 2 && !problem->field[TB_GEMM_TF32];
+}
+
+static int warp_count(const int *v)
+{
+    return v[TILE_M] / v[WARP_M] * (v[TILE_N] / v[WARP_N]);
+}
+
+/* The 32-bit registers that a work-item's sums take. */
+static int sum_words(const tb_problem *problem, const int *v)
+{
+    return v[WARP_M] * v[WARP_N] / 32 * (uses_fp64_unit(problem) ? 2 : 1) *
+           (tb_problem_type(problem)->is_complex ? 2 : 1);
+}
+
+/* These two mirror LINE_BYTES in cl/gemm/mma_unit.h and LOCAL_BYTES in cl/gemm/mma.cl. */
+static uint64_t stage_bytes(const tb_problem *problem, tb_gemm_operand operand, const int *v)
+{
+    uint64_t bytes = tb_problem_type(problem)->bytes, tile = v[TILE_M + operand], layers = v[TILE_K];
+    uint64_t padding = tb_gemm_is_k_major(problem, operand) ? tile * 4 * bytes : layers * 32;
+    return tile * layers * bytes + (bytes > 2 ? padding : 0);
+}
+
+static uint64_t local_bytes(const tb_problem *problem, const int *v)
+{
+    uint64_t ring = v[STAGES] * (stage_bytes(problem, TB_GEMM_A, v) + stage_bytes(problem, TB_GEMM_B, v));
+    return tb_max(ring, (uint64_t)warp_count(v) * 8 * (v[WARP_M] + 4) * tb_problem_type(problem)->sum_bytes);
+}
+
+static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
+{
+    int fragment_words = (v[WARP_M] + v[WARP_N]) * v[MMA_K] * (int)tb_problem_type(problem)->bytes / 128;
+    return (tb_gemm_tile){
+        .m = v[TILE_M],
+        .n = v[TILE_N],
+        .k = v[TILE_K],
+        .threads = 32 * (uint64_t)warp_count(v),
+        .local_bytes = local_bytes(problem, v),
+        .registers = tb_max(sum_words(problem, v) + (1 + v[AHEAD]) * fragment_words + 32, 64),
+        .params = v + TILING,
+    };
+}
+
+/* A work-item's copy instructions in each step. */
+static uint64_t copy_count(const tb_problem *problem, const int *v)
+{
+    uint64_t copies = 0;
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
+        copies += (uint64_t)v[TILE_M + operand] * v[TILE_K] * tb_problem_type(problem)->bytes /
+                  (v[REPACK] ? TB_GEMM_FULL_ALIGNMENT : problem->field[TB_GEMM_ALIGN_A + operand]);
+    return copies / 32 / warp_count(v);
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    return device->ptx_arch >= 80 && problem->field[TB_GEMM_K] > 0;
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    if (v[TILE_M] % v[WARP_M] || v[TILE_N] % v[WARP_N])
+        return "a warp's tile must divide the work-group's";
+    if (uses_fp64_unit(problem) ? v[MMA_K] == 16 : v[MMA_K] != (problem->field[TB_GEMM_TF32] ? 8 : 16))
+        return "the type has no instruction with this MMA_K";
+    if (v[TILE_K] < 2 * v[MMA_K])
+        return "a step must have at least two instructions' layers";
+    if (v[REPACK] && !tb_gemm_is_misaligned(problem))
+        return "there is nothing to repack";
+    if (sum_words(problem, v) > MAX_SUM_WORDS || warp_count(v) > 16 ||
+        (sum_words(problem, v) + 32) * ((warp_count(v) + 3) / 4) > 512)
+        return "the warps' sums do not fit the registers";
+    if (copy_count(problem, v) > MAX_COPIES)
+        return "a work-item has too many copies in a step";
+    tb_gemm_tile tile = tile_of(problem, v);
+    return tb_tiling_objection(device, problem, &tile);
+}
+
+/* Only the data-centre GPUs have fp64 tensor cores at full rate. */
+static bool has_fast_fp64(const tb_device *device)
+{
+    return device->ptx_arch == 80 || device->ptx_arch == 90;
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const uint64_t *f = problem->field;
+    const tb_type *type = tb_problem_type(problem);
+    tb_gemm_tile tile = tile_of(problem, v);
+    if (uses_fp64_unit(problem) && !type->is_double && !has_fast_fp64(device))
+        return false;
+    if (tile.m >= 2 * tb_max(f[TB_GEMM_M], 16) || tile.n >= 2 * tb_max(f[TB_GEMM_N], 8))
+        return false;
+    bool is_plentiful = tb_tile_count(problem, 128, 128) >= 2 * device->compute_units &&
+                        f[TB_GEMM_M] >= 128 && f[TB_GEMM_N] >= 128 && f[TB_GEMM_K] >= 256;
+    if (is_plentiful && (sum_words(problem, v) < 64 || tb_min(tile.m, tile.n) < (type->is_complex ? 32 : 64)))
+        return false;
+    int instructions = v[WARP_M] / 16 * (v[WARP_N] / 8) * (v[TILE_K] / v[MMA_K]) * (type->is_complex ? 4 : 1);
+    return tile.k * type->bytes >= 64 && instructions <= 256 && copy_count(problem, v) <= 32 &&
+           tile.registers <= 256 && tile.registers * tile.threads <= 65536 && warp_count(v) >= 2 &&
+           tb_tiling_is_promising(device, problem, &tile);
+}
+
+/* At least four warps where the tile allows, and no more sums for each than registers hold. */
+static void shape_warps(const tb_problem *problem, int *v)
+{
+    v[WARP_M] = (int)tb_min(v[TILE_M], 64);
+    v[WARP_N] = (int)tb_min(v[TILE_N], 64);
+    while ((sum_words(problem, v) > 128 || warp_count(v) < 4) && (v[WARP_M] > 16 || v[WARP_N] > 8))
+        v[v[WARP_M] > 16 && v[WARP_M] > v[WARP_N] ? WARP_M : WARP_N] /= 2;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t *f = problem->field;
+    const tb_type *type = tb_problem_type(problem);
+    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 16, type->is_complex ? 64 : 128);
+    v[TILE_N] = tb_power_covering(f[TB_GEMM_N], 8, uses_fp64_unit(problem) ? 64 : 128);
+    tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
+    shape_warps(problem, v);
+    v[MMA_K] = uses_fp64_unit(problem) ? 4 : f[TB_GEMM_TF32] ? 8 : 16;
+    v[TILE_K] = (v[TILE_M] * v[TILE_N] > 64 * 32 ? 128 : 256) / (int)type->bytes;
+    v[STAGES] = 3;
+    v[AHEAD] = 1;
+    v[REPACK] = tb_min(f[TB_GEMM_ALIGN_A], f[TB_GEMM_ALIGN_B]) == 2 && tb_gemm_op.flops(problem) >= 1e9;
+    while (objection(device, problem, v) && (v[TILE_K] > 2 * v[MMA_K] || v[STAGES] > 2)) {
+        if (v[TILE_K] > 2 * v[MMA_K])
+            v[TILE_K] /= 2;
+        else
+            v[STAGES]--;
+    }
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_suggest(device, &tile, v + TILING);
+    v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_unit(problem) ? 128 : 512;
+    bool unit_is_fast =
+        !uses_fp64_unit(problem) || device->ptx_arch == 90 || (type->is_double && has_fast_fp64(device));
+    return unit_is_fast && tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_tiling_plan(device, problem, &tile, made);
+    if (v[REPACK])
+        tb_repack_plan(problem, made);
+}
+
+const tb_family tb_gemm_mma = {
+    .name = "mma",
+    .revision = 1,
+    .source = tb_cl_gemm_mma,
+    .kernels = {"gemm", "sum_slices", "repack"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

@@ -1,0 +1,37 @@
+/* The OpenCL built-ins that the kernels use, for clang's NVPTX target, which comes with none. */
+#define BUILTIN static inline __attribute__((overloadable, always_inline))
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#define get_local_id(dimension) ((size_t)(uint)__nvvm_read_ptx_sreg_tid_x())
+#define get_group_id(dimension) ((size_t)(uint)__nvvm_read_ptx_sreg_ctaid_x())
+#define get_num_groups(dimension) ((size_t)(uint)__nvvm_read_ptx_sreg_nctaid_x())
+#define barrier(fences) __syncthreads()
+#define upsample(high, low) ((ulong)(high) << 32 | (uint)(low))
+#define fmin __builtin_fminf
+#define fabs __builtin_fabsf
+
+BUILTIN uint min(uint a, uint b)
+{
+    return a < b ? a : b;
+}
+
+BUILTIN ulong min(ulong a, ulong b)
+{
+    return a < b ? a : b;
+}
+
+BUILTIN float fma(float a, float b, float c)
+{
+    return __builtin_fmaf(a, b, c);
+}
+
+BUILTIN double fma(double a, double b, double c)
+{
+    return __builtin_fma(a, b, c);
+}
+
+BUILTIN int any(int4 x)
+{
+    return (x.x | x.y | x.z | x.w) < 0;
+}
