@@ -23,3 +23,9 @@ lightgbm: $(BUILD)/lightgbm/lib/lib_lightgbm.so
 
 $(BUILD)/lightgbm/lib/lib_lightgbm.so:
 	$(CONDA) create -q -y -p $(abspath $(BUILD))/lightgbm --override-channels -c conda-forge 'liblightgbm=4.*=cpu*'
+
+bench: $(BUILD)/bin/bench_select
+
+$(BUILD)/bin/bench_select: $(BUILD)/obj/bench/select/main.o $(BUILD)/obj/libtuning.a $(BUILD)/lib/libtuneblas.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@

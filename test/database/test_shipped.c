@@ -1,0 +1,129 @@
+/* The built-in database: it says what its result files say, and its configs compute the right answer. */
+#include "select/builtin.h"
+#include "select/sources.h"
+#include "test/support/gemm_draw.h"
+#include "test/support/test.h"
+#include "tuning/learn/gemm_shapes.h"
+#include "tuning/util/map.h"
+
+#include <stdlib.h>
+
+/* Each costs a build. SHIPPED_CONFIGS=1000 runs them all. */
+enum { SAMPLED_CONFIGS = 8 };
+
+static tb_catalog compiled;
+
+static void load_compiled(void)
+{
+    if (!tb_builtin_tables[0])
+        skip_because("the built-in database is empty");
+    tb_catalog_close(&compiled);
+    for (size_t i = 0; tb_builtin_tables[i]; i++) {
+        assert_int_equal(tb_catalog_add_table(&compiled, tb_builtin_tables[i]), CLBLAS_SUCCESS);
+        assert_int_equal(!compiled.shelves[i].model, !tb_builtin_tables[i]->pool);
+    }
+    tb_catalog_sort(&compiled);
+}
+
+static void assert_same_choice(const tb_catalog *read, const tb_device *device, const tb_problem *problem, size_t scratch_limit)
+{
+    const tb_request request = {device, problem, .scratch_limit = scratch_limit};
+    tb_choice from_files, from_tables;
+    assert_int_equal(tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = read}, &request, &from_files, 1), 1);
+    assert_int_equal(tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = &compiled}, &request, &from_tables, 1), 1);
+    if (scratch_limit > 0) {
+        assert_true(tb_config_equal(&from_files.config, &from_tables.config));
+        assert_string_equal(from_files.reason, from_tables.reason);
+        assert_int_equal(from_tables.source, CLBLAS_SOURCE_BUILTIN);
+    }
+    tb_plan plan;
+    tb_config_plan(&from_tables.config, device, problem, &plan);
+    assert_true(plan.scratch_bytes <= scratch_limit);
+}
+
+static void the_tables_choose_as_their_files_do(void **state)
+{
+    (void)state;
+    load_compiled();
+    tb_results files = {0};
+    tb_catalog read = {0};
+    assert_int_equal(tb_results_read(&files, "database/results"), CLBLAS_SUCCESS);
+    assert_int_equal(tb_catalog_add(&read, &files), CLBLAS_SUCCESS);
+    tb_catalog_sort(&read);
+    tb_random random = {7};
+    for (const tb_section *s = files.sections; s < files.sections + files.section_count; s++) {
+        if (s->kind == TB_SECTION_IMPORTED || !tb_section_best(s))
+            continue;
+        assert_same_choice(&read, &s->device, &s->problem, SIZE_MAX);
+        assert_same_choice(&read, &s->device, &s->problem, 0);
+        if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op && !s->problem.field[TB_GEMM_TF32]) {
+            tb_problem unseen;
+            tb_gemm_draw_shape(&random, tb_problem_type(&s->problem)->code, 1e11, &unseen);
+            assert_same_choice(&read, &s->device, &unseen, SIZE_MAX);
+        }
+    }
+    tb_catalog_close(&read);
+    tb_results_close(&files);
+}
+
+/* Where the config's way of splitting needs another device, its program can still run unsplit. */
+static bool adapt(tb_config *config, const tb_device *device, const tb_problem *problem)
+{
+    for (size_t i = config->family->param_count; i-- > 0 && tb_config_objection(config, device, problem);)
+        if (config->family->params[i].in_plan)
+            config->values[i] = config->family->params[i].values[0];
+    return !tb_config_objection(config, device, problem);
+}
+
+/* Ragged against every tile, but aligned, as most of the shapes that the configs won on are. */
+static bool run_ragged(const tb_test_device *device, clblas_type type, tb_config config, uint64_t key)
+{
+    static const size_t shapes[][3] = {{296, 139, 200}, {296, 3, 1064}, {8, 139, 1064}};
+    for (size_t i = 0; i < TB_COUNT(shapes); i++) {
+        clblas_gemm_desc desc = tb_gemm_desc(type, shapes[i][0], shapes[i][1], shapes[i][2]);
+        desc.trans_a = key % 2 ? CLBLAS_TRANS : CLBLAS_NO_TRANS;
+        tb_gemm_case test;
+        tb_gemm_case_open(&test, device, &desc, TB_DATA_DECIMALS, key);
+        tb_problem problem = tb_problem_of(&test.desc);
+        tb_config adapted = config;
+        bool is_legal = adapt(&adapted, &device->facts, &problem);
+        char text[TB_CONFIG_TEXT_BYTES];
+        if (is_legal && (tb_run_config(&test, &adapted) || tb_gemm_case_check(&test)))
+            fail_msg("%s %s: %s", config.family->name, tb_config_text(&adapted, text), clblas_last_error());
+        tb_gemm_case_close(&test);
+        if (is_legal)
+            return true;
+    }
+    return false;
+}
+
+static void shipped_configs_match_the_reference(void **state)
+{
+    load_compiled();
+    const tb_test_device *device = *state;
+    long left = getenv("SHIPPED_CONFIGS") ? strtol(getenv("SHIPPED_CONFIGS"), NULL, 10) : SAMPLED_CONFIGS, ran = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < compiled.shelf_count; i++)
+        most = compiled.shelves[i].config_count > most ? compiled.shelves[i].config_count : most;
+    tb_map tried = {0};
+    for (size_t at = 0; at < most * compiled.shelf_count && ran < left; at++) {
+        const tb_shelf *shelf = &compiled.shelves[at % compiled.shelf_count];
+        const tb_type *type = tb_problem_type(&shelf->kind);
+        if (shelf->kind.op != &tb_gemm_op || !shelf->config_count || !tb_device_has_type(&device->facts, type))
+            continue;
+        const tb_config *config = &shelf->configs[at / compiled.shelf_count % shelf->config_count];
+        uint64_t key = tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, type->code));
+        if (!tb_map_get(&tried, key, NULL))
+            ran += run_ragged(device, type->code, *config, key);
+        tb_map_put(&tried, key, 0);
+    }
+    tb_map_close(&tried);
+    assert_true(ran > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tables_choose_as_their_files_do),
+                                       cmocka_unit_test(shipped_configs_match_the_reference)};
+    return cmocka_run_group_tests(tests, tb_test_device_open, tb_test_device_close);
+}
