@@ -1,5 +1,5 @@
-/* The host's cost of choosing a config, and of loading results. It needs no device: it chooses for the devices
- * that the models were trained on. */
+/* The host's cost of choosing a config, and of loading results. It needs no device: it chooses for the
+ * devices that the models were trained on. */
 #include "runtime/options.h"
 #include "select/memo.h"
 #include "select/sources.h"
@@ -56,14 +56,17 @@ static clblas_status time_repeated_shapes(void)
     double start = tb_now();
     for (size_t i = 0; i < REMEMBERED * REPEATS; i++)
         hits += tb_memo_get(&site, &problems[i % REMEMBERED], 0, &recipe);
-    printf("repeated shape, among %d: %.3f us\n", REMEMBERED, 1e6 * (tb_now() - start) / (REMEMBERED * REPEATS));
-    return hits == REMEMBERED * REPEATS ? CLBLAS_SUCCESS : tb_fail(CLBLAS_NO_KERNEL, "a choice was forgotten");
+    printf("repeated shape, among %d: %.3f us\n", REMEMBERED,
+           1e6 * (tb_now() - start) / (REMEMBERED * REPEATS));
+    return hits == REMEMBERED * REPEATS ? CLBLAS_SUCCESS
+                                        : tb_fail(CLBLAS_NO_KERNEL, "a choice was forgotten");
 }
 
 /* Only the file's size matters here, so the times in it are arbitrary. */
 static clblas_status make_file(size_t sections, char **text)
 {
-    const tb_device device = {.name = "Any", .compute_units = 8, .max_group = 256, .max_group_x = 256, .local_bytes = 32768};
+    const tb_device device = {
+        .name = "Any", .compute_units = 8, .max_group = 256, .max_group_x = 256, .local_bytes = 32768};
     tb_results results = {0};
     tb_random random = {1};
     for (size_t i = 0; i < sections; i++) {
@@ -118,12 +121,14 @@ int main(int argc, char **argv)
 {
     tb_cli cli = {.name = "bench_select",
                   .operands = "[MODEL.json...]",
-                  .summary = "Times the choice of a config by the built-in models, or by those named, and the loading of results.",
+                  .summary = "Times the choice of a config by the built-in models, or by those named, and "
+                             "the loading of results.",
                   .example = "bench_select"};
     int first = tb_cli_parse(&cli, argc, argv);
     char *shipped[] = {"database/results"};
     tb_results results = {0};
-    clblas_status status = first < argc ? tb_inputs_read(&results, argv + first, argc - first) : tb_inputs_read(&results, shipped, 1);
+    clblas_status status = first < argc ? tb_inputs_read(&results, argv + first, argc - first)
+                                        : tb_inputs_read(&results, shipped, 1);
     for (int i = first; i < argc && !status; i++)
         status = clblas_load_results(argv[i]);
     for (size_t i = 0; i < results.model_count && !status; i++)

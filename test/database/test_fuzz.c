@@ -1,16 +1,11 @@
 /* Seeded damage to every sort of file. Each must be refused with a message, or be safe to select from and to
  * rewrite. FUZZ_ROUNDS and FUZZ_SEED give a longer or another run. */
 #include "select/sources.h"
+#include "test/support/device.h"
 #include "test/support/made_up.h"
-#include "test/support/test.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static uint64_t setting(const char *name, uint64_t otherwise)
-{
-    return getenv(name) ? strtoull(getenv(name), NULL, 10) : otherwise;
-}
 
 static json_t *odd_value(tb_random *random)
 {
@@ -117,8 +112,8 @@ static void fuzz(char *text)
 {
     json_t *original = json_loads(text, 0, NULL);
     free(text);
-    tb_random random = {setting("FUZZ_SEED", 1) << 32};
-    uint64_t rounds = setting("FUZZ_ROUNDS", 2000), accepted = 0;
+    tb_random random = {tb_test_setting("FUZZ_SEED", 1) << 32};
+    uint64_t rounds = tb_test_setting("FUZZ_ROUNDS", 2000), accepted = 0;
     for (uint64_t round = 0; round < rounds; round++) {
         tb_results results = {0};
         text = damaged(original, &random);

@@ -6,8 +6,6 @@
 #include "tuning/learn/gemm_shapes.h"
 #include "tuning/util/map.h"
 
-#include <stdlib.h>
-
 /* Each costs a build. SHIPPED_CONFIGS=1000 runs them all. */
 enum { SAMPLED_CONFIGS = 8 };
 
@@ -25,12 +23,15 @@ static void load_compiled(void)
     tb_catalog_sort(&compiled);
 }
 
-static void assert_same_choice(const tb_catalog *read, const tb_device *device, const tb_problem *problem, size_t scratch_limit)
+static void assert_same_choice(const tb_catalog *read, const tb_device *device, const tb_problem *problem,
+                               size_t scratch_limit)
 {
     const tb_request request = {device, problem, .scratch_limit = scratch_limit};
     tb_choice from_files, from_tables;
-    assert_int_equal(tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = read}, &request, &from_files, 1), 1);
-    assert_int_equal(tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = &compiled}, &request, &from_tables, 1), 1);
+    assert_int_equal(
+        tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = read}, &request, &from_files, 1), 1);
+    assert_int_equal(
+        tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = &compiled}, &request, &from_tables, 1), 1);
     if (scratch_limit > 0) {
         assert_true(tb_config_equal(&from_files.config, &from_tables.config));
         assert_string_equal(from_files.reason, from_tables.reason);
@@ -56,7 +57,8 @@ static void the_tables_choose_as_their_files_do(void **state)
             continue;
         assert_same_choice(&read, &s->device, &s->problem, SIZE_MAX);
         assert_same_choice(&read, &s->device, &s->problem, 0);
-        if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op && !s->problem.field[TB_GEMM_TF32]) {
+        if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op &&
+            !s->problem.field[TB_GEMM_TF32]) {
             tb_problem unseen;
             tb_gemm_draw_shape(&random, tb_problem_type(&s->problem)->code, 1e11, &unseen);
             assert_same_choice(&read, &s->device, &unseen, SIZE_MAX);
@@ -86,7 +88,7 @@ static bool run_ragged(const tb_test_device *device, clblas_type type, tb_config
         tb_gemm_case_open(&test, device, &desc, TB_DATA_DECIMALS, key);
         tb_problem problem = tb_problem_of(&test.desc);
         tb_config adapted = config;
-        bool is_legal = adapt(&adapted, &device->facts, &problem);
+        bool is_legal = adapt(&adapted, &device->target.device, &problem);
         char text[TB_CONFIG_TEXT_BYTES];
         if (is_legal && (tb_run_config(&test, &adapted) || tb_gemm_case_check(&test)))
             fail_msg("%s %s: %s", config.family->name, tb_config_text(&adapted, text), clblas_last_error());
@@ -101,7 +103,7 @@ static void shipped_configs_match_the_reference(void **state)
 {
     load_compiled();
     const tb_test_device *device = *state;
-    long left = getenv("SHIPPED_CONFIGS") ? strtol(getenv("SHIPPED_CONFIGS"), NULL, 10) : SAMPLED_CONFIGS, ran = 0;
+    uint64_t left = tb_test_setting("SHIPPED_CONFIGS", SAMPLED_CONFIGS), ran = 0;
     size_t most = 0;
     for (size_t i = 0; i < compiled.shelf_count; i++)
         most = compiled.shelves[i].config_count > most ? compiled.shelves[i].config_count : most;
@@ -109,10 +111,12 @@ static void shipped_configs_match_the_reference(void **state)
     for (size_t at = 0; at < most * compiled.shelf_count && ran < left; at++) {
         const tb_shelf *shelf = &compiled.shelves[at % compiled.shelf_count];
         const tb_type *type = tb_problem_type(&shelf->kind);
-        if (shelf->kind.op != &tb_gemm_op || !shelf->config_count || !tb_device_has_type(&device->facts, type))
+        if (shelf->kind.op != &tb_gemm_op || !shelf->config_count ||
+            !tb_device_has_type(&device->target.device, type))
             continue;
         const tb_config *config = &shelf->configs[at / compiled.shelf_count % shelf->config_count];
-        uint64_t key = tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, type->code));
+        uint64_t key =
+            tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, type->code));
         if (!tb_map_get(&tried, key, NULL))
             ran += run_ragged(device, type->code, *config, key);
         tb_map_put(&tried, key, 0);
@@ -125,5 +129,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_tables_choose_as_their_files_do),
                                        cmocka_unit_test(shipped_configs_match_the_reference)};
-    return cmocka_run_group_tests(tests, tb_test_device_open, tb_test_device_close);
+    return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }
