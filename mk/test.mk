@@ -3,7 +3,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call find,test,test_*.c))
 TEST_LIB := $(BUILD)/test/lib
 JOBS ?= 2
 
-.PHONY: test test-programs
+.PHONY: test test-programs test-sanitized test-pocl7 test-intel
 
 test-programs: all $(TEST_PROGRAMS)
 
@@ -26,3 +26,26 @@ $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/obj/libsupport.a $(TEST_LIB)/lib
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -Wl,--as-needed,-rpath,'$$ORIGIN/../lib' $^ \
 	    -lcmocka -lopenblas -lcsv $(LIBRARY_LIBS) -ldl -o $@
+
+# These tests stand between the library and the driver.
+$(filter $(BUILD)/test/runtime/%,$(TEST_PROGRAMS)): $(BUILD)/obj/test/runtime/spy.o
+
+# The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+NOT_SANITIZED := test_families test_oclgrind test/ptx test/setup
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
+	LSAN_OPTIONS=suppressions=$(CURDIR)/test/support/leaks.txt:print_suppressions=0 BUILD=$(BUILD)/sanitized \
+	    test/run -j $(JOBS) $(addprefix -x ,$(NOT_SANITIZED)) $(ONLY)
+
+# `make test-pocl7` and `make test-intel` fetch another CPU runtime from conda-forge, about 500 MB each.
+RUNTIME_pocl7 := pocl-cpu=7.1
+RUNTIME_intel := intel-opencl-rt
+
+$(BUILD)/runtimes/%/etc/OpenCL/vendors:
+	$(CONDA) create -q -y -p $(abspath $(BUILD))/runtimes/$* --override-channels -c conda-forge $(RUNTIME_$*)
+
+test-pocl7 test-intel: test-%: test-programs $(BUILD)/runtimes/%/etc/OpenCL/vendors
+	OCL_ICD_VENDORS=$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors BUILD=$(BUILD) \
+	    test/run -j $(JOBS) -x test_oclgrind $(ONLY)

@@ -24,22 +24,24 @@ bool tb_request_admits(const tb_request *request, const tb_config *config)
 }
 
 /* The first value of each parameter of the plan is the one that needs no scratch. */
-static void simplify_plan(tb_config *config)
+static bool simplify_until_admitted(const tb_request *request, tb_config *config)
 {
-    for (size_t i = 0; i < config->family->param_count; i++)
-        if (config->family->params[i].in_plan)
-            config->values[i] = config->family->params[i].values[0];
+    for (size_t i = 0; i < config->family->param_count; i++) {
+        if (!config->family->params[i].in_plan)
+            continue;
+        config->values[i] = config->family->params[i].values[0];
+        if (tb_request_admits(request, config))
+            return true;
+    }
+    return false;
 }
 
 static void offer(shortlist *list, tb_config config, const char *reason)
 {
     if (!config.family || list->count == list->most)
         return;
-    if (!tb_request_admits(list->request, &config)) {
-        simplify_plan(&config);
-        if (!tb_request_admits(list->request, &config))
-            return;
-    }
+    if (!tb_request_admits(list->request, &config) && !simplify_until_admitted(list->request, &config))
+        return;
     for (size_t i = 0; i < list->count; i++)
         if (tb_config_equal(&config, &list->choices[i].config))
             return;

@@ -1,0 +1,141 @@
+/* Copies of X and Y in the order in which cpu.cl's register tiles read them, widened to reals.
+ *
+ * A complex product becomes a real one of twice the depth: X(row, l) is packed as two layers, x and i x, which
+ * the real and the imaginary part of Y(column, l) multiply. */
+#ifndef TB_CL_GEMM_CPU_PACK_H
+#define TB_CL_GEMM_CPU_PACK_H
+
+#include "gemm/cpu/sides.h"
+
+/* Where a row starts in packed X: tile by tile, then layer by layer. */
+INLINE local number *packed_row(local vector *packed, int depth, int row)
+{
+    return (local number *)packed + (row / TILE_ROWS * depth * PARTS * TILE_ROWS + row % TILE_ROWS);
+}
+
+INLINE void pack_number(local number *row, int l, element value)
+{
+    number x = X_CONJUGATED ? conjugate(widen(value)) : widen(value);
+    row[l * PARTS * TILE_ROWS] = x;
+#if IS_COMPLEX
+    row[(l * PARTS + 1) * TILE_ROWS] = Y_CONJUGATED ? (number)(x.y, -x.x) : (number)(-x.y, x.x);
+#endif
+}
+
+INLINE void pack_vector(local vector *to, vector x)
+{
+#if IS_COMPLEX
+    vector turned;
+    if (X_CONJUGATED)
+        x.odd = -x.odd;
+    turned.even = -x.odd;
+    turned.odd = x.even;
+    to[TILE_VECTORS] = Y_CONJUGATED ? -turned : turned;
+#endif
+    *to = x;
+}
+
+/* Rows past the last repeat it, up to a whole vector. Their sums are never stored. */
+INLINE void pack_rows_singly(side x, int first, int rows, int depth, local vector *packed)
+{
+    for (int row = first; row < CEIL_DIV(rows, VECTOR_NUMBERS) * VECTOR_NUMBERS; row++) {
+        global const element *from = x.first + min(row, rows - 1) * x.line_step;
+        local number *to = packed_row(packed, depth, row);
+        for (int l = 0; l < depth; l++)
+            pack_number(to, l, from[l * x.k_step]);
+    }
+}
+
+INLINE void pack_adjacent_rows(side x, int rows, int depth, local vector *packed)
+{
+    int tiles = rows / TILE_ROWS, more_vectors = rows % TILE_ROWS / VECTOR_NUMBERS;
+    for (int l = 0; l < depth; l++) {
+        global const element *from = x.first + l * x.k_step;
+        local vector *to = packed + l * PARTS * TILE_VECTORS;
+        NO_UNROLL
+        for (int tile = 0; tile < tiles; tile++, from += TILE_ROWS, to += depth * PARTS * TILE_VECTORS) {
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                pack_vector(to + v, load_vector(from + v * VECTOR_NUMBERS));
+        }
+        UNROLL
+        for (int v = 0; v < TILE_VECTORS - 1; v++)
+            if (v < more_vectors)
+                pack_vector(to + v, load_vector(from + v * VECTOR_NUMBERS));
+    }
+    pack_rows_singly(x, rows - rows % VECTOR_NUMBERS, rows, depth, packed);
+}
+
+/* Transposes 4 x 4 reals at a time, which takes only shuffles that every vector unit has. */
+INLINE void pack_four_rows(side x, int first, int rows, int depth, local vector *packed)
+{
+    local number *to = packed_row(packed, depth, first);
+    global const element *from[4];
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        from[i] = x.first + min(first + i, rows - 1) * x.line_step;
+    long l = 0;
+    for (; l + 4 <= depth; l += 4) {
+        quad p = load_quad(from[0] + l), q = load_quad(from[1] + l);
+        quad r = load_quad(from[2] + l), s = load_quad(from[3] + l);
+        *(local quad *)(to + l * TILE_ROWS) = (quad)(p.s0, q.s0, r.s0, s.s0);
+        *(local quad *)(to + (l + 1) * TILE_ROWS) = (quad)(p.s1, q.s1, r.s1, s.s1);
+        *(local quad *)(to + (l + 2) * TILE_ROWS) = (quad)(p.s2, q.s2, r.s2, s.s2);
+        *(local quad *)(to + (l + 3) * TILE_ROWS) = (quad)(p.s3, q.s3, r.s3, s.s3);
+    }
+    for (; l < depth; l++) {
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            pack_number(to + i, l, from[i][l]);
+    }
+}
+
+INLINE void pack_x(side x, int rows, int depth, local vector *packed)
+{
+    if (!X_K_MAJOR)
+        pack_adjacent_rows(x, rows, depth, packed);
+    else if (IS_COMPLEX || LANES < 4)
+        pack_rows_singly(x, 0, rows, depth, packed);
+    else
+        for (int row = 0; row < CEIL_DIV(rows, LANES) * LANES; row += 4)
+            pack_four_rows(x, row, rows, depth, packed);
+}
+
+/* A 16-bit Y that lies along k keeps its layout, with a pitch of `depth`. */
+INLINE void widen_columns(side y, int columns, int depth, local number *packed)
+{
+    for (int column = 0; column < columns; column++, packed += depth) {
+        global const element *from = y.first + column * y.line_step;
+        int l = 0;
+        for (; l + VECTOR_NUMBERS <= depth; l += VECTOR_NUMBERS)
+            *(local loose_vector *)(packed + l) = load_vector(from + l);
+        for (; l < depth; l++)
+            packed[l] = widen(from[l]);
+    }
+}
+
+/* Tile by tile, then layer by layer. */
+INLINE void pack_adjacent_columns(side y, int columns, int depth, local number *packed)
+{
+    int tiles = columns / TILE_COLUMNS;
+    for (int l = 0; l < depth; l++) {
+        global const element *from = y.first + l * y.k_step;
+        local number *to = packed + l * TILE_COLUMNS;
+        NO_UNROLL
+        for (int tile = 0; tile < tiles; tile++, from += TILE_COLUMNS, to += depth * TILE_COLUMNS) {
+            number layer[TILE_COLUMNS];
+            UNROLL
+            for (int j = 0; j < TILE_COLUMNS; j++)
+                layer[j] = widen(from[j]);
+            UNROLL
+            for (int j = 0; j < TILE_COLUMNS; j++)
+                to[j] = layer[j];
+        }
+        UNROLL
+        for (int j = 0; j < TILE_COLUMNS - 1; j++)
+            if (j < columns % TILE_COLUMNS)
+                to[j] = widen(from[j]);
+    }
+}
+
+#endif

@@ -1,0 +1,111 @@
+/* Native vectors of reals, and prefetching. A complex number takes two adjacent lanes. */
+#ifndef TB_CL_GEMM_CPU_VECTORS_H
+#define TB_CL_GEMM_CPU_VECTORS_H
+
+#include "types.h"
+
+#define PARTS (IS_COMPLEX ? 2 : 1)
+#define LINE_BYTES 64
+
+#if VECTOR_BYTES == 16 && IS_DOUBLE
+#define LANES 2
+#elif VECTOR_BYTES == (IS_DOUBLE ? 32 : 16)
+#define LANES 4
+#elif VECTOR_BYTES == (IS_DOUBLE ? 64 : 32)
+#define LANES 8
+#else
+#define LANES 16
+#endif
+#define VECTOR_NUMBERS (LANES / PARTS)
+
+#define PASTE(a, b) a##b
+#define SIZED(name, lanes) PASTE(name, lanes)
+
+#if IS_DOUBLE
+typedef SIZED(double, LANES) vector;
+typedef double4 quad;
+#else
+typedef SIZED(float, LANES) vector;
+typedef float4 quad;
+#endif
+
+/* Drivers' vload and vstore may be split into halves. An under-aligned type gives one instruction. */
+typedef vector __attribute__((aligned(sizeof(real)))) loose_vector;
+typedef quad __attribute__((aligned(sizeof(real)))) loose_quad;
+
+#if IS_FP16
+#define LOAD_REALS(lanes, loose_type, from) SIZED(vload_half, lanes)(0, (global const half *)(from))
+#elif IS_BF16
+#define LOAD_REALS(lanes, loose_type, from)                                                                  \
+    SIZED(as_float, lanes)(SIZED(convert_uint, lanes)(SIZED(vload, lanes)(0, from)) << 16)
+#else
+#define LOAD_REALS(lanes, loose_type, from) (*(global const loose_type *)(from))
+#endif
+
+INLINE vector load_vector(global const element *from)
+{
+    return LOAD_REALS(LANES, loose_vector, from);
+}
+
+INLINE quad load_quad(global const element *from)
+{
+    return LOAD_REALS(4, loose_quad, from);
+}
+
+/* mad() does not fuse and some compilers split a * b + c, but without the instruction fma() is a slow call. */
+INLINE vector vector_fma(vector a, vector b, vector c)
+{
+#if defined __SSE2__ && !defined __FMA__
+    return a * b + c;
+#else
+    return fma(a, b, c);
+#endif
+}
+
+/* Into the second-level cache. PoCL's prefetch() does nothing, but its compiler has the built-in. */
+INLINE void prefetch_line(global const void *address)
+{
+#if defined __clang__ && (defined __x86_64__ || defined __aarch64__)
+    __builtin_prefetch((const void *)(size_t)address, 0, 2);
+#else
+    prefetch((global const uchar *)address, 1);
+#endif
+}
+
+/* Walks the cache lines of some equally spaced runs of memory, a few at a time, between multiplications. */
+typedef struct {
+    global const uchar *next, *run_end;
+    long run_bytes, stride;
+    int lines_left, rate;
+} prefetcher;
+
+/* It will have finished after `calls` calls of prefetch_some(). */
+INLINE prefetcher prefetch_runs(global const element *first, int length, int runs, long ld, int calls)
+{
+    prefetcher p;
+    p.run_bytes = length * ELEMENT_BYTES;
+    p.stride = ld * ELEMENT_BYTES;
+    p.next = (global const uchar *)first;
+    if (((size_t)first | p.stride) % LINE_BYTES)
+        p.run_bytes += LINE_BYTES - ELEMENT_BYTES;
+    p.run_bytes = CEIL_DIV(p.run_bytes, LINE_BYTES) * LINE_BYTES;
+    p.run_end = p.next + p.run_bytes;
+    p.lines_left = p.run_bytes / LINE_BYTES * runs;
+    p.rate = CEIL_DIV(p.lines_left, calls);
+    return p;
+}
+
+INLINE void prefetch_some(prefetcher *p)
+{
+    NO_UNROLL
+    for (int count = MIN(p->rate, p->lines_left); count > 0; count--, p->lines_left--) {
+        prefetch_line(p->next);
+        p->next += LINE_BYTES;
+        if (p->next == p->run_end) {
+            p->run_end += p->stride;
+            p->next = p->run_end - p->run_bytes;
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* GEMM for CPUs where X has too few rows to fill a vector and Y lies along k: a matrix times a few vectors.
+ * cpu/sides.h explains X, Y and blocks; src/ops/gemm/cpu_dot.c has the parameters and their constraints.
+ *
+ * Vectors run along k, so each sum is a dot product whose lanes are added up at the end. Nothing is packed:
+ * Y streams from memory once, TILE_COLUMNS columns at a time, and X stays in the cache. */
+#include "gemm/cpu/sides.h"
+
+#define LINE_ELEMENTS (LINE_BYTES / ELEMENT_BYTES)
+
+/* A single row is often adjacent in memory although it is not stored as a column. */
+INLINE vector load_x(global const element *first, long k_step, long l)
+{
+    if (k_step == 1)
+        return load_vector(first + l);
+    real lanes[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = widen(first[(l + i) * k_step]);
+    return SIZED(vload, LANES)(0, lanes);
+}
+
+INLINE real add_lanes(vector x)
+{
+#if LANES == 16
+    x.lo += x.hi;
+#endif
+#if LANES >= 8
+    x.s0123 += x.s4567;
+#endif
+#if LANES >= 4
+    x.s01 += x.s23;
+#endif
+    return x.s0 + x.s1;
+}
+
+/* Rows and columns past the block's last repeat it. */
+typedef struct {
+    global const element *x[TILE_ROWS], *y[TILE_COLUMNS];
+    vector sums[TILE_COLUMNS][TILE_ROWS];
+} tile;
+
+INLINE void multiply_vectors(tile *t, long x_step, long l)
+{
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i++) {
+        vector x = load_x(t->x[i], x_step, l);
+        UNROLL
+        for (int j = 0; j < TILE_COLUMNS; j++)
+            t->sums[j][i] = vector_fma(x, load_vector(t->y[j] + l), t->sums[j][i]);
+    }
+}
+
+/* Returns how far along k it got. Near a column's end, the prefetches turn to the next tile's column. */
+INLINE long multiply_lines(tile *t, const block *it)
+{
+    long l = 0, ahead = min((long)AHEAD_BYTES / ELEMENT_BYTES, it->depth);
+    for (; l + LINE_ELEMENTS <= it->depth; l += LINE_ELEMENTS) {
+        long next = l + ahead < it->depth ? l + ahead : l + ahead - it->depth + TILE_COLUMNS * it->y.line_step;
+        UNROLL
+        for (int j = 0; j < TILE_COLUMNS && AHEAD_BYTES; j++)
+            prefetch_line(t->y[j] + next);
+        UNROLL
+        for (int i = 0; i < LINE_ELEMENTS; i += LANES)
+            multiply_vectors(t, it->x.k_step, l + i);
+    }
+    return l;
+}
+
+INLINE void multiply_tile(const block *it, int row, int column)
+{
+    tile t;
+    UNROLL
+    for (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++) {
+        int i = n % TILE_ROWS, j = n / TILE_ROWS;
+        t.x[i] = side_at(it->x, min(row + i, it->rows - 1), 0).first;
+        t.y[j] = side_at(it->y, min(column + j, it->columns - 1), 0).first;
+        t.sums[j][i] = 0;
+    }
+    long done = multiply_lines(&t, it);
+    real sums[TILE_COLUMNS][TILE_ROWS];
+    UNROLL
+    for (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++)
+        sums[n / TILE_ROWS][n % TILE_ROWS] = add_lanes(t.sums[n / TILE_ROWS][n % TILE_ROWS]);
+    for (int j = 0; j < min(TILE_COLUMNS, it->columns - column); j++)
+        for (int i = 0; i < min(TILE_ROWS, it->rows - row); i++) {
+            real sum = sums[j][i];
+            for (long l = done; l < it->depth; l++)
+                sum += widen(*side_at(it->x, row + i, l).first) * widen(*side_at(it->y, column + j, l).first);
+            store_sum(it, row + i, column + j, sum);
+        }
+}
+
+ONE_ITEM void gemm(GEMM_PARAMETERS(tb_cpu_schedule))
+{
+    block it = find_block(a, b, c, bias, table, scratch, &operands, &schedule);
+    for (int column = 0; column < it.columns; column += TILE_COLUMNS)
+        for (int row = 0; row < it.rows; row += TILE_ROWS)
+            multiply_tile(&it, row, column);
+}

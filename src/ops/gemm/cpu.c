@@ -1,0 +1,179 @@
+/* The CPU family (cl/gemm/cpu.cl): any type and problem on any CPU. */
+#include "ops/gemm/cpu_blocks.h"
+#include "runtime/status.h"
+
+#include <math.h>
+#include <string.h>
+
+extern const char tb_cl_gemm_cpu[];
+
+enum { TILE_VECTORS = TB_CPU_PARAM_COUNT, TILE_COLUMNS, LOCAL_KB, BLOCK_KB, STEP_K };
+
+static const tb_param params[] = {
+    TB_CPU_PARAMS,
+    {"TILE_VECTORS", TB_VALUES(1, 2, 3, 4), false, "vectors of X's rows in a register tile"},
+    {"TILE_COLUMNS", TB_VALUES(3, 4, 6, 8, 12), false, "columns of Y in a register tile"},
+    {"LOCAL_KB", TB_VALUES(16, 32, 64, 128, 256, 512, 1024, 2048), false, "local memory, in KiB"},
+    {"BLOCK_KB", TB_VALUES(4, 8, 16, 32, 64, 96, 128, 192, 256, 384, 512, 768), true,
+     "the most of it that packed X takes"},
+    {"STEP_K", TB_VALUES(16, 32, 64, 128, 192, 256, 384, 512, 1024, 2048), true, "the most layers of k in a step"},
+};
+
+enum { KIB = 1024, MOST_SUMS = 28 };
+
+static uint64_t parts(const tb_problem *problem)
+{
+    return tb_problem_type(problem)->is_complex ? 2 : 1;
+}
+
+static uint64_t x_tile_bytes(const tb_problem *problem, const int *v, uint64_t depth)
+{
+    return depth * parts(problem) * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
+}
+
+static uint64_t y_strip_bytes(const tb_problem *problem, const int *v, uint64_t depth)
+{
+    const tb_type *type = tb_problem_type(problem);
+    uint64_t tiles = tb_cpu_work_of(problem, v).y.k_major ? type->bytes == 2 : TB_CPU_STRIP_TILES;
+    return tb_round_up(tiles * v[TILE_COLUMNS] * depth * type->sum_bytes, v[TB_CPU_VECTOR_BYTES]);
+}
+
+static uint64_t sums_tile_bytes(const int *v)
+{
+    return (uint64_t)v[TILE_COLUMNS] * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
+}
+
+/* A core does two vector multiply-adds or loads in a cycle, and each sum can take one every fourth cycle. */
+static void estimate_cycles(const tb_problem *problem, const int *v, tb_cpu_work *w)
+{
+    double words = tb_problem_type(problem)->sum_bytes / 4.0;
+    double vectors = v[TILE_VECTORS], columns = v[TILE_COLUMNS];
+    w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4);
+    w->x.cycles = words * (w->x.k_major ? 0.5 : 0.3);
+    w->y.cycles = words * (w->y.k_major ? 0.1 : 0.5);
+    w->store_cycles = v[TB_CPU_SWAP] ? 3 : 0.3 * words;
+}
+
+static tb_cpu_work work_of(const tb_problem *problem, const int *v)
+{
+    tb_cpu_work w = tb_cpu_work_of(problem, v);
+    w.x.tile = v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->sum_bytes;
+    w.y.tile = v[TILE_COLUMNS];
+    w.step_depth = tb_min(v[STEP_K], tb_round_up(tb_max(problem->field[TB_GEMM_K], 1), 16));
+    uint64_t x_tile = x_tile_bytes(problem, v, w.step_depth);
+    w.most_row_tiles = tb_min((uint64_t)v[BLOCK_KB] * KIB / x_tile, tb_ceil_div(w.x.lines, w.x.tile));
+    uint64_t packed = w.most_row_tiles * x_tile + y_strip_bytes(problem, v, w.step_depth);
+    uint64_t local = (uint64_t)v[LOCAL_KB] * KIB;
+    w.most_tiles = packed < local ? (local - packed) / sums_tile_bytes(v) : 0;
+    estimate_cycles(problem, v, &w);
+    return w;
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    (void)problem;
+    return tb_cpu_serves(device);
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    if ((uint64_t)v[LOCAL_KB] * KIB > device->local_bytes)
+        return "the device has less local memory";
+    if (v[TILE_VECTORS] * v[TILE_COLUMNS] > MOST_SUMS)
+        return "a tile has more sums than registers can hold";
+    tb_cpu_work w = work_of(problem, v);
+    if (w.most_row_tiles == 0)
+        return "BLOCK_KB does not hold one tile's step";
+    if (w.most_tiles < w.most_row_tiles)
+        return "local memory does not hold the packed operands and one column of tiles";
+    return NULL;
+}
+
+static int usable_local_kb(const tb_device *device)
+{
+    return tb_power_covering(device->local_bytes / KIB / 2 + 1, 16, 2048);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    int sums = v[TILE_VECTORS] * v[TILE_COLUMNS], registers = tb_cpu_vector_registers(device);
+    tb_cpu_work w = work_of(problem, v);
+    bool fills_registers = 4 * sums >= 3 * registers || w.x.lines <= w.x.tile || w.y.lines <= w.y.tile;
+    return v[TB_CPU_VECTOR_BYTES] == tb_cpu_vector_bytes(device) && v[LOCAL_KB] == usable_local_kb(device) &&
+           sums + v[TILE_VECTORS] + 1 <= registers && fills_registers && v[TB_CPU_SPLIT_K] &&
+           16 * v[BLOCK_KB] >= v[LOCAL_KB] && 2 * v[BLOCK_KB] <= v[LOCAL_KB] &&
+           (v[STEP_K] >= 64 || v[LOCAL_KB] < 128);
+}
+
+/* The largest of a parameter's values that is at most `limit`, else its first. */
+static int value_up_to(int param, uint64_t limit)
+{
+    size_t i = params[param].value_count - 1;
+    while (i > 0 && (uint64_t)params[param].values[i] > limit)
+        i--;
+    return params[param].values[i];
+}
+
+/* Drivers give the second-level cache's size, or a part of it, as their local memory's. Packed X takes a
+ * quarter. Y's tile and one of X's share the first level, which 256 layers of reals leave room for. */
+static void suggest_blocks(const tb_problem *problem, int *v)
+{
+    v[BLOCK_KB] = value_up_to(BLOCK_KB, v[LOCAL_KB] / 4);
+    v[STEP_K] = value_up_to(STEP_K, 256 / parts(problem));
+    while (v[STEP_K] > params[STEP_K].values[0] &&
+           (2 * x_tile_bytes(problem, v, v[STEP_K]) > (uint64_t)v[BLOCK_KB] * KIB ||
+            4 * y_strip_bytes(problem, v, v[STEP_K]) > (uint64_t)v[LOCAL_KB] * KIB))
+        v[STEP_K] = value_up_to(STEP_K, v[STEP_K] - 1);
+}
+
+/* Tries both sides as X with the tiles that fill the registers, and takes what should end first. */
+static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
+{
+    static const int tiles[2][3][2] = {{{2, 6}, {3, 4}, {1, 8}}, {{4, 6}, {2, 12}, {1, 12}}};
+    int v[TB_MAX_PARAMS] = {[TB_CPU_VECTOR_BYTES] = tb_cpu_vector_bytes(device),
+                            [TB_CPU_SPLIT_K] = 1,
+                            [LOCAL_KB] = usable_local_kb(device)};
+    double best = INFINITY;
+    for (int option = 0; option < 6; option++) {
+        const int *tile = tiles[tb_cpu_vector_registers(device) == 32][option / 2];
+        v[TB_CPU_SWAP] = option % 2;
+        v[TILE_VECTORS] = tile[0];
+        v[TILE_COLUMNS] = tile[1];
+        suggest_blocks(problem, v);
+        if (objection(device, problem, v))
+            continue;
+        tb_cpu_work w = work_of(problem, v);
+        tb_cpu_schedule schedule;
+        double cycles = tb_cpu_divide(device, problem, &w, &schedule);
+        if (cycles < 0.97 * best) {
+            best = cycles;
+            memcpy(values, v, TB_COUNT(params) * sizeof *v);
+        }
+    }
+    return tb_device_is_cpu(device);
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_cpu_work w = work_of(problem, v);
+    tb_cpu_schedule s;
+    tb_cpu_divide(device, problem, &w, &s);
+    s.y_start = w.most_row_tiles * x_tile_bytes(problem, v, w.step_depth) / v[TB_CPU_VECTOR_BYTES];
+    s.sums_start = s.y_start + y_strip_bytes(problem, v, w.step_depth) / v[TB_CPU_VECTOR_BYTES];
+    tb_cpu_plan(device, problem, &w, &s, made);
+}
+
+const tb_family tb_gemm_cpu = {
+    .name = "cpu",
+    .revision = 1,
+    .source = tb_cl_gemm_cpu,
+    .kernels = {"gemm", "sum_slices"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = TB_CPU_IGNORED_FIELDS,
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

@@ -1,0 +1,67 @@
+/* What the CPU families' plans share: dealing blocks of C and slices of k to the cores.
+ * cl/gemm/cpu/sides.h explains X and its rows, Y and its columns. */
+#ifndef TB_GEMM_CPU_BLOCKS_H
+#define TB_GEMM_CPU_BLOCKS_H
+
+#include "cl/gemm/arguments.h"
+#include "cl/gemm/cpu/schedule.h"
+#include "ops/gemm/gemm.h"
+#include "ops/sizes.h"
+
+/* The parameters that start each of these families' tables. */
+enum { TB_CPU_VECTOR_BYTES, TB_CPU_SWAP, TB_CPU_SPLIT_K, TB_CPU_PARAM_COUNT };
+
+// clang-format off
+#define TB_CPU_PARAMS \
+    {"VECTOR_BYTES", TB_VALUES(16, 32, 64), false, "the size of a vector"}, \
+    {"SWAP", TB_VALUES(0, 1), false, "0: X is A and Y is B; 1: the reverse"}, \
+    {"SPLIT_K", TB_VALUES(0, 1), true, "1: k is sliced where that keeps the cores busier"}
+// clang-format on
+
+/* They use unaligned loads and 64-bit indices throughout. */
+#define TB_CPU_IGNORED_FIELDS                                                                                \
+    (1U << TB_GEMM_ALIGN_A | 1U << TB_GEMM_ALIGN_B | 1U << TB_GEMM_ALIGN_C | 1U << TB_GEMM_WIDE | 1U << TB_GEMM_TF32)
+
+typedef struct {
+    uint64_t lines; /* rows or columns */
+    bool k_major;
+    uint64_t tile; /* lines in a register tile */
+    double cycles; /* to bring one element of it to a block */
+} tb_cpu_side;
+
+/* A problem as one config sees it. Cycles are estimates, of use only against each other. */
+typedef struct {
+    tb_cpu_side x, y;
+    uint64_t most_row_tiles; /* in a block */
+    uint64_t most_tiles;     /* in a block whose slice is deeper than step_depth */
+    uint64_t step_depth;
+    double tile_cycles;  /* for one layer of k */
+    double store_cycles; /* for one element of C */
+    bool may_split;
+} tb_cpu_work;
+
+/* Gives the sides' lines and layouts, and may_split. */
+tb_cpu_work tb_cpu_work_of(const tb_problem *problem, const int *values);
+
+/* The division that should end first. Returns the cycles that it should take. */
+double tb_cpu_divide(const tb_device *device, const tb_problem *problem, const tb_cpu_work *work,
+                     tb_cpu_schedule *schedule);
+
+void tb_cpu_plan(const tb_device *device, const tb_problem *problem, const tb_cpu_work *work,
+                 const tb_cpu_schedule *schedule, tb_plan *plan);
+
+/* Simulators claim to be every type of device, and so are served too. */
+static inline bool tb_cpu_serves(const tb_device *device)
+{
+    return device->type & CL_DEVICE_TYPE_CPU;
+}
+
+static inline int tb_cpu_vector_bytes(const tb_device *device)
+{
+    return tb_power_covering(device->vector_width * sizeof(float), 16, 64);
+}
+
+/* AVX2 has 16. AVX-512 and NEON have 32; SSE, with NEON's width, is told apart by its makers. */
+int tb_cpu_vector_registers(const tb_device *device);
+
+#endif

@@ -1,0 +1,138 @@
+/* Defaults and plans for made-up devices. Nothing here needs OpenCL. */
+#include "select/select.h"
+#include "test/support/gemm_draw.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PROBLEMS = 300, KIB = 1024 };
+
+#define GPU(label, units, group, local, arch)                                                                \
+    {                                                                                                        \
+        .name = label, .type = CL_DEVICE_TYPE_GPU, .compute_units = (units), .max_group = (group),           \
+        .max_group_x = (group), .local_bytes = (local)*KIB, .vector_width = 1, .ptx_arch = (arch), COMMON    \
+    }
+#define CPU(label, units, local, width)                                                                      \
+    {                                                                                                        \
+        .name = label, .type = CL_DEVICE_TYPE_CPU, .compute_units = (units), .max_group = 4096,              \
+        .max_group_x = 4096, .local_bytes = (local)*KIB, .vector_width = (width), COMMON                     \
+    }
+#define COMMON .cache_bytes = 4 << 20, .global_bytes = 1ULL << 34, .max_alloc_bytes = 1ULL << 32, .fp64 = 1
+
+static const tb_device devices[] = {
+    GPU("one work-item", 1, 1, 0, 0), GPU("16 work-items", 2, 16, 1, 0),
+    GPU("phone", 4, 64, 16, 0),       GPU("laptop", 24, 256, 32, 0),
+    GPU("Pascal", 20, 1024, 48, 61),  GPU("Ampere", 82, 1024, 48, 86),
+    GPU("Hopper", 132, 1024, 48, 90), GPU("Blackwell", 170, 1024, 48, 120),
+    CPU("scalar", 1, 32, 1),          CPU("NEON", 8, 32, 4),
+    CPU("AVX2", 16, 256, 8),          CPU("AVX-512", 192, 2048, 16),
+};
+
+static void draw_problem(tb_random *random, tb_problem *problem)
+{
+    static const uint64_t sizes[] = {1, 2, 7, 16, 33, 64, 100, 1000, 4096, 50176, 500000, 1 << 24};
+    do {
+        tb_draw_variant(random, problem);
+        for (size_t i = TB_GEMM_M; i <= TB_GEMM_K; i++)
+            problem->field[i] = sizes[tb_random_below(random, TB_COUNT(sizes))];
+        problem->field[TB_GEMM_BATCH] = tb_random_below(random, 3) ? 1 : sizes[tb_random_below(random, 8)];
+        problem->field[TB_GEMM_ALIGN_A] = problem->field[TB_GEMM_ALIGN_B] = problem->field[TB_GEMM_ALIGN_C] =
+            0;
+    } while (tb_problem_complete(problem) || tb_gemm_op.bytes(problem) > 0x1p34);
+}
+
+static const char *flaw(const tb_plan *plan, const tb_family *family, const tb_device *device)
+{
+    if (plan->launch_count < 1 || plan->launch_count > TB_MAX_LAUNCHES)
+        return "the number of launches";
+    for (const tb_launch *launch = plan->launches; launch < plan->launches + plan->launch_count; launch++) {
+        if (launch->kernel >= TB_MAX_KERNELS || !family->kernels[launch->kernel])
+            return "a kernel";
+        if (launch->group_size < 1 || launch->group_size > tb_device_group_limit(device))
+            return "a group size";
+        if (launch->groups < 1 || launch->groups > SIZE_MAX / launch->group_size)
+            return "a number of groups";
+    }
+    if (plan->schedule_bytes < 1 || plan->schedule_bytes > sizeof plan->schedule)
+        return "the schedule's size";
+    const tb_tiling *t = &plan->tiling;
+    bool sane = t->tiles >= 1 && t->fill > 0 && t->fill <= 1.001F && t->pieces >= 1 && t->steps >= 0 &&
+                t->resident >= 1 && isfinite(t->tiles + t->pieces + t->steps + t->resident);
+    return sane ? NULL : "the tiling";
+}
+
+static size_t assert_sound(const tb_config *config, const tb_device *device, const tb_problem *problem)
+{
+    char config_text[TB_CONFIG_TEXT_BYTES], problem_text[TB_PROBLEM_TEXT_BYTES];
+    tb_plan plan;
+    tb_config_plan(config, device, problem, &plan);
+    const char *what = plan.scratch_bytes == SIZE_MAX ? NULL : flaw(&plan, config->family, device);
+    if (what)
+        fail_msg("%s is wrong on \"%s\": %s, %s %s", what, device->name,
+                 tb_problem_text(problem, problem_text), config->family->name,
+                 tb_config_text(config, config_text));
+    return plan.scratch_bytes;
+}
+
+static void test_every_device_gets_a_config_with_and_without_scratch(void **state)
+{
+    (void)state;
+    tb_random random = {1};
+    for (size_t i = 0; i < PROBLEMS * TB_COUNT(devices); i++) {
+        char text[TB_PROBLEM_TEXT_BYTES];
+        tb_problem problem;
+        tb_choice choice;
+        draw_problem(&random, &problem);
+        tb_request request = {
+            .device = &devices[i / PROBLEMS], .problem = &problem, .scratch_limit = i % 2 << 28};
+        if (tb_select(&request, &choice, 1) != 1)
+            fail_msg("no config on \"%s\" for %s", request.device->name, tb_problem_text(&problem, text));
+        assert_null(tb_config_objection(&choice.config, request.device, &problem));
+        assert_in_range(assert_sound(&choice.config, request.device, &problem), 0, request.scratch_limit);
+    }
+}
+
+static void test_legal_configs_have_sound_plans(void **state)
+{
+    (void)state;
+    tb_random random = {2};
+    size_t tried = 0;
+    for (size_t i = 0; i < PROBLEMS / 10 * TB_COUNT(devices); i++) {
+        const tb_device *device = &devices[i % TB_COUNT(devices)];
+        tb_problem problem;
+        draw_problem(&random, &problem);
+        for (size_t family = 0; family < tb_gemm_op.family_count; family++) {
+            tb_config config = {.family = tb_gemm_op.families[family]};
+            if (!tb_draw_config(&random, device, &problem, false, &config))
+                continue;
+            assert_sound(&config, device, &problem);
+            tried++;
+        }
+    }
+    assert_true(tried > PROBLEMS / 2);
+}
+
+static void test_parameter_tables(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < tb_gemm_op.family_count; i++) {
+        const tb_family *family = tb_gemm_op.families[i];
+        assert_in_range(family->param_count, 1, TB_MAX_PARAMS);
+        for (const tb_param *param = family->params; param < family->params + family->param_count; param++) {
+            assert_true(param->meaning && strlen(param->meaning) > 0);
+            assert_int_equal(tb_family_param(family, param->name), param - family->params);
+            for (size_t value = 1; value < param->value_count; value++)
+                assert_true(param->values[value - 1] < param->values[value]);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_every_device_gets_a_config_with_and_without_scratch),
+        cmocka_unit_test(test_legal_configs_have_sound_plans),
+        cmocka_unit_test(test_parameter_tables),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
