@@ -10,6 +10,9 @@
 
 #define SYNC_NAMED(barrier, threads) ASM("bar.sync %0, %1;" ::"n"(barrier), "n"(threads) : "memory")
 
+/* `direction` is "inc" or "dec". An increase waits until another warpgroup has given up as many. */
+#define SET_REGISTERS(direction, count) ASM("setmaxnreg." direction ".sync.aligned.u32 %0;" ::"n"(count))
+
 INLINE void mbarrier_init(uint barrier, uint arrivals)
 {
     ASM("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");

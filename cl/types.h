@@ -8,7 +8,12 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define PRAGMA(text) _Pragma(#text)
+/* Given a plain `unroll`, clang unrolls a loop in part before inlining has made its length a constant. */
+#if defined __clang__ && !PTX_ARCH
+#define UNROLL PRAGMA(clang loop unroll(full))
+#else
 #define UNROLL PRAGMA(unroll)
+#endif
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define NO_UNROLL PRAGMA(unroll 1)
 

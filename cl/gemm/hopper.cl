@@ -28,6 +28,14 @@
 #define A_BYTES (TILE_M * LINE_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
 
+/* Every warp starts with the same number of registers. Where the sums need more, the loading thread comes
+ * with a whole warpgroup, since only that can hand its registers over. */
+#define START_REGISTERS (512 / (WARPGROUPS + 1) / 8 * 8)
+#define SHIFTS_REGISTERS (SUM_COUNT + 80 > START_REGISTERS)
+#define LOADING_THREADS (SHIFTS_REGISTERS ? 128 : 32)
+#define LOADING_REGISTERS 40
+#define COMPUTING_REGISTERS (START_REGISTERS + (START_REGISTERS - LOADING_REGISTERS) / WARPGROUPS / 8 * 8)
+
 /* The swizzle needs stages and shelves aligned to 1024 bytes. */
 typedef struct {
     uchar stages[STAGES][STAGE_BYTES];
@@ -137,25 +145,31 @@ INLINE void init_barriers(local local_memory *memory)
     }
 }
 
-kernel __attribute__((reqd_work_group_size(THREADS + 32, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+kernel __attribute__((reqd_work_group_size(THREADS + LOADING_THREADS, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 {
     local local_memory memory __attribute__((aligned(1024)));
     TARGET_SM_90A();
     global uint4 *maps = group_maps(control);
     /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
     const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
-    if (warpgroup == WARPGROUPS)
+    if (get_local_id(0) / 32 == WARPS)
         publish_maps(fields_of_map(lane / MAP_VECTORS, a_source(a, scratch, &operands, &schedule),
                                    b_source(b, scratch, &operands, &schedule), c, &operands),
                      (local uint4 *)memory.shelves, maps);
     init_barriers(&memory);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (warpgroup == WARPGROUPS) {
-        if (lane == 0)
+#if SHIFTS_REGISTERS
+        SET_REGISTERS("dec", LOADING_REGISTERS);
+#endif
+        if (get_local_id(0) == THREADS)
             produce(&memory, maps, table, &operands, &schedule);
         return;
     }
 
+#if SHIFTS_REGISTERS
+    SET_REGISTERS("inc", COMPUTING_REGISTERS);
+#endif
     outlet to = {memory.shelves[get_local_id(0) / 32], 0, maps + MAP_C * MAP_VECTORS};
     if (STORES_BY_ENGINE && lane == 0)
         tensor_map_acquire(to.map);

@@ -24,6 +24,17 @@ enum {
     SPARE_REGISTERS = 32
 };
 
+/* These two mirror START_REGISTERS and LOADING_THREADS in the kernel. */
+static int start_registers(const int *v)
+{
+    return PART_REGISTERS / (v[WARPGROUPS] + 1) / 8 * 8;
+}
+
+static uint64_t loading_threads(const int *v)
+{
+    return v[TILE_M] / 2 + 80 > start_registers(v) ? 128 : 32;
+}
+
 static tb_gemm_tile tile_of(const int *v)
 {
     uint64_t tile_n = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
@@ -31,10 +42,10 @@ static tb_gemm_tile tile_of(const int *v)
         .m = v[TILE_M],
         .n = tile_n,
         .k = 64,
-        .threads = 32 * (warps + 1),
+        .threads = 32 * warps + loading_threads(v),
         .local_bytes =
             v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * SHELF_BYTES + 8,
-        .registers = tb_max(v[TILE_M] / 2 + 40, 112),
+        .registers = tb_min(v[TILE_M] / 2 + 96, start_registers(v)),
         .params = v + TILING,
     };
 }
@@ -51,7 +62,7 @@ static bool serves(const tb_device *device, const tb_problem *problem)
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
 {
-    if (v[TILE_M] / 2 + SPARE_REGISTERS > PART_REGISTERS / (v[WARPGROUPS] + 1))
+    if (v[TILE_M] / 2 + SPARE_REGISTERS > start_registers(v))
         return "the warpgroups' sums do not fit the registers";
     tb_gemm_tile tile = tile_of(v);
     return tb_tiling_objection(device, problem, &tile);
