@@ -27,11 +27,22 @@ static clblas_status find_column(const tb_table *table, const char *name, int *c
     return CLBLAS_SUCCESS;
 }
 
-static clblas_status find_columns(const tb_table *table, const tb_op *op, columns *found)
+/* A size such as m has a default for command lines, which a list must not get by mistake. */
+static bool is_required(const tb_problem *base, size_t i)
 {
+    const tb_field *field = &base->op->fields[i];
+    return field->role == TB_FIELD_SIZE && field->absent > 1 && base->field[i] == field->absent;
+}
+
+static clblas_status find_columns(const tb_table *table, const tb_problem *base, columns *found)
+{
+    const tb_op *op = base->op;
     clblas_status status = find_column(table, "count", &found->count);
-    for (size_t i = 0; i < op->field_count && !status; i++)
+    for (size_t i = 0; i < op->field_count && !status; i++) {
         status = find_column(table, op->fields[i].name, &found->field[i]);
+        if (found->field[i] == TB_NO_COLUMN && is_required(base, i))
+            status = tb_fail(CLBLAS_BAD_FILE, "the header has no column \"%s\"", op->fields[i].name);
+    }
     return status;
 }
 
@@ -57,7 +68,7 @@ static clblas_status read_shape(const tb_row *row, const columns *at, tb_shape *
     clblas_status status = read_cell(&count_field, tb_row_cell(row, at->count), &count);
     for (size_t i = 0; i < op->field_count && !status; i++) {
         const char *cell = tb_row_cell(row, at->field[i]);
-        if (!*cell && at->field[i] >= 0 && op->fields[i].role == TB_FIELD_SIZE && !op->fields[i].absent)
+        if (!*cell && is_required(&shape->problem, i))
             return tb_fail(CLBLAS_BAD_FILE, "%s is empty", op->fields[i].name);
         status = read_cell(&op->fields[i], cell, &shape->problem.field[i]);
     }
@@ -75,7 +86,7 @@ clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes
         return status;
     columns at = {0};
     size_t line = table->header.line;
-    status = table->row_count ? find_columns(table, base->op, &at)
+    status = table->row_count ? find_columns(table, base, &at)
                               : tb_fail(CLBLAS_BAD_FILE, "no shape follows the header");
     shapes->items = tb_allocate(table->row_count, sizeof *shapes->items);
     for (; !status && shapes->count < table->row_count; shapes->count++) {

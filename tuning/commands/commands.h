@@ -7,6 +7,7 @@ int tb_command_explain(int argc, char **argv);
 int tb_command_shapes(int argc, char **argv);
 int tb_command_train(int argc, char **argv);
 int tb_command_evaluate(int argc, char **argv);
+int tb_command_replay(int argc, char **argv);
 int tb_command_version(int argc, char **argv);
 
 #endif

@@ -3,7 +3,8 @@
 
 int tb_command_version(int argc, char **argv)
 {
-    (void)argc, (void)argv;
-    printf("TuneBLAS %d.%d.%d\n", TUNEBLAS_VERSION_MAJOR, TUNEBLAS_VERSION_MINOR, TUNEBLAS_VERSION_PATCH);
+    tb_cli cli = {"tuneblas version", NULL, "Prints the library's version.", .example = "tuneblas version"};
+    tb_cli_parse(&cli, argc, argv);
+    printf("TuneBLAS %s\n", clblas_version());
     return TB_EXIT_OK;
 }

@@ -1,6 +1,7 @@
 /* The `tuneblas` command: finds the subcommand and runs it. */
 #include "tuning/cli/cli.h"
 #include "tuning/commands/commands.h"
+#include "tuning/trial/worker.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ static const struct {
     {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
     {"train", tb_command_train, "fit the model that chooses configs for new shapes"},
     {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
+    {"replay", tb_command_replay, "run a search strategy on a recorded space"},
     {"version", tb_command_version, "print the library's version"},
 };
 
@@ -29,6 +31,7 @@ static void usage(FILE *stream)
 
 int main(int argc, char **argv)
 {
+    tb_worker_serve_if_asked(argc, argv, NULL);
     const char *name = argc > 1 ? argv[1] + strspn(argv[1], "-") : "";
     if (!strcmp(name, "help") || !strcmp(name, "h")) {
         usage(stdout);

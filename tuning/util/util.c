@@ -1,5 +1,6 @@
 #include "tuning/util/util.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,35 @@ double tb_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+const char *tb_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+static volatile sig_atomic_t interrupt;
+
+static void note_interrupt(int number)
+{
+    interrupt = number;
+}
+
+void tb_catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
+        sigaction(SIGHUP, &action, NULL);
+    /* A file size limit is then an error like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int tb_interrupt(void)
+{
+    return interrupt;
 }
 
 static int ascending(const void *a, const void *b)

@@ -17,6 +17,15 @@ void *tb_grow(void *items, size_t count, size_t item_bytes);
 /* Seconds on the monotonic clock, which all processes share. */
 double tb_now(void);
 
+/* $TMPDIR, else /tmp. */
+const char *tb_temporary_folder(void);
+
+/* From now on SIGINT, SIGTERM and SIGHUP only ask for an orderly end. */
+void tb_catch_interrupts(void);
+
+/* The signal that has come, or 0. */
+int tb_interrupt(void);
+
 /* Sorts the values, of which there is at least one. */
 double tb_median(double *values, size_t count);
 

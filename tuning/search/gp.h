@@ -1,0 +1,35 @@
+/* A Gaussian process over one region's points. */
+#ifndef TB_GP_H
+#define TB_GP_H
+
+#include "tuning/search/space.h"
+#include "tuning/util/util.h"
+
+enum { TB_GP_MOST_POINTS = 176 };
+
+/* What it has learned of a region, kept from fit to fit. Starts zeroed. */
+typedef struct {
+    double log_weight[TB_MAX_PARAMS]; /* how much each parameter matters */
+} tb_gp_settings;
+
+typedef struct {
+    /* Set these, then fit. Points past `measured` are still being measured: they lessen the doubt around
+     * them, which spreads parallel proposals out, and leave the mean alone. */
+    const tb_region *region;
+    tb_point points[TB_GP_MOST_POINTS];
+    double values[TB_GP_MOST_POINTS];
+    size_t measured, count;
+
+    double mean, deviation;
+    double likeness[TB_MAX_PARAMS][TB_MAX_VALUES][TB_MAX_VALUES];
+    double factor[TB_GP_MOST_POINTS][TB_GP_MOST_POINTS]; /* Cholesky's, of the points' correlations */
+    double whitened[TB_GP_MOST_POINTS];
+} tb_gp;
+
+/* Needs at least one measured point. Each fit moves the settings a little towards the likeliest. */
+void tb_gp_fit(tb_gp *gp, tb_gp_settings *settings, tb_random *random);
+
+/* By how much the point's value is expected to exceed `best`. */
+double tb_gp_expected_improvement(const tb_gp *gp, const tb_point *point, double best);
+
+#endif

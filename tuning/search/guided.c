@@ -1,0 +1,221 @@
+/* Guided search. Each region has a Gaussian process of speed relative to the best so far, a scale on which
+ * all slow points look alike and cannot dominate the fit. The proposal is the candidate, of any region, with
+ * the largest expected improvement. Spaces are too large to score whole, so the candidates are the leaders'
+ * neighbours, fresh random points, and the best candidates of earlier rounds. */
+#include "tuning/search/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPENING_SAMPLES = 10,
+    MOST_PENDING = 32,
+    LEADERS = 4,
+    MUTANTS_PER_LEADER = 48,
+    MUTATION_TRIES = 600,
+    FRESH_POINTS = 128,
+    FRESH_STEPS = 1 << 15,
+    RESERVE = 128
+};
+
+typedef struct {
+    tb_point point;
+    double score;
+} candidate;
+
+typedef struct {
+    tb_search *search;
+    tb_region_state *state;
+    const tb_region *region;
+    tb_gp *gp;
+    candidate *candidates;
+    size_t candidate_count;
+    tb_map considered;
+} contest;
+
+static int by_cost(const void *a, const void *b)
+{
+    const tb_sample *x = a, *y = b;
+    return x->cost != y->cost ? (x->cost > y->cost) - (x->cost < y->cost)
+                              : memcmp(&x->point, &y->point, sizeof x->point);
+}
+
+static int by_score(const void *a, const void *b)
+{
+    const candidate *x = a, *y = b;
+    return x->score != y->score ? (x->score < y->score) - (x->score > y->score)
+                                : memcmp(&x->point, &y->point, sizeof x->point);
+}
+
+/* Gives the model the samples, best first. Of too many it gets the best half and a random draw of the rest.
+ */
+static void choose_samples(const contest *c)
+{
+    const size_t room = TB_GP_MOST_POINTS - MOST_PENDING;
+    const tb_region_state *state = c->state;
+    tb_sample *measured = tb_allocate(state->sample_count, sizeof *measured);
+    size_t count = 0;
+    for (size_t i = 0; i < state->sample_count; i++)
+        if (!isnan(state->samples[i].cost))
+            measured[count++] = state->samples[i];
+    qsort(measured, count, sizeof *measured, by_cost);
+    tb_gp *gp = c->gp;
+    gp->region = c->region;
+    gp->measured = gp->count = count < room ? count : room;
+    for (size_t i = 0; i < gp->measured; i++) {
+        size_t pick = count > room && i >= room / 2 ? i + tb_random_below(&c->search->random, count - i) : i;
+        gp->points[i] = measured[pick].point;
+        gp->values[i] = isinf(measured[pick].cost) ? 0 : c->search->best_cost / measured[pick].cost;
+        measured[pick] = measured[i];
+    }
+    free(measured);
+    for (size_t i = state->sample_count; i-- > 0 && gp->count < TB_GP_MOST_POINTS;)
+        if (isnan(state->samples[i].cost))
+            gp->points[gp->count++] = state->samples[i].point;
+}
+
+static bool consider(contest *c, const tb_point *point)
+{
+    if (!tb_search_is_new(c->search, point))
+        return false;
+    uint64_t key = tb_search_key(c->search, point);
+    if (tb_map_get(&c->considered, key, NULL))
+        return false;
+    tb_map_put(&c->considered, key, 0);
+    *TB_APPEND(c->candidates, c->candidate_count) =
+        (candidate){*point, tb_gp_expected_improvement(c->gp, point, 1)};
+    return true;
+}
+
+static void consider_neighbours(contest *c, const tb_point *leader)
+{
+    for (size_t i = 0; i < c->region->param_count; i++) {
+        tb_point point = *leader;
+        for (point.index[i] = 0; point.index[i] < c->region->params[i].value_count; point.index[i]++)
+            consider(c, &point);
+    }
+}
+
+/* Constraints tie parameters together, so that many near points are reached only by changing several. */
+static void consider_mutants(contest *c, const tb_point *leader)
+{
+    tb_random *random = &c->search->random;
+    for (int tries = 0, found = 0; tries < MUTATION_TRIES && found < MUTANTS_PER_LEADER; tries++) {
+        tb_point point = *leader;
+        for (int changes = 2 + tries % 3; changes > 0; changes--) {
+            size_t i = tb_random_below(random, c->region->param_count);
+            if (!c->region->params[i].in_plan)
+                point.index[i] = (uint8_t)tb_random_below(random, c->region->params[i].value_count);
+        }
+        found += consider(c, &point);
+    }
+}
+
+/* A new program is first tried with the plan that suits its region's leader. */
+static void adopt_plan(const tb_search *search, const tb_point *leader, tb_point *point)
+{
+    const tb_region *region = &search->space.regions[point->region];
+    tb_point adopted = *point;
+    for (size_t i = 0; i < region->param_count; i++)
+        if (region->params[i].in_plan)
+            adopted.index[i] = leader->index[i];
+    if (search->space.allows(&adopted, search->space.context))
+        *point = adopted;
+}
+
+static void consider_fresh_points(contest *c, size_t region)
+{
+    uint64_t lap = c->state->walk.mask + 1, steps = lap < FRESH_STEPS ? lap : FRESH_STEPS;
+    tb_point point;
+    for (int i = 0; i < FRESH_POINTS && tb_search_draw(c->search, region, &steps, &point); i++) {
+        adopt_plan(c->search, &c->gp->points[0], &point);
+        consider(c, &point);
+    }
+}
+
+/* The region's best candidate. Its score is -INFINITY if there is none. */
+static candidate hold_contest(tb_search *search, size_t region, tb_gp *gp)
+{
+    tb_region_state *state = &search->regions[region];
+    contest c = {search, state, &search->space.regions[region], .gp = gp};
+    candidate winner = {.score = -INFINITY};
+    choose_samples(&c);
+    if (!gp->measured)
+        return winner;
+    tb_gp_fit(gp, &state->settings, &search->random);
+    for (size_t i = 0; i < LEADERS && i < gp->measured && c.region->param_count; i++) {
+        consider_neighbours(&c, &gp->points[i]);
+        consider_mutants(&c, &gp->points[i]);
+    }
+    for (size_t i = 0; i < state->reserve_count; i++)
+        consider(&c, &state->reserve[i]);
+    consider_fresh_points(&c, region);
+    if (c.candidate_count) {
+        qsort(c.candidates, c.candidate_count, sizeof *c.candidates, by_score);
+        winner = c.candidates[0];
+    }
+    if (!state->reserve)
+        state->reserve = tb_allocate(RESERVE, sizeof *state->reserve);
+    state->reserve_count = c.candidate_count < RESERVE ? c.candidate_count : RESERVE;
+    for (size_t i = 0; i < state->reserve_count; i++)
+        state->reserve[i] = c.candidates[i].point;
+    free(c.candidates);
+    tb_map_close(&c.considered);
+    return winner;
+}
+
+static bool is_spent(const tb_region_state *state)
+{
+    return state->walk.step - state->last_find > state->walk.mask;
+}
+
+static const tb_sample *leader_of(const tb_region_state *state)
+{
+    const tb_sample *leader = NULL;
+    for (size_t i = 0; i < state->sample_count; i++)
+        if (state->samples[i].cost < (leader ? leader->cost : INFINITY))
+            leader = &state->samples[i];
+    return leader;
+}
+
+/* A random point from a region that has fewer samples than it should. A region whose leader is far behind
+ * should have fewer. */
+static bool draw_opening(tb_search *search, double samples, tb_point *point)
+{
+    for (size_t i = 0; i < search->space.region_count; i++) {
+        size_t region = (search->proposals + i) % search->space.region_count;
+        const tb_region_state *state = &search->regions[region];
+        const tb_sample *leader = leader_of(state);
+        double due = leader ? samples * fmin(1, 2 * search->best_cost / leader->cost) : samples;
+        uint64_t steps = FRESH_STEPS;
+        if ((double)state->sample_count >= due || is_spent(state) ||
+            !tb_search_draw(search, region, &steps, point))
+            continue;
+        if (leader)
+            adopt_plan(search, &leader->point, point);
+        return true;
+    }
+    return false;
+}
+
+tb_proposal tb_guided_ask(tb_search *search, tb_point *point)
+{
+    if (draw_opening(search, OPENING_SAMPLES, point))
+        return TB_PROPOSED;
+    tb_gp *gp = tb_allocate(1, sizeof *gp);
+    candidate best = {.score = -INFINITY};
+    bool all_spent = true;
+    for (size_t i = 0; i < search->space.region_count; i++) {
+        if (is_spent(&search->regions[i]))
+            continue;
+        candidate winner = hold_contest(search, i, gp);
+        best = winner.score > best.score ? winner : best;
+        all_spent = false;
+    }
+    free(gp);
+    *point = best.point;
+    if (best.score > -INFINITY || draw_opening(search, INFINITY, point))
+        return TB_PROPOSED;
+    return all_spent ? TB_EXHAUSTED : TB_STILL_LOOKING;
+}

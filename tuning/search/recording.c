@@ -1,0 +1,141 @@
+#include "tuning/search/recording.h"
+
+#include "tuning/cli/cli.h"
+#include "tuning/cli/table.h"
+#include "tuning/util/util.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_ROWS = 2000000 };
+
+static clblas_status read_value(const tb_table *table, const tb_row *row, int column, int *value)
+{
+    const char *cell = tb_row_cell(row, column);
+    uint64_t magnitude = 0;
+    if (!tb_parse_integer(cell + (*cell == '-'), &magnitude) || magnitude > INT_MAX)
+        return tb_fail(CLBLAS_BAD_FILE, "line %zu: %.40s is \"%.40s\", not a whole number", row->line,
+                       table->header.cells[column], cell);
+    *value = *cell == '-' ? -(int)magnitude : (int)magnitude;
+    return CLBLAS_SUCCESS;
+}
+
+/* Where the value is, or belongs. */
+static size_t place_of(const tb_param *param, int value)
+{
+    size_t i = 0;
+    while (i < param->value_count && param->values[i] < value)
+        i++;
+    return i;
+}
+
+static clblas_status collect_values(const tb_table *table, int column, tb_param *param)
+{
+    for (size_t r = 0; r < table->row_count; r++) {
+        int value = 0;
+        if (read_value(table, &table->rows[r], column, &value))
+            return CLBLAS_BAD_FILE;
+        if (tb_param_allows(param, value))
+            continue;
+        if (param->value_count == TB_MAX_VALUES)
+            return tb_fail(CLBLAS_BAD_FILE, "%.40s has more than the limit of %d values",
+                           table->header.cells[column], TB_MAX_VALUES);
+        size_t i = place_of(param, value);
+        memmove(&param->values[i + 1], &param->values[i], (param->value_count++ - i) * sizeof value);
+        param->values[i] = value;
+    }
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status read_time(const tb_row *row, int time_column, int status_column, double *time)
+{
+    const char *status = tb_row_cell(row, status_column), *cell = tb_row_cell(row, time_column);
+    char *end = NULL;
+    *time = INFINITY;
+    if (*status && strcasecmp(status, "ok") != 0)
+        return CLBLAS_SUCCESS;
+    *time = strtod(cell, &end);
+    if (*end || !(*time > 0))
+        return tb_fail(CLBLAS_BAD_FILE, "line %zu: time_ms is \"%.40s\", not a positive number such as 1.25",
+                       row->line, cell);
+    return CLBLAS_SUCCESS;
+}
+
+static uint64_t key_of(const tb_point *point)
+{
+    return tb_hash(point, sizeof *point, 0);
+}
+
+static clblas_status read_rows(const tb_table *table, tb_recording *recording)
+{
+    int time_column = tb_table_column(table, "time_ms"), status_column = tb_table_column(table, "status");
+    if (time_column < 1 || time_column > TB_MAX_PARAMS)
+        return tb_fail(CLBLAS_BAD_FILE, "1 to %d parameter columns must come before one time_ms column",
+                       TB_MAX_PARAMS);
+    recording->region = (tb_region){recording->params, (size_t)time_column};
+    for (int i = 0; i < time_column; i++)
+        if (collect_values(table, i, &recording->params[i]))
+            return CLBLAS_BAD_FILE;
+    recording->times = tb_allocate(table->row_count, sizeof *recording->times);
+    for (size_t r = 0; r < table->row_count; r++) {
+        tb_point point = {0};
+        for (int i = 0, value = 0; i < time_column && !read_value(table, &table->rows[r], i, &value); i++)
+            point.index[i] = (uint8_t)place_of(&recording->params[i], value);
+        if (read_time(&table->rows[r], time_column, status_column, &recording->times[r]))
+            return CLBLAS_BAD_FILE;
+        size_t twin = 0;
+        if (!tb_map_get(&recording->rows, key_of(&point), &twin) ||
+            recording->times[r] < recording->times[twin])
+            tb_map_put(&recording->rows, key_of(&point), r);
+        recording->optimum = fmin(recording->optimum, recording->times[r]);
+    }
+    return isinf(recording->optimum) ? tb_fail(CLBLAS_BAD_FILE, "no row has a time") : CLBLAS_SUCCESS;
+}
+
+clblas_status tb_recording_read(const char *path, tb_recording *recording)
+{
+    tb_table table;
+    *recording = (tb_recording){.optimum = INFINITY};
+    clblas_status status = tb_table_read(path, "time_ms", MOST_ROWS, &table);
+    if (!status && read_rows(&table, recording))
+        status = tb_fail(CLBLAS_BAD_FILE, "%s: %s", path, clblas_last_error());
+    tb_table_close(&table);
+    return status;
+}
+
+void tb_recording_close(tb_recording *recording)
+{
+    free(recording->times);
+    tb_map_close(&recording->rows);
+}
+
+static bool has_row(const tb_point *point, void *context)
+{
+    const tb_recording *recording = context;
+    return tb_map_get(&recording->rows, key_of(point), NULL);
+}
+
+tb_replay tb_recording_replay(tb_recording *recording, tb_strategy strategy, uint64_t evaluations,
+                              uint64_t seed)
+{
+    tb_space space = {&recording->region, 1, has_row, recording};
+    tb_search *search = tb_search_open(&space, strategy, seed, 1);
+    tb_replay replay = {.best = INFINITY};
+    while (replay.evaluations < evaluations && replay.evaluations < recording->rows.count) {
+        tb_point point;
+        size_t row = 0;
+        tb_proposal answer = tb_search_ask(search, &point);
+        if (answer == TB_EXHAUSTED)
+            break;
+        if (answer != TB_PROPOSED || !tb_map_get(&recording->rows, key_of(&point), &row))
+            continue;
+        tb_search_tell(search, &point, recording->times[row]);
+        replay.best = fmin(replay.best, recording->times[row]);
+        replay.evaluations++;
+    }
+    tb_search_close(search);
+    return replay;
+}

@@ -1,0 +1,37 @@
+/* What a search knows of its space: parameter tables and which combinations are allowed. */
+#ifndef TB_SPACE_H
+#define TB_SPACE_H
+
+#include "ops/family.h"
+
+/* A family's parameters. Only their values and `in_plan` matter here. */
+typedef struct {
+    const tb_param *params;
+    size_t param_count;
+} tb_region;
+
+typedef struct {
+    uint8_t region;
+    uint8_t index[TB_MAX_PARAMS]; /* into each parameter's values; zero past the region's count */
+} tb_point;
+
+typedef struct {
+    const tb_region *regions;
+    size_t region_count;
+    bool (*allows)(const tb_point *point, void *context);
+    void *context;
+} tb_space;
+
+/* Visits every combination of a region's values once, in a random order, with no memory of its own. */
+typedef struct {
+    const tb_region *region;
+    uint64_t size, mask, key, step;
+    unsigned shift;
+} tb_walk;
+
+void tb_walk_init(tb_walk *walk, const tb_region *region, uint64_t seed);
+
+/* Takes one step; a lap has mask + 1 of them. False for a step that lands outside the region. */
+bool tb_walk_step(tb_walk *walk, tb_point *point);
+
+#endif

@@ -1,0 +1,17 @@
+/* Keeps timings on one device apart, between all the tuners of a host. The system frees a dead holder's
+ * lock. */
+#ifndef TB_DEVICE_LOCK_H
+#define TB_DEVICE_LOCK_H
+
+#include "tuning/cli/target.h"
+
+typedef struct {
+    int turn; /* held while waiting, so that a stream of sharers cannot starve a timing */
+    int device;
+} tb_device_lock;
+
+clblas_status tb_device_lock_open(tb_device_lock *lock, const tb_target *target);
+void tb_device_lock_take(const tb_device_lock *lock, bool is_shared);
+void tb_device_lock_release(const tb_device_lock *lock);
+
+#endif

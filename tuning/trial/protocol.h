@@ -1,0 +1,35 @@
+/* What a worker process and its parent say to each other. Both run the same executable, and each message is
+ * one packet on a socket.
+ *
+ *     COMMAND --worker OPERATION PLATFORM DEVICE PARENT_PID */
+#ifndef TB_PROTOCOL_H
+#define TB_PROTOCOL_H
+
+#include "tuning/trial/job.h"
+
+#define TB_WORKER_FLAG "--worker"
+
+enum { TB_WORKER_SOCKET = 3 };
+
+typedef struct {
+    tb_job job;    /* its pointers mean nothing to the worker */
+    size_t family; /* index in the operation's list */
+    bool only_builds;
+} tb_order;
+
+/* A worker announces each step, which restarts its parent's watch and tells whom to blame for a death. */
+typedef enum {
+    TB_STEP_STARTING,
+    TB_STEP_WAITING, /* for the device, without a deadline */
+    TB_STEP_POSING,
+    TB_STEP_BUILDING,
+    TB_STEP_RUNNING,
+    TB_STEP_DONE /* with an outcome; the first tells whether the worker could start */
+} tb_step;
+
+typedef struct {
+    tb_step step;
+    tb_outcome outcome;
+} tb_reply;
+
+#endif

@@ -1,0 +1,277 @@
+#include "tuning/trial/worker.h"
+
+#include "tuning/trial/device_lock.h"
+#include "tuning/trial/protocol.h"
+#include "tuning/util/util.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { MOST_PROGRAMS = 1024, MOST_CALLS = 2000 };
+
+typedef struct {
+    const tb_fixture *fixture;
+    void *state;
+    tb_lane *lane;
+    tb_device_lock lock;
+    tb_programs programs;
+    bool is_posed;
+    tb_job posed;
+
+    /* The job in hand. */
+    tb_job job;
+    tb_program *program;
+    tb_plan plan;
+    tb_outcome outcome;
+} worker;
+
+static void announce(const worker *w, tb_step step)
+{
+    tb_reply reply = {step, w->outcome};
+    size_t bytes = step == TB_STEP_DONE ? sizeof reply : sizeof reply.step;
+    if (send(TB_WORKER_SOCKET, &reply, bytes, MSG_NOSIGNAL) < 0)
+        _exit(TB_EXIT_FAILURE);
+}
+
+/* Returns whether the step went well, and otherwise records the last error under this verdict. */
+static bool went_well(worker *w, clblas_status status, tb_verdict verdict)
+{
+    if (status)
+        tb_outcome_fail(&w->outcome, verdict, clblas_last_error());
+    return !status;
+}
+
+static clblas_status finish(const worker *w)
+{
+    return tb_check_cl(clFinish(w->lane->queue), "clFinish");
+}
+
+static bool is_cpu(const worker *w)
+{
+    return tb_device_is_cpu(&w->lane->site->device);
+}
+
+static void forget_programs(worker *w)
+{
+    tb_programs_close(&w->programs);
+    tb_programs_init(&w->programs, w->lane->site->context, w->lane->site->device_id);
+}
+
+static bool build(worker *w)
+{
+    size_t held = 0;
+    for (const tb_program *program = w->programs.first; program; program = program->next)
+        held++;
+    if (held >= MOST_PROGRAMS)
+        forget_programs(w);
+    announce(w, TB_STEP_BUILDING);
+    tb_program_spec spec;
+    tb_config_program(&w->job.config, &w->lane->site->device, &w->job.problem, &spec);
+    return went_well(w, tb_programs_get(&w->programs, &spec, &w->program), TB_BUILD_FAILED);
+}
+
+/* Like the public call, this checks its arguments each time. */
+static clblas_status enqueue(worker *w)
+{
+    tb_call call;
+    bool no_memory = false;
+    clblas_status status = w->fixture->form(w->state, &call);
+    if (status || call.is_empty)
+        return status;
+    status = tb_run(w->lane, w->program, &w->plan, &call.arguments, &(tb_events){0}, &no_memory);
+    tb_call_close(&call);
+    return status;
+}
+
+/* Gives the time of one call among `calls` queued ones. */
+static bool run(worker *w, unsigned calls, double *ms)
+{
+    announce(w, TB_STEP_RUNNING);
+    clblas_status status = CLBLAS_SUCCESS;
+    double start = tb_now();
+    for (unsigned i = 0; i < calls && !status; i++)
+        status = enqueue(w);
+    if (!status)
+        status = finish(w);
+    *ms = 1e3 * (tb_now() - start) / calls;
+    return went_well(w, status, TB_LAUNCH_FAILED);
+}
+
+static bool check(worker *w)
+{
+    bool is_right = false;
+    return went_well(w, w->fixture->check(w->state, &is_right), TB_LAUNCH_FAILED) &&
+           went_well(w, !is_right, TB_WRONG);
+}
+
+static bool same_conditions(const tb_conditions *a, const tb_conditions *b)
+{
+    return a->alpha[0] == b->alpha[0] && a->alpha[1] == b->alpha[1] && a->beta[0] == b->beta[0] &&
+           a->beta[1] == b->beta[1] && a->max_l2_norm == b->max_l2_norm && a->is_padded == b->is_padded;
+}
+
+/* A context that an earlier candidate has poisoned fails here, before the next one can be blamed. */
+static bool set_up(worker *w)
+{
+    announce(w, TB_STEP_POSING);
+    clblas_status status = CLBLAS_SUCCESS;
+    bool is_new = !w->is_posed || !tb_problem_equal(&w->posed.problem, &w->job.problem) ||
+                  !same_conditions(&w->posed.conditions, &w->job.conditions);
+    if (is_new) {
+        w->posed = w->job;
+        status = w->fixture->pose(w->state, w->lane, &w->job.problem, &w->job.conditions);
+        if (!status)
+            status = w->fixture->fill(w->state);
+    }
+    if (!status && (is_new || w->job.verifies))
+        status = w->fixture->reset(w->state);
+    return went_well(w, status ? status : finish(w), TB_NO_OPERANDS);
+}
+
+static unsigned calls_for(const tb_job *job, double ms)
+{
+    return (unsigned)fmin(fmax(round(1e3 * job->batch_seconds / ms), 1), MOST_CALLS);
+}
+
+/* `estimate` is at least a call's time. A batch that it makes much too short only improves it. */
+static bool time_batches(worker *w, double estimate)
+{
+    const tb_job *job = &w->job;
+    double best = INFINITY;
+    for (unsigned done = 0; done < job->batches;) {
+        unsigned calls = calls_for(job, estimate);
+        if (!run(w, calls, &estimate))
+            return false;
+        best = fmin(best, estimate);
+        if (calls_for(job, best) >= 2 * calls + 1) {
+            estimate = best;
+            continue;
+        }
+        done++;
+        if (job->hopeless_ms && best > job->hopeless_ms)
+            break;
+    }
+    w->outcome.ms = best;
+    return true;
+}
+
+static bool measure(worker *w)
+{
+    /* A first call may load or compile its kernel and allocate scratch, but not for longer than this. */
+    const double most_start_up_ms = is_cpu(w) ? 3000 : 100;
+    const tb_job *job = &w->job;
+    double first = job->expected_ms;
+    bool needs_warming = first < 4e3 * job->batch_seconds;
+    if ((job->verifies || needs_warming) && !run(w, 1, &first))
+        return false;
+    if (job->verifies && !check(w))
+        return false;
+    w->outcome.ms = first;
+    if (!job->batches || (job->hopeless_ms && first > job->hopeless_ms + most_start_up_ms))
+        return true;
+    if (!time_batches(w, job->expected_ms ? job->expected_ms : first))
+        return false;
+    /* A kernel can be right once and wrong when repeated, if it leaves its counters or scratch dirty. */
+    bool is_repeatable = job->conditions.beta[0] == 0 && job->conditions.beta[1] == 0;
+    return !job->verifies || !is_repeatable || check(w);
+}
+
+static void do_trial(worker *w)
+{
+    tb_device_lock_take(&w->lock, false);
+    double start = tb_now();
+    tb_config_plan(&w->job.config, &w->lane->site->device, &w->job.problem, &w->plan);
+    /* After a failure the inputs cannot be trusted. */
+    w->is_posed = set_up(w) && build(w) && measure(w);
+    clFinish(w->lane->queue);
+    w->outcome.seconds = tb_now() - start;
+    tb_device_lock_release(&w->lock);
+}
+
+/* CPU drivers compile again at a kernel's first launch. That only fills the driver's cache: the operands are
+ * left unwritten, and judging the kernel is left to its trial. */
+static void launch_once(worker *w)
+{
+    const tb_device *device = &w->lane->site->device;
+    tb_problem probe = w->job.problem;
+    w->fixture->probe(&probe, TB_PROBE_RAGGED);
+    announce(w, TB_STEP_RUNNING);
+    if (tb_config_objection(&w->job.config, device, &probe) ||
+        w->fixture->pose(w->state, w->lane, &probe, &TB_PLAIN_CONDITIONS))
+        return;
+    tb_config_plan(&w->job.config, device, &probe, &w->plan);
+    enqueue(w);
+    finish(w);
+}
+
+/* The program reaches the timing worker through the driver's cache. */
+static void do_build(worker *w)
+{
+    if (is_cpu(w))
+        tb_device_lock_take(&w->lock, true);
+    double start = tb_now();
+    if (build(w) && is_cpu(w))
+        launch_once(w);
+    forget_programs(w);
+    w->outcome.seconds = tb_now() - start;
+    tb_device_lock_release(&w->lock);
+}
+
+static clblas_status start(worker *w, char **argv)
+{
+    tb_target target = {0};
+    cl_context context = NULL;
+    cl_command_queue queue = NULL;
+    if (!w->fixture || !tb_parse_integer(argv[3], &target.platform_index) ||
+        !tb_parse_integer(argv[4], &target.device_index))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "there is no fixture for %s on that device", argv[2]);
+    clblas_status status = tb_target_find(&target);
+    if (!status)
+        status = tb_device_lock_open(&w->lock, &target);
+    if (!status)
+        status = tb_target_open(&target, &context, &queue);
+    if (status)
+        return status;
+    tb_programs_init(&w->programs, context, target.id);
+    w->state = tb_allocate(1, w->fixture->state_bytes);
+    return tb_lane_open(queue, &w->lane);
+}
+
+static void serve(worker *w)
+{
+    tb_order order;
+    while (recv(TB_WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
+        w->job = order.job;
+        w->job.problem.op = w->fixture->op;
+        w->job.config.family = w->fixture->op->families[order.family];
+        w->outcome = (tb_outcome){0};
+        if (order.only_builds)
+            do_build(w);
+        else
+            do_trial(w);
+        announce(w, TB_STEP_DONE);
+    }
+}
+
+void tb_worker_serve_if_asked(int argc, char **argv, const tb_fixture *fixture)
+{
+    uint64_t parent = 0;
+    if (argc != 6 || strcmp(argv[1], TB_WORKER_FLAG) != 0 || !tb_parse_integer(argv[5], &parent))
+        return;
+    /* The parent may have died before the request. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) || (uint64_t)getppid() != parent)
+        _exit(TB_EXIT_FAILURE);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    worker w = {.fixture = fixture ? fixture : tb_fixture_of(tb_op_find(argv[2]))};
+    bool has_started = went_well(&w, start(&w, argv), TB_NO_OPERANDS);
+    announce(&w, TB_STEP_DONE);
+    if (has_started)
+        serve(&w);
+    _exit(TB_EXIT_OK);
+}

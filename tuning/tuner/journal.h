@@ -1,0 +1,33 @@
+/* The journal: a line for each finished trial, from which an interrupted command resumes. */
+#ifndef TB_JOURNAL_H
+#define TB_JOURNAL_H
+
+#include "ops/family.h"
+#include "runtime/os.h"
+
+#include <stdio.h>
+
+/* Starts zeroed, which is a journal that keeps nothing. */
+typedef struct {
+    FILE *file;
+    char path[TB_PATH_BYTES];
+} tb_journal;
+
+typedef struct {
+    size_t study;
+    tb_config config;
+    double ms, when, seconds;
+    const char *failure; /* or NULL */
+} tb_entry;
+
+/* Opens the journal of the command that `key` stands for, and visits what an earlier run left in it. A
+ * journal belongs to one running tuner at a time. */
+clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op,
+                              void (*visit)(const tb_entry *entry, void *context), void *context);
+
+clblas_status tb_journal_add(tb_journal *journal, const tb_entry *entry);
+
+/* A finished run's journal is deleted, and so is an empty one. */
+void tb_journal_close(tb_journal *journal, bool is_finished);
+
+#endif

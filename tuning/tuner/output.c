@@ -1,0 +1,87 @@
+#include "tuning/tuner/session.h"
+
+#include "results/results.h"
+
+#include <math.h>
+
+static clblas_status out_of_memory(void)
+{
+    return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for the results");
+}
+
+static json_t *milliseconds(double seconds)
+{
+    return json_real(round(seconds * 1e3) / 1e3);
+}
+
+/* Every reader of the format takes the least time for the winner. A trial that was timed faster without
+ * winning is therefore listed just behind it, with what was measured beside that. */
+static bool add_trial(tb_section *section, const tb_study *study, size_t index)
+{
+    const tb_trial *trial = &study->trials[index];
+    bool has_lost = study->winner != TB_NO_TRIAL && index != study->winner;
+    double listed = has_lost ? fmax(trial->ms, 1.001 * study->trials[study->winner].ms) : trial->ms;
+    tb_result *result = trial->failure ? tb_section_add_failure(section, &trial->config, trial->failure)
+                                       : tb_section_add(section, &trial->config, listed);
+    return result && tb_extra_set(&result->extra, "seconds", milliseconds(trial->when)) &&
+           (listed == trial->ms || tb_extra_set(&result->extra, "measured_time", json_real(trial->ms))) &&
+           (!tb_config_equal(&trial->config, &study->incumbent) ||
+            tb_extra_set(&result->extra, "incumbent", json_true()));
+}
+
+static bool set_scalar(tb_section *section, const char *key, const double parts[2])
+{
+    return tb_extra_set(&section->extra, key,
+                        tb_problem_type(&section->problem)->is_complex
+                            ? json_sprintf("%.2f%+.2fi", parts[0], parts[1])
+                            : json_sprintf("%.2f", parts[0]));
+}
+
+static bool describe(tb_section *section, const tb_session *session, const tb_study *study)
+{
+    const tb_settings *s = &session->settings;
+    json_t *tuning =
+        json_pack("{ss so sf so sb}", "strategy", s->configs ? "configs" : tb_strategy_name(s->strategy),
+                  "seed", json_sprintf("%ju", (uintmax_t)s->seed), "count", study->count, "seconds",
+                  milliseconds(tb_session_elapsed(session)), "interrupted", tb_session_must_stop(session));
+    return tb_extra_set(&section->extra, "tuning", tuning) &&
+           (!session->tuner->has_scalars || (set_scalar(section, "arg_alpha", s->conditions.alpha) &&
+                                             set_scalar(section, "arg_beta", s->conditions.beta)));
+}
+
+static bool add_study(tb_results *results, const tb_session *session, const tb_study *study,
+                      bool only_confirmed)
+{
+    tb_section *section = tb_results_add(results, study->device, &study->problem, &session->stamp);
+    bool is_whole = section && describe(section, session, study);
+    for (size_t i = 0; i < study->trial_count && is_whole; i++)
+        if (!only_confirmed || study->trials[i].is_confirmed)
+            is_whole = add_trial(section, study, i);
+    return is_whole;
+}
+
+clblas_status tb_session_write(const tb_session *session)
+{
+    tb_results results = {0};
+    bool is_whole = true;
+    for (size_t i = 0; i < session->study_count && is_whole; i++)
+        if (session->studies[i].best != TB_NO_TRIAL)
+            is_whole = add_study(&results, session, &session->studies[i], false);
+    clblas_status status = is_whole ? tb_results_write(&results, session->output) : out_of_memory();
+    tb_results_close(&results);
+    return status;
+}
+
+clblas_status tb_session_save(const tb_session *session, char path[TB_PATH_BYTES])
+{
+    tb_results results = {0};
+    bool is_whole = true;
+    for (const tb_study *study = session->studies; study < session->studies + session->study_count; study++)
+        if (is_whole && study->winner != TB_NO_TRIAL && study->trials[study->winner].is_confirmed)
+            is_whole = add_study(&results, session, study, true);
+    clblas_status status = is_whole ? CLBLAS_SUCCESS : out_of_memory();
+    if (!status && results.section_count)
+        status = tb_store_add(&results, path);
+    tb_results_close(&results);
+    return status;
+}

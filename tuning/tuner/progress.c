@@ -1,0 +1,99 @@
+/* Progress on stderr: a bar that is redrawn on a terminal, plain lines anywhere else. */
+#include "tuning/tuner/session.h"
+
+#include "ops/text.h"
+#include "tuning/util/util.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_CELLS = 16, LINE_BYTES = 256, MOST_FAILURES_SHOWN = 20, FAILURE_COLUMNS = 200 };
+
+void tb_progress_clear(const tb_session *session)
+{
+    if (session->progress.is_terminal)
+        fputs("\r\033[K", stderr);
+}
+
+void tb_progress_note(tb_session *session, const char *format, ...)
+{
+    va_list arguments;
+    tb_progress_clear(session);
+    va_start(arguments, format);
+    tb_vprint(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+/* For several shapes: how much faster the whole workload has become. */
+static void append_best(const tb_session *session, char line[LINE_BYTES])
+{
+    char rate[TB_RATE_BYTES];
+    const tb_study *first = session->studies;
+    double before = 0, after = 0;
+    if (session->study_count == 1 && first->best != TB_NO_TRIAL)
+        tb_append(line, LINE_BYTES, ", best %.4g ms, %s", tb_study_ms(first),
+                  tb_rate_text(&first->problem, tb_study_ms(first), rate));
+    for (const tb_study *study = first; study < first + session->study_count; study++) {
+        size_t holder = study->has_begun ? tb_study_find(study, &study->incumbent) : TB_NO_TRIAL;
+        if (holder != TB_NO_TRIAL && !study->trials[holder].failure) {
+            before += study->count * study->trials[holder].ms;
+            after += study->count * tb_study_ms(study);
+        }
+    }
+    if (session->study_count > 1 && after > 0)
+        tb_append(line, LINE_BYTES, ", best %.2fx", before / after);
+}
+
+static void draw_bar(double part, const char *line)
+{
+    struct winsize window = {0};
+    int columns = !ioctl(STDERR_FILENO, TIOCGWINSZ, &window) && window.ws_col ? window.ws_col : 80;
+    char text[2 * LINE_BYTES] = "[";
+    for (int i = 0; i < BAR_CELLS; i++)
+        text[1 + i] = i < part * BAR_CELLS ? '#' : '.';
+    tb_append(text, sizeof text, "] %s", line);
+    fprintf(stderr, "\r%.*s\033[K", columns - 1, text);
+}
+
+void tb_progress_show(tb_session *session, const char *phase, double part)
+{
+    tb_progress *progress = &session->progress;
+    double elapsed = tb_session_elapsed(session), budget = session->settings.budget;
+    if (elapsed < progress->last_shown + (progress->is_terminal ? 0.1 : 5))
+        return;
+    progress->last_shown = elapsed;
+    part = fmin(fmax(part, elapsed / budget), 1);
+    char line[LINE_BYTES] = "";
+    if (part > 0 && part < 1)
+        tb_append(line, sizeof line, "%.0f s left", elapsed * (1 - part) / part);
+    else
+        tb_append(line, sizeof line, "%s", phase);
+    append_best(session, line);
+    tb_append(line, sizeof line, ", %zu trials", session->trial_count);
+    if (session->failure_count)
+        tb_append(line, sizeof line, " (%zu failed)", session->failure_count);
+    if (progress->is_terminal)
+        draw_bar(part, line);
+    else
+        fprintf(stderr, "%7.1f s  %s, %zu builds\n", elapsed, line,
+                tb_crew_load_of(session->crew).builds_done);
+}
+
+void tb_progress_trial(tb_session *session, const tb_study *study)
+{
+    char config[TB_CONFIG_TEXT_BYTES], rate[TB_RATE_BYTES];
+    size_t index = study->trial_count - 1;
+    const tb_trial *trial = &study->trials[index];
+    if (trial->failure && session->progress.failures_shown++ < MOST_FAILURES_SHOWN) {
+        int length = (int)fmin((double)strcspn(trial->failure, "\n"), FAILURE_COLUMNS);
+        tb_progress_note(session, "%7.1f s  %s %s: %.*s", trial->when, trial->config.family->name,
+                         tb_config_text(&trial->config, config), length, trial->failure);
+    } else if (index == study->best && session->study_count == 1 && !session->progress.is_terminal) {
+        tb_progress_note(session, "%7.1f s  trial %zu: %.4g ms, %s: %s %s", trial->when, index + 1, trial->ms,
+                         tb_rate_text(&study->problem, trial->ms, rate), trial->config.family->name,
+                         tb_config_text(&trial->config, config));
+    }
+}

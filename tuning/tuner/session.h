@@ -1,0 +1,79 @@
+/* One run of a tuner, and its phases. */
+#ifndef TB_SESSION_H
+#define TB_SESSION_H
+
+#include "results/results.h"
+#include "tuning/trial/crew.h"
+#include "tuning/tuner/journal.h"
+#include "tuning/tuner/study.h"
+
+typedef struct {
+    bool is_terminal;
+    double last_shown;
+    size_t failures_shown;
+} tb_progress;
+
+typedef struct {
+    const tb_tuner *tuner;
+    tb_settings settings;
+    char *output;
+    tb_config *configs; /* of --configs or --start */
+    size_t config_count;
+    tb_study *studies; /* heaviest first */
+    size_t study_count;
+
+    tb_stamp stamp;
+    tb_crew *crew;
+    tb_journal journal;
+    double start; /* on the clock, less the time that earlier runs have used */
+    size_t trial_count, failure_count;
+    char *breakdown; /* why the run cannot go on */
+    tb_progress progress;
+} tb_session;
+
+/* session.c */
+
+double tb_session_elapsed(const tb_session *session);
+
+/* After a signal or a breakdown. */
+bool tb_session_must_stop(const tb_session *session);
+
+/* Opens the journal, and takes in its trials. */
+void tb_session_resume(tb_session *session);
+
+/* A first trial of a config. Its first tag is the study's index. */
+tb_job tb_session_job(const tb_session *session, const tb_study *study, const tb_config *config);
+
+void tb_session_submit(tb_session *session, tb_study *study, const tb_job *job);
+
+/* Waits a moment for a submitted trial, and records it. False if none ended. */
+bool tb_session_collect(tb_session *session, double until, tb_job *job, tb_outcome *outcome);
+
+/* schedule.c: searches until the strategy or the budget ends, less the time that the finals need. */
+void tb_session_search(tb_session *session);
+
+/* survey.c: times the listed configs on every shape. */
+void tb_session_survey(tb_session *session);
+
+/* finals.c: races the leaders again, probes them, and names each study's winner. */
+void tb_session_finals(tb_session *session);
+double tb_session_finals_seconds(const tb_session *session);
+
+/* progress.c, on stderr. `part` is how much is done apart from the budget, from 0 to 1. */
+void tb_progress_show(tb_session *session, const char *phase, double part);
+void tb_progress_trial(tb_session *session, const tb_study *study);
+void tb_progress_note(tb_session *session, const char *format, ...) TB_PRINTF(2);
+void tb_progress_clear(const tb_session *session);
+
+/* summary.c: the closing table on stdout. */
+void tb_session_summarise(const tb_session *session);
+
+/* "49.1 GFLOPS", or GB/s for an operation that only moves data. Returns `text`. */
+enum { TB_RATE_BYTES = 32 };
+const char *tb_rate_text(const tb_problem *problem, double ms, char text[TB_RATE_BYTES]);
+
+/* output.c: every trial to the result file; the confirmed winners to the store. `path` may stay empty. */
+clblas_status tb_session_write(const tb_session *session);
+clblas_status tb_session_save(const tb_session *session, char path[TB_PATH_BYTES]);
+
+#endif

@@ -1,0 +1,152 @@
+#include "tuning/tuner/settings.h"
+
+#include "runtime/os.h"
+#include "tuning/trial/crew.h"
+#include "tuning/util/util.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { USUAL_BUDGET = 60, MOST_RUNS = 1000 };
+
+/* Flags that need reading once more. */
+typedef struct {
+    const char *strategy, *shard, *alpha, *beta;
+} texts;
+
+static void add_search_flags(tb_cli *cli, tb_settings *s, texts *t)
+{
+    tb_cli_text(cli, "shapes", "FILE.csv", &s->shapes,
+                "tune each row; columns are named like the flags above");
+    tb_cli_switch(cli, "equal-weight", &s->equal_weight,
+                  "share the budget evenly, not by count times duration");
+    tb_cli_text(cli, "strategy", "S", &t->strategy, "guided (the default), random or full");
+    tb_cli_real(cli, "budget", "SECONDS", &s->budget,
+                "for the whole run (60, unless another limit is given)");
+    tb_cli_integer(cli, "evaluations", "N", &s->evaluations, "the most candidates for each shape");
+    tb_cli_real(cli, "fraction", "F", &s->fraction, "try a random 1/F of the space; 0 or 1: all of it");
+    tb_cli_integer(cli, "seed", "X", &s->seed, "the seed of the random choices (0)");
+    tb_cli_text(cli, "start", "FILE", &s->start, "configs to try first, as lines of FAMILY NAME=VALUE ...");
+    tb_cli_text(cli, "configs", "FILE", &s->configs, "only time these configs, and leave the store alone");
+}
+
+static void add_work_flags(tb_cli *cli, tb_settings *s, texts *t)
+{
+    tb_cli_text(cli, "output", "FILE", &s->output, "the result file (tuneblas_OPERATION_PRECISION.json)");
+    tb_cli_switch(cli, "no-save", &s->no_save, "leave the store alone");
+    tb_cli_target(cli, &s->target);
+    tb_cli_integer(cli, "jobs", "N", &s->jobs, "builds at once (about one for each core)");
+    tb_cli_integer(cli, "threads", "N", &s->jobs, "the same as --jobs");
+    tb_cli_real(cli, "timeout", "SECONDS", &s->timeout, "for one build or call (30; more for slow shapes)");
+    tb_cli_text(cli, "shard", "I/N", &t->shard, "take part I (from 0) of N of the shapes; or auto");
+    tb_cli_integer(cli, "runs", "N", &s->runs,
+                   "timings of each candidate, of which the fastest counts (1 to 3)");
+    tb_cli_real(cli, "max_l2_norm", "X", &s->conditions.max_l2_norm,
+                "also reject a mean squared error above X");
+}
+
+/* "2", or "2.00+0.50i" as CLBlast writes it. */
+static void read_scalar(const tb_cli *cli, const char *name, const char *text, double parts[2])
+{
+    char *end = NULL;
+    if (!text)
+        return;
+    parts[0] = strtod(text, &end);
+    bool is_complex = end != text && (*end == '+' || *end == '-');
+    if (is_complex)
+        parts[1] = strtod(end, &end);
+    if (end == text || strcmp(end, is_complex ? "i" : "") != 0 || !isfinite(parts[0] + parts[1]))
+        tb_cli_usage_error(cli, "--%s is \"%s\", not a number such as 2 or 2+0.5i", name, text);
+}
+
+static void require_positive(const tb_cli *cli, const char *name, double value)
+{
+    if (tb_cli_given(cli, name) && value <= 0)
+        tb_cli_usage_error(cli, "--%s is %g, but must be above 0", name, value);
+}
+
+static void check_numbers(const tb_cli *cli, const tb_settings *s)
+{
+    require_positive(cli, "budget", s->budget);
+    require_positive(cli, "evaluations", (double)s->evaluations);
+    require_positive(cli, "jobs", (double)s->jobs);
+    require_positive(cli, "threads", (double)s->jobs);
+    require_positive(cli, "timeout", s->timeout);
+    require_positive(cli, "runs", (double)s->runs);
+    require_positive(cli, "max_l2_norm", s->conditions.max_l2_norm);
+    if (s->jobs > TB_MAX_BUILDERS || s->runs > MOST_RUNS)
+        tb_cli_usage_error(cli, "--jobs can be at most %d, and --runs %d", TB_MAX_BUILDERS, MOST_RUNS);
+    if (s->fraction < 1 && s->fraction != 0)
+        tb_cli_usage_error(cli, "--fraction is %g, but it is a divisor: 10 tries a tenth of the space",
+                           s->fraction);
+    if (s->conditions.alpha[0] == 0 && s->conditions.alpha[1] == 0)
+        tb_cli_usage_error(cli, "--alpha is 0, which leaves nothing to tune");
+}
+
+static void choose_strategy(const tb_cli *cli, tb_settings *s, const char *name)
+{
+    static const char *const search_flags[] = {"strategy", "fraction", "evaluations", "start"};
+    for (size_t i = 0; i < TB_COUNT(search_flags) && s->configs; i++)
+        if (tb_cli_given(cli, search_flags[i]))
+            tb_cli_usage_error(cli, "--configs does not search, so it cannot have --%s", search_flags[i]);
+    if (name && !tb_strategy_parse(name, &s->strategy))
+        tb_cli_usage_error(cli, "--strategy is \"%s\", not guided, random or full", name);
+    bool has_fraction = tb_cli_given(cli, "fraction");
+    tb_strategy implied = s->fraction > 1 ? TB_RANDOM : TB_FULL;
+    if (has_fraction && name && s->strategy != implied && s->strategy != TB_RANDOM)
+        tb_cli_usage_error(cli, "--fraction %g means a %s search, not a %s one", s->fraction,
+                           tb_strategy_name(implied), name);
+    if (has_fraction)
+        s->strategy = implied;
+    bool has_own_end =
+        has_fraction || s->strategy == TB_FULL || s->configs || tb_cli_given(cli, "evaluations");
+    if (!has_own_end && !tb_cli_given(cli, "budget"))
+        s->budget = USUAL_BUDGET;
+}
+
+void tb_settings_parse(tb_settings *s, const tb_tuner *tuner, int argc, char **argv)
+{
+    const tb_op *op = tuner->fixture->op;
+    tb_cli cli = {tuner->name, NULL, tuner->summary, .example = tuner->example};
+    texts t = {0};
+    *s = (tb_settings){.conditions = TB_PLAIN_CONDITIONS, .budget = INFINITY, .evaluations = UINT64_MAX};
+    tb_problem_init(&s->problem, op);
+    tb_cli_problem(&cli, &s->problem);
+    int batch = tb_op_field(op, "batch");
+    if (batch >= 0)
+        tb_cli_integer(&cli, "batch_num", "N", &s->problem.field[batch], "the same as --batch");
+    if (tuner->has_scalars) {
+        tb_cli_text(&cli, "alpha", "X", &t.alpha, "alpha in the timed calls (1)");
+        tb_cli_text(&cli, "beta", "X", &t.beta, "beta in the timed calls (0)");
+    }
+    add_search_flags(&cli, s, &t);
+    add_work_flags(&cli, s, &t);
+    tb_cli_parse(&cli, argc, argv);
+
+    read_scalar(&cli, "alpha", t.alpha, s->conditions.alpha);
+    read_scalar(&cli, "beta", t.beta, s->conditions.beta);
+    check_numbers(&cli, s);
+    choose_strategy(&cli, s, t.strategy);
+    tb_problem alone = s->problem;
+    if (tb_shard_parse(t.shard, &s->shard) || (!s->shapes && tb_problem_complete(&alone)))
+        tb_cli_usage_error(&cli, "%s", clblas_last_error());
+}
+
+clblas_status tb_configs_read(const char *path, const tb_op *op, tb_config **configs, size_t *count)
+{
+    char *text = NULL;
+    size_t bytes = 0, number = 0;
+    clblas_status status = tb_file_read(path, &text, &bytes);
+    if (status)
+        return status;
+    char *rest = strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
+    for (char *line; !status && (line = strsep(&rest, "\n"));) {
+        number++;
+        line[strcspn(line, "#")] = '\0';
+        if (line[strspn(line, " \t\r")] && tb_config_parse(op, line, TB_APPEND(*configs, *count)))
+            status = tb_fail(CLBLAS_BAD_FILE, "%s, line %zu: %s", path, number, clblas_last_error());
+    }
+    free(text);
+    return status || *count ? status : tb_fail(CLBLAS_BAD_FILE, "%s: there is no config in it", path);
+}

@@ -1,0 +1,85 @@
+/* A survey times given configs on every shape: a table of times, from which pools and models are made. */
+#include "tuning/tuner/session.h"
+
+#include "tuning/trial/race.h"
+#include "tuning/util/util.h"
+
+#include <math.h>
+
+enum { RUNNERS = 3, ROUNDS = 3 };
+
+static double deadline(const tb_session *session)
+{
+    return session->start + session->settings.budget;
+}
+
+static bool must_stop(const tb_session *session)
+{
+    return tb_session_must_stop(session) || tb_now() > deadline(session);
+}
+
+static void prepare(tb_session *session, const tb_study *study)
+{
+    for (const tb_config *config = session->configs; config < session->configs + session->config_count;
+         config++)
+        if (!tb_study_has_claimed(study, config) &&
+            tb_config_can_run(config, study->device, &study->problem)) {
+            tb_job job = tb_session_job(session, study, config);
+            tb_crew_prepare(session->crew, &job);
+        }
+}
+
+static void race_leaders(tb_session *session, tb_study *study)
+{
+    size_t leaders[RUNNERS], count = tb_study_leaders(study, leaders, RUNNERS);
+    tb_runner runners[RUNNERS];
+    while (count && study->trials[leaders[count - 1]].ms > 1.1 * tb_study_ms(study))
+        count--;
+    if (count < 2)
+        return;
+    for (size_t i = 0; i < count; i++)
+        runners[i] = (tb_runner){study->trials[leaders[i]].config, .ms = study->trials[leaders[i]].ms};
+    tb_job job = tb_session_job(session, study, &runners[0].config);
+    job.verifies = false;
+    tb_race(session->crew, &job, runners, count, ROUNDS, deadline(session));
+    for (size_t i = 0; i < count; i++)
+        tb_study_revise(study, leaders[i], runners[i].ms, runners[i].failure[0] ? runners[i].failure : NULL);
+}
+
+/* Only two trials are out at a time, so that later ones know what counts as hopeless. */
+static void survey(tb_session *session, tb_study *study)
+{
+    size_t known = study->trial_count, next = 0;
+    while ((next < session->config_count || study->pending) && !must_stop(session)) {
+        for (; next < session->config_count && study->pending < 2; next++)
+            if (!study->failure && tb_study_claim(study, &session->configs[next])) {
+                tb_job job = tb_session_job(session, study, &session->configs[next]);
+                tb_session_submit(session, study, &job);
+            }
+        tb_job job;
+        tb_outcome outcome;
+        if (study->pending)
+            tb_session_collect(session, deadline(session), &job, &outcome);
+        double done = (double)(study - session->studies) + (double)next / (double)session->config_count;
+        tb_progress_show(session, "timing", done / (double)session->study_count);
+    }
+    if (must_stop(session))
+        return;
+    if (!study->trial_count && !study->failure)
+        study->failure = tb_format("none of the configs can run it");
+    if (study->trial_count > known)
+        race_leaders(session, study);
+}
+
+void tb_session_survey(tb_session *session)
+{
+    /* A GPU times early shapes while later ones' programs build. A CPU would build them all first. */
+    bool builds_ahead = !tb_device_is_cpu(&session->settings.target.device);
+    for (size_t i = 0; i < session->study_count && builds_ahead && !must_stop(session); i++)
+        prepare(session, &session->studies[i]);
+    for (size_t i = 0; i < session->study_count && !must_stop(session); i++) {
+        prepare(session, &session->studies[i]);
+        survey(session, &session->studies[i]);
+    }
+    tb_crew_abandon(session->crew);
+}
