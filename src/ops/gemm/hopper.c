@@ -8,7 +8,7 @@ enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TILING };
 
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(64, 128, 192, 256), false, "rows of C for a work-group"},
-    {"WARPGROUPS", TB_VALUES(1, 2, 3, 4), false, "groups of 128 work-items, each with 64 columns of C"},
+    {"WARPGROUPS", TB_VALUES(1, 2, 3), false, "groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 64 layers held in local memory"},
     {"SHELVES", TB_VALUES(1, 2, 4), false, "blocks of 64 rows that a warp can have on their way to C"},
     TB_TILING_PARAMS,
@@ -45,7 +45,7 @@ static tb_gemm_tile tile_of(const int *v)
         .threads = 32 * warps + loading_threads(v),
         .local_bytes =
             v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * SHELF_BYTES + 8,
-        .registers = tb_min(v[TILE_M] / 2 + 96, start_registers(v)),
+        .registers = tb_min(v[TILE_M] / 2 + 104, start_registers(v)),
         .params = v + TILING,
     };
 }
