@@ -161,11 +161,16 @@ static bool time_batches(worker *w, double estimate)
     return true;
 }
 
+static bool has_run(const worker *w)
+{
+    return w->program->kernels[w->plan.launches[w->plan.launch_count - 1].kernel] != NULL;
+}
+
 static bool measure(worker *w)
 {
-    /* A first call may load or compile its kernel and allocate scratch, but not for longer than this. */
-    const double most_start_up_ms = is_cpu(w) ? 3000 : 100;
     const tb_job *job = &w->job;
+    /* A first call may allocate scratch, and a program's very first may load or compile its kernels. */
+    const double most_start_up_ms = is_cpu(w) ? 3000 : has_run(w) ? 2 : 100;
     double first = job->expected_ms;
     bool needs_warming = first < 4e3 * job->batch_seconds;
     if ((job->verifies || needs_warming) && !run(w, 1, &first))
@@ -179,7 +184,8 @@ static bool measure(worker *w)
         return false;
     /* A kernel can be right once and wrong when repeated, if it leaves its counters or scratch dirty. */
     bool is_repeatable = job->conditions.beta[0] == 0 && job->conditions.beta[1] == 0;
-    return !job->verifies || !is_repeatable || check(w);
+    bool is_hopeless = job->hopeless_ms && w->outcome.ms > 2 * job->hopeless_ms;
+    return !job->verifies || !is_repeatable || is_hopeless || check(w);
 }
 
 static void do_trial(worker *w)

@@ -77,6 +77,8 @@ void tb_session_survey(tb_session *session)
     bool builds_ahead = !tb_device_is_cpu(&session->settings.target.device);
     for (size_t i = 0; i < session->study_count && builds_ahead && !must_stop(session); i++)
         prepare(session, &session->studies[i]);
+    if (builds_ahead)
+        tb_progress_note(session, "%zu programs to build", tb_crew_load_of(session->crew).builds);
     for (size_t i = 0; i < session->study_count && !must_stop(session); i++) {
         prepare(session, &session->studies[i]);
         survey(session, &session->studies[i]);
