@@ -9,7 +9,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_CELLS = 16, LINE_BYTES = 256, MOST_FAILURES_SHOWN = 20, FAILURE_COLUMNS = 200 };
+enum { BAR_CELLS = 16, LINE_BYTES = 256 };
+enum { MOST_FAILURES_SHOWN = 20, MOST_FAILURES_IN_FULL = 3, FAILURE_COLUMNS = 200 };
 
 void tb_progress_clear(const tb_session *session)
 {
@@ -82,15 +83,28 @@ void tb_progress_show(tb_session *session, const char *phase, double part)
                 tb_crew_load_of(session->crew).builds_done);
 }
 
+/* A config that fails does so on many shapes, and is shown for the first only. */
+static void show_failure(tb_session *session, const tb_study *study, const tb_trial *trial)
+{
+    char config[TB_CONFIG_TEXT_BYTES], problem[TB_PROBLEM_TEXT_BYTES];
+    tb_map *shown = &session->progress.failures_shown;
+    uint64_t key = tb_hash_text(tb_config_text(&trial->config, config), (uintptr_t)trial->config.family);
+    if (shown->count >= MOST_FAILURES_SHOWN || tb_map_get(shown, key, NULL))
+        return;
+    tb_map_put(shown, key, 0);
+    tb_progress_note(session, "%7.1f s  %s %s failed on %s\n           %.*s", trial->when,
+                     trial->config.family->name, config, tb_problem_text(&study->problem, problem),
+                     shown->count <= MOST_FAILURES_IN_FULL ? TB_FAILURE_BYTES : FAILURE_COLUMNS,
+                     trial->failure);
+}
+
 void tb_progress_trial(tb_session *session, const tb_study *study)
 {
     char config[TB_CONFIG_TEXT_BYTES], rate[TB_RATE_BYTES];
     size_t index = study->trial_count - 1;
     const tb_trial *trial = &study->trials[index];
-    if (trial->failure && session->progress.failures_shown++ < MOST_FAILURES_SHOWN) {
-        int length = (int)fmin((double)strcspn(trial->failure, "\n"), FAILURE_COLUMNS);
-        tb_progress_note(session, "%7.1f s  %s %s: %.*s", trial->when, trial->config.family->name,
-                         tb_config_text(&trial->config, config), length, trial->failure);
+    if (trial->failure) {
+        show_failure(session, study, trial);
     } else if (index == study->best && session->study_count == 1 && !session->progress.is_terminal) {
         tb_progress_note(session, "%7.1f s  trial %zu: %.4g ms, %s: %s %s", trial->when, index + 1, trial->ms,
                          tb_rate_text(&study->problem, trial->ms, rate), trial->config.family->name,

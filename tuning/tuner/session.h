@@ -10,7 +10,7 @@
 typedef struct {
     bool is_terminal;
     double last_shown;
-    size_t failures_shown;
+    tb_map failures_shown;
 } tb_progress;
 
 typedef struct {

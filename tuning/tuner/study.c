@@ -130,9 +130,8 @@ bool tb_study_claim(tb_study *study, const tb_config *config)
     tb_map_put(&study->claimed, config_key(config), 0);
     if (!tb_config_can_run(config, study->device, &study->problem))
         return false;
-    /* Without a search the configs are a list, of which each is wanted. */
     uint64_t launch = tb_launch_key(config, study->device, &study->problem);
-    if (study->search && tb_map_get(&study->claimed, launch, NULL))
+    if (tb_map_get(&study->claimed, launch, NULL))
         return false;
     tb_map_put(&study->claimed, launch, 0);
     tell(study, config, NAN);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { RUNNERS = 3, ROUNDS = 3 };
+enum { RUNNERS = 4, ROUNDS = 3 };
 
 static double deadline(const tb_session *session)
 {
@@ -33,7 +33,7 @@ static void race_leaders(tb_session *session, tb_study *study)
 {
     size_t leaders[RUNNERS], count = tb_study_leaders(study, leaders, RUNNERS);
     tb_runner runners[RUNNERS];
-    while (count && study->trials[leaders[count - 1]].ms > 1.1 * tb_study_ms(study))
+    while (count && study->trials[leaders[count - 1]].ms > 1.15 * tb_study_ms(study))
         count--;
     if (count < 2)
         return;
@@ -44,6 +44,32 @@ static void race_leaders(tb_session *session, tb_study *study)
     tb_race(session->crew, &job, runners, count, ROUNDS, deadline(session));
     for (size_t i = 0; i < count; i++)
         tb_study_revise(study, leaders[i], runners[i].ms, runners[i].failure[0] ? runners[i].failure : NULL);
+}
+
+/* Configs that launch alike were timed once, and share that time. */
+static void add_twins(const tb_session *session, tb_study *study)
+{
+    tb_map timed = {0};
+    for (size_t i = 0; i < study->trial_count; i++)
+        tb_map_put(&timed, tb_launch_key(&study->trials[i].config, study->device, &study->problem), i);
+    for (size_t i = 0, index = 0; i < session->config_count; i++) {
+        const tb_config *config = &session->configs[i];
+        if (tb_study_find(study, config) == TB_NO_TRIAL &&
+            tb_config_can_run(config, study->device, &study->problem) &&
+            tb_map_get(&timed, tb_launch_key(config, study->device, &study->problem), &index)) {
+            tb_trial twin = study->trials[index];
+            tb_study_add(study, config, twin.ms, twin.failure, twin.when);
+        }
+    }
+    tb_map_close(&timed);
+}
+
+/* Half a row would pass for a whole one. */
+static void forget(tb_study *study)
+{
+    tb_study_close(study);
+    *study =
+        (tb_study){study->problem, study->count, study->device, .best = TB_NO_TRIAL, .winner = TB_NO_TRIAL};
 }
 
 /* Only two trials are out at a time, so that later ones know what counts as hopeless. */
@@ -63,12 +89,15 @@ static void survey(tb_session *session, tb_study *study)
         double done = (double)(study - session->studies) + (double)next / (double)session->config_count;
         tb_progress_show(session, "timing", done / (double)session->study_count);
     }
-    if (must_stop(session))
+    if (next < session->config_count || study->pending) {
+        forget(study);
         return;
+    }
     if (!study->trial_count && !study->failure)
         study->failure = tb_format("none of the configs can run it");
     if (study->trial_count > known)
         race_leaders(session, study);
+    add_twins(session, study);
 }
 
 void tb_session_survey(tb_session *session)

@@ -108,6 +108,7 @@ static void close_session(tb_session *session)
     for (size_t i = 0; i < session->study_count; i++)
         tb_study_close(&session->studies[i]);
     free(session->studies);
+    tb_map_close(&session->progress.failures_shown);
     free(session->configs);
     free(session->output);
     free(session->breakdown);
