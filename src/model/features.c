@@ -17,6 +17,7 @@ enum {
     FILL,
     PIECES,
     SPLIT,
+    TAIL,
     STEPS,
     WAVES,
     WAVE_FILL,
@@ -43,6 +44,7 @@ static const char *const derived_names[FIRST_FIELD] = {
     [FILL] = "fill",
     [PIECES] = "pieces",
     [SPLIT] = "split",
+    [TAIL] = "tail",
     [STEPS] = "steps",
     [WAVES] = "waves",
     [WAVE_FILL] = "wave_fill",
@@ -145,24 +147,49 @@ static double at_least_one(double value)
     return value > 1 ? value : 1;
 }
 
+/* The steps until the last piece ends, when each goes to the first of `slots` that is free. */
+static double span(const tb_tiling *t, double slots)
+{
+    double steps = at_least_one(t->steps), tail_steps = at_least_one(t->tail_steps);
+    double whole = at_least_one(t->pieces - t->tail_pieces), rounds = ceil(whole / slots);
+    double in_gaps = (rounds * slots - whole) * floor(steps / tail_steps);
+    return rounds * steps + ceil(fmax(t->tail_pieces - in_gaps, 0) / slots) * tail_steps;
+}
+
+static double all_steps(const tb_tiling *t)
+{
+    return at_least_one(t->pieces - t->tail_pieces) * at_least_one(t->steps) +
+           (double)t->tail_pieces * t->tail_steps;
+}
+
+/* The pieces of a split tile; 1 if none is split. */
+static double split_ways(const tb_tiling *t)
+{
+    double whole = t->tail_pieces > 0 ? t->pieces - t->tail_pieces : 0;
+    return at_least_one(t->pieces - whole) / at_least_one(t->tiles - whole);
+}
+
 /* A piece costs a fixed part and a part for each step. Pieces queue up in three ways: in whole waves where
- * latency binds, on the busiest compute unit where its arithmetic does, and evenly where memory does. */
+ * latency binds, on the busiest compute unit where its arithmetic does, and evenly where memory does. The
+ * last terms are for splitting: to do so at all, and to add a tile's pieces within the same launch. */
 void tb_cost_terms(const tb_device *device, const tb_problem *problem, const tb_plan *plan,
                    double terms[TB_COST_TERMS])
 {
-    double pieces = at_least_one(plan->tiling.pieces), steps = at_least_one(plan->tiling.steps);
-    double waves = ceil(pieces / at_least_one(plan->tiling.resident));
-    double load = pieces / at_least_one((double)device->compute_units);
+    const tb_tiling *t = &plan->tiling;
+    double pieces = at_least_one(t->pieces), resident = at_least_one(t->resident);
+    double units = at_least_one((double)device->compute_units);
     const double all[TB_COST_TERMS] = {1,
-                                       plan->launch_count > 1,
-                                       waves,
-                                       waves * steps,
-                                       ceil(load),
-                                       ceil(load) * steps,
-                                       load,
-                                       load * steps,
+                                       plan->launch_count - 1,
+                                       ceil(pieces / resident),
+                                       span(t, resident),
+                                       ceil(pieces / units),
+                                       span(t, units),
+                                       pieces / units,
+                                       all_steps(t) / units,
                                        problem->op->bytes(problem),
-                                       (double)plan->scratch_bytes};
+                                       (double)plan->scratch_bytes,
+                                       pieces > t->tiles,
+                                       plan->launch_count == 1 ? split_ways(t) : 0};
     memcpy(terms, all, sizeof all);
 }
 
@@ -192,14 +219,18 @@ static void describe_plan(const tb_device *device, const tb_plan *plan, double *
     values[TILES] = at_least_one(plan->tiling.tiles);
     values[FILL] = plan->tiling.fill;
     values[PIECES] = at_least_one(plan->tiling.pieces);
-    values[SPLIT] = values[PIECES] / values[TILES];
+    values[SPLIT] = split_ways(&plan->tiling);
+    values[TAIL] = plan->tiling.tail_pieces / values[PIECES];
     values[STEPS] = plan->tiling.steps;
     values[WAVES] = values[PIECES] / resident;
-    values[WAVE_FILL] = values[WAVES] / ceil(values[WAVES]);
+    values[WAVE_FILL] = all_steps(&plan->tiling) / (resident * span(&plan->tiling, resident));
     values[UNIT_LOAD] = values[PIECES] / units;
-    values[UNIT_FILL] = values[UNIT_LOAD] / ceil(values[UNIT_LOAD]);
+    values[UNIT_FILL] = all_steps(&plan->tiling) / (units * span(&plan->tiling, units));
     values[GROUPS_PER_UNIT] = resident / units;
-    values[GROUP_SIZE] = (double)plan->launches[0].group_size;
+    /* A family's first kernel is its main one, whatever is launched before it. */
+    for (unsigned i = plan->launch_count; i-- > 0;)
+        if (plan->launches[i].kernel == 0)
+            values[GROUP_SIZE] = (double)plan->launches[i].group_size;
     values[TILE_BYTES] = values[BYTES] / values[TILES];
     values[LAUNCHES] = plan->launch_count;
     values[SCRATCH] = (double)plan->scratch_bytes;

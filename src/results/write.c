@@ -36,8 +36,10 @@ static json_t *json_entry(const tb_section *section, size_t position)
         failed |= json_object_set_new(json, "reason", tb_json_text(result->failure));
         failed |= json_object_set_new(json, "position", json_integer((json_int_t)position));
     } else {
-        failed |= json_object_set_new(json, "time", json_real(round(result->time_ms * 1e9) / 1e9));
-        failed |= json_object_set_new(json, "scratch_bytes", json_integer((json_int_t)tb_min(result->scratch_bytes, INT64_MAX)));
+        failed |=
+            json_object_set_new(json, "time", json_real(round(fmin(result->time_ms, 1e12) * 1e9) / 1e9));
+        failed |= json_object_set_new(json, "scratch_bytes",
+                                      json_integer((json_int_t)tb_min(result->scratch_bytes, INT64_MAX)));
     }
     if (result->extra)
         failed |= json_object_update_missing(json, result->extra);

@@ -33,6 +33,8 @@ typedef struct {
     float pieces;   /* pieces of work after splitting */
     float steps;    /* main-loop steps of a typical piece */
     float resident; /* work-groups that the device is expected to run at once */
+    /* The last of the pieces, where those are shorter than the others. */
+    float tail_pieces, tail_steps;
 } tb_tiling;
 
 typedef struct {

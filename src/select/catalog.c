@@ -33,6 +33,18 @@ bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b)
     return same;
 }
 
+bool tb_problem_plain(const tb_problem *problem, tb_problem *plain)
+{
+    static const float LITTLE_WEIGHT = 0.2F;
+    *plain = *problem;
+    for (size_t i = 0; i < problem->op->field_count; i++) {
+        const tb_field *field = &problem->op->fields[i];
+        if (field->role == TB_FIELD_VARIANT && field->weight <= LITTLE_WEIGHT)
+            plain->field[i] = field->absent;
+    }
+    return !tb_problem_equal(plain, problem);
+}
+
 bool tb_problem_twin(const tb_problem *problem, tb_problem *twin)
 {
     uint64_t type = problem->field[TB_PRECISION];

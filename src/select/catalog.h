@@ -65,6 +65,9 @@ int tb_problem_order(const tb_problem *a, const tb_problem *b);
 
 bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b);
 
+/* The problem without the variants that weigh little, such as an epilogue. False if it has none. */
+bool tb_problem_plain(const tb_problem *problem, tb_problem *plain);
+
 /* fp16 and bf16 move and multiply alike, so either's model serves both. False for the other types. */
 bool tb_problem_twin(const tb_problem *problem, tb_problem *twin);
 

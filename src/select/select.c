@@ -79,13 +79,23 @@ static bool skips_exact(const pass *p)
     return p->origin == TB_FROM_BUILTIN && tb_option_disables("exact");
 }
 
+static void offer_equal(search *s, const pass *p, const tb_shelf *shelf, const tb_problem *problem)
+{
+    for (size_t i = tb_shelf_find(shelf, problem);
+         i < shelf->entry_count && tb_problem_equal(&shelf->entries[i].problem, problem); i++)
+        offer_entry(s, p, shelf, &shelf->entries[i], true);
+}
+
+/* What was measured for a shape without a bias, say, is a better guide to it with one than a model's guess.
+ */
 static void offer_exact(search *s, const pass *p, const tb_shelf *shelf, const tb_problem *problem)
 {
-    size_t i = tb_shelf_find(shelf, problem);
-    if (i == shelf->entry_count || skips_exact(p))
+    tb_problem plain;
+    if (skips_exact(p))
         return;
-    for (; i < shelf->entry_count && tb_problem_equal(&shelf->entries[i].problem, problem); i++)
-        offer_entry(s, p, shelf, &shelf->entries[i], true);
+    offer_equal(s, p, shelf, problem);
+    if (shelf->model && tb_problem_plain(problem, &plain))
+        offer_equal(s, p, shelf, &plain);
 }
 
 /* In whole thousandths, because the decimal point of "%f" is the host program's to choose. */
@@ -191,7 +201,7 @@ typedef enum { EXACT, MODEL, NEAREST } method;
 
 static bool offer_shelves(search *s, const pass *p, const tb_problem *problem, method how)
 {
-    bool is_twin = problem != s->request->problem, found = false;
+    bool is_twin = problem->field[TB_PRECISION] != s->request->problem->field[TB_PRECISION], found = false;
     const tb_shelf *shelf;
     for (size_t at = 0; !is_full(s) && (shelf = next_shelf(s, p, problem, &at));) {
         if (is_twin && !shelf->model)

@@ -1,4 +1,5 @@
 /* Pools, models and their files, on a toy GPU's times. */
+#include "ops/gemm/gemm.h"
 #include "select/sources.h"
 #include "test/support/made_up.h"
 #include "test/support/test.h"
@@ -88,6 +89,15 @@ static void a_written_model_chooses_by_its_trees(void **state)
     tb_choice exact = choose(NULL, made_up_gemm(CLBLAS_F16, 64, 64, 64), 0);
     assert_true(tb_config_equal(&exact.config, made_up_config(1)));
     assert_non_null(strstr(exact.reason, "exact shape"));
+
+    /* It does so with an epilogue too, but not with a transpose. */
+    tb_problem variant = made_up_gemm(CLBLAS_BF16, 64, 64, 64);
+    variant.field[TB_GEMM_BIAS] = variant.field[TB_GEMM_FP32_OUT] = 1;
+    exact = choose(NULL, variant, 0);
+    assert_true(tb_config_equal(&exact.config, made_up_config(1)));
+    variant.field[TB_GEMM_TRANS_A] = 1;
+    exact = choose(NULL, variant, 0);
+    assert_true(tb_config_equal(&exact.config, made_up_config(0)));
     tb_results_close(&models);
 }
 

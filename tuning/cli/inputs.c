@@ -34,6 +34,18 @@ void tb_inputs_warn_of_sources(const tb_device *device)
     tb_sources_unlock();
 }
 
+clblas_status tb_fail_without_evidence(void)
+{
+    return tb_fail(CLBLAS_BAD_FILE,
+                   "nothing to learn from: no time in these files is of a current TuneBLAS kernel");
+}
+
+void tb_check_range(const tb_cli *cli, const char *flag, uint64_t value, unsigned least, unsigned most)
+{
+    if (value < least || value > most)
+        tb_cli_usage_error(cli, "--%s must be from %u to %u", flag, least, most);
+}
+
 const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES])
 {
     const tb_op *op = problem->op;

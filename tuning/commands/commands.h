@@ -5,6 +5,8 @@
 int tb_command_devices(int argc, char **argv);
 int tb_command_explain(int argc, char **argv);
 int tb_command_shapes(int argc, char **argv);
+int tb_command_candidates(int argc, char **argv);
+int tb_command_pool(int argc, char **argv);
 int tb_command_train(int argc, char **argv);
 int tb_command_evaluate(int argc, char **argv);
 int tb_command_replay(int argc, char **argv);

@@ -63,11 +63,20 @@ static void compare_with_tuned(verdict *v, const tb_problem *problem, double poo
     }
 }
 
+static bool has_sizes_of(const tb_shelf *shelf, const tb_problem *problem)
+{
+    uint64_t sizes = tb_fields_hash(problem, TB_FIELD_SIZE);
+    for (size_t i = 0; i < shelf->entry_count; i++)
+        if (tb_fields_hash(&shelf->entries[i].problem, TB_FIELD_SIZE) == sizes)
+            return true;
+    return false;
+}
+
 static void judge_row(verdict *v, const tb_survey_row *row)
 {
     tb_problem problem = row->problem;
     problem.field[TB_PRECISION] = v->shelf->kind.field[TB_PRECISION];
-    if (tb_shelf_find(v->shelf, &problem) < v->shelf->entry_count) {
+    if (has_sizes_of(v->shelf, &problem)) {
         v->seen++;
         return;
     }
@@ -110,12 +119,12 @@ static bool judge(verdict v, const tb_catalog *catalog)
     for (size_t i = 0; v.shelf && i < v.survey->row_count; i++)
         judge_row(&v, &v.survey->rows[i]);
     bool has_scores = v.model.count > 0;
-    tb_scores_print(&v.model, "model's choice / pool's best");
-    tb_scores_print(&v.nearest, "nearest shape's config / pool's best");
-    tb_scores_print(&v.pool, "pool's best / best measured");
-    tb_scores_print(&v.pool_to_tuned, "pool's best / tuning that shape");
+    tb_scores_print(stdout, &v.model, "model's choice / pool's best");
+    tb_scores_print(stdout, &v.nearest, "nearest shape's config / pool's best");
+    tb_scores_print(stdout, &v.pool, "pool's best / best measured");
+    tb_scores_print(stdout, &v.pool_to_tuned, "pool's best / tuning that shape");
     if (v.seen)
-        printf("  %zu shapes were left out, because the model's database holds them\n", v.seen);
+        printf("  %zu shapes were left out, because the model's database holds their sizes\n", v.seen);
     if (v.incomplete)
         printf("  %zu shapes lack the time of a legal config of the pool; choosing it scores 0\n",
                v.incomplete);

@@ -68,8 +68,7 @@ int tb_command_explain(int argc, char **argv)
     tb_cli_parse(&cli, argc - names_op, argv + names_op);
     if (!names_op)
         tb_cli_usage_error(&cli, "name the operation first, such as %s", op->name);
-    if (most < 1 || most > MOST_CHOICES)
-        tb_cli_usage_error(&cli, "--top must be from 1 to %d", MOST_CHOICES);
+    tb_check_range(&cli, "top", most, 1, MOST_CHOICES);
     if (tb_problem_complete(&problem))
         tb_cli_usage_error(&cli, "%s", clblas_last_error());
     if (tb_options_check() || tb_target_find(&target))

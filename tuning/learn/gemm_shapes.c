@@ -1,6 +1,11 @@
 #include "tuning/learn/gemm_shapes.h"
 
+#include "runtime/array.h"
+#include "tuning/learn/learn.h"
+
 #include <math.h>
+
+enum { VARIANT_DRAWS = 20000, NUDGES = 50 };
 
 /* Below the first, every config takes the time of a launch. The second bounds the time to fill the operands.
  */
@@ -82,4 +87,51 @@ const char *tb_gemm_draw_shape(tb_random *random, clblas_type type, double max_f
                 return s->name;
         }
     }
+}
+
+static tb_variant *find_variant(const tb_variants *variants, const tb_problem *problem)
+{
+    uint64_t hash = tb_fields_hash(problem, TB_FIELD_VARIANT);
+    for (size_t i = 0; i < variants->count; i++)
+        if (variants->items[i].hash == hash)
+            return &variants->items[i];
+    return NULL;
+}
+
+static int by_uses(const void *first, const void *second)
+{
+    const tb_variant *a = first, *b = second;
+    return a->uses != b->uses ? TB_ORDER(b->uses, a->uses) : TB_ORDER(a->hash, b->hash);
+}
+
+tb_variants tb_gemm_common_variants(clblas_type type, double max_flops, size_t most)
+{
+    tb_variants variants = {0};
+    tb_random random = {0};
+    for (int i = 0; i < VARIANT_DRAWS; i++) {
+        tb_problem problem;
+        tb_gemm_draw_shape(&random, type, max_flops, &problem);
+        tb_variant *variant = find_variant(&variants, &problem);
+        if (!variant)
+            variant = TB_APPEND(variants.items, variants.count);
+        *variant = (tb_variant){tb_fields_hash(&problem, TB_FIELD_VARIANT), variant->uses + 1};
+    }
+    qsort(variants.items, variants.count, sizeof *variants.items, by_uses);
+    variants.count = most < variants.count ? most : variants.count;
+    return variants;
+}
+
+bool tb_gemm_nudge(tb_random *random, const tb_variants *variants, tb_problem *problem)
+{
+    const tb_problem drawn = *problem;
+    for (int attempt = 0; attempt < NUDGES && !find_variant(variants, problem); attempt++) {
+        *problem = drawn;
+        for (int size = TB_GEMM_M; size <= TB_GEMM_K; size++)
+            if (drawn.field[size] > 16 && drawn.field[size] % 8 != 0)
+                problem->field[size] += tb_random_below(random, 8);
+        for (int align = TB_GEMM_ALIGN_A; align <= TB_GEMM_ALIGN_C; align++)
+            problem->field[align] = 0;
+        tb_problem_complete(problem);
+    }
+    return find_variant(variants, problem) != NULL;
 }

@@ -9,4 +9,21 @@
  * eight times as heavy, stay under `max_flops`, which is at least 1e6. */
 const char *tb_gemm_draw_shape(tb_random *random, clblas_type type, double max_flops, tb_problem *problem);
 
+/* A variant is what a config is built once for: transposes and alignment classes. */
+typedef struct {
+    uint64_t hash;
+    size_t uses;
+} tb_variant;
+
+typedef struct {
+    tb_variant *items; /* malloc'd */
+    size_t count;
+} tb_variants;
+
+/* The `most` variants that are drawn most often. */
+tb_variants tb_gemm_common_variants(clblas_type type, double max_flops, size_t most);
+
+/* Lengthens the problem's ragged sizes a little, until it is of one of the variants. False if it never is. */
+bool tb_gemm_nudge(tb_random *random, const tb_variants *variants, tb_problem *problem);
+
 #endif

@@ -3,6 +3,9 @@
 #define TB_LEARN_H
 
 #include "results/model_file.h"
+#include "tuning/cli/shapes.h"
+
+#include <stdio.h>
 
 typedef struct {
     tb_survey *items;
@@ -13,6 +16,9 @@ typedef struct {
  * measured are left out as long as `pool_size` others remain. */
 void tb_surveys_gather(const tb_results *results, size_t pool_size, tb_surveys *surveys);
 void tb_surveys_close(tb_surveys *surveys);
+
+/* Reads a list as shapes of the survey's kind; a NULL path is an empty list. */
+clblas_status tb_survey_read_shapes(const tb_survey *survey, const char *path, tb_shapes *shapes);
 
 /* INFINITY if the config was not measured there. */
 double tb_row_time(const tb_survey_row *row, size_t config);
@@ -26,6 +32,11 @@ typedef struct {
 /* Up to `size` configs whose best comes closest to each row's best. The first needs no scratch, if any such
  * was measured. `weights` has a number for each row. */
 void tb_pool_choose(const tb_survey *survey, const double *weights, size_t size, tb_pool *pool);
+
+/* The same, where the shapes of the list at `favoured`, unless that is NULL, count tenfold. Prints how well
+ * the pool covers the survey. */
+clblas_status tb_pool_choose_and_report(const tb_survey *survey, const char *favoured, size_t size,
+                                        tb_pool *pool, FILE *report);
 
 double tb_pool_best(const tb_pool *pool, const tb_survey_row *row);
 
@@ -53,7 +64,10 @@ typedef struct {
 void tb_scores_add(tb_scores *scores, double best_ms, double ms);
 
 /* Prints the mean, the tenth percentile and the least, and frees the scores. */
-void tb_scores_print(tb_scores *scores, const char *label);
+void tb_scores_print(FILE *stream, tb_scores *scores, const char *label);
+
+/* Of the problem's fields that have this role. */
+uint64_t tb_fields_hash(const tb_problem *problem, tb_field_role role);
 
 /* Scores each row by a model that never saw its sizes. */
 clblas_status tb_cross_validate(const tb_survey *survey, const tb_pool *pool, tb_forest_size size,

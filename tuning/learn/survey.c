@@ -158,6 +158,18 @@ void tb_surveys_close(tb_surveys *surveys)
     free(surveys->items);
 }
 
+clblas_status tb_survey_read_shapes(const tb_survey *survey, const char *path, tb_shapes *shapes)
+{
+    const tb_problem *kind = &survey->rows[0].problem;
+    tb_problem base;
+    tb_problem_init(&base, kind->op);
+    for (size_t i = 0; i < kind->op->field_count; i++)
+        if (kind->op->fields[i].role == TB_FIELD_KIND)
+            base.field[i] = kind->field[i];
+    *shapes = (tb_shapes){0};
+    return path ? tb_shapes_read(path, &base, shapes) : CLBLAS_SUCCESS;
+}
+
 double tb_row_time(const tb_survey_row *row, size_t config)
 {
     for (size_t i = 0; i < row->timing_count; i++)

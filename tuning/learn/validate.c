@@ -11,7 +11,7 @@ void tb_scores_add(tb_scores *scores, double best_ms, double ms)
     *TB_APPEND(scores->values, scores->count) = isfinite(ms) ? best_ms / ms : 0;
 }
 
-void tb_scores_print(tb_scores *scores, const char *label)
+void tb_scores_print(FILE *stream, tb_scores *scores, const char *label)
 {
     if (scores->count == 0)
         return;
@@ -19,21 +19,26 @@ void tb_scores_print(tb_scores *scores, const char *label)
     for (size_t i = 0; i < scores->count; i++)
         sum += scores->values[i];
     tb_median(scores->values, scores->count); /* sorts them */
-    printf("  %-44s mean %.3f  tenth percentile %.3f  least %.3f  (%zu shapes)\n", label,
-           sum / (double)scores->count, scores->values[(scores->count - 1) / 10], scores->values[0],
-           scores->count);
+    fprintf(stream, "  %-44s mean %.3f  tenth percentile %.3f  least %.3f  (%zu shapes)\n", label,
+            sum / (double)scores->count, scores->values[(scores->count - 1) / 10], scores->values[0],
+            scores->count);
     free(scores->values);
     *scores = (tb_scores){0};
+}
+
+uint64_t tb_fields_hash(const tb_problem *problem, tb_field_role role)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < problem->op->field_count; i++)
+        if (problem->op->fields[i].role == role)
+            hash = tb_hash(&problem->field[i], sizeof problem->field[i], hash);
+    return hash;
 }
 
 /* Problems of the same sizes share a fold, whatever their transposes. */
 static size_t fold_of(const tb_problem *problem, size_t folds)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < problem->op->field_count; i++)
-        if (problem->op->fields[i].role == TB_FIELD_SIZE)
-            hash = tb_hash(&problem->field[i], sizeof problem->field[i], hash);
-    return hash % folds;
+    return tb_fields_hash(problem, TB_FIELD_SIZE) % folds;
 }
 
 static void score_row(const tb_survey *survey, const tb_pool *pool, const tb_model *model,

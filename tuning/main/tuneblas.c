@@ -13,6 +13,8 @@ static const struct {
     {"devices", tb_command_devices, "list devices, what each supports, and its tuned entries"},
     {"explain", tb_command_explain, "print the config that a call gets, and why"},
     {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
+    {"candidates", tb_command_candidates, "print the configs that searches make worth a survey"},
+    {"pool", tb_command_pool, "print the few configs that cover a survey's shapes best"},
     {"train", tb_command_train, "fit the model that chooses configs for new shapes"},
     {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
     {"replay", tb_command_replay, "run a search strategy on a recorded space"},

@@ -132,6 +132,8 @@ static tb_tiling summarise(const tb_device *device, const tb_problem *problem, c
         .pieces = (float)s->pieces,
         .steps = (float)(s->whole_tiles ? s->steps : s->steps_per_slice),
         .resident = (float)(device->compute_units * tb_tile_residents(device, tile)),
+        .tail_pieces = (float)(s->whole_tiles ? s->split_tiles * s->slices : 0),
+        .tail_steps = (float)s->steps_per_slice,
     };
 }
 
