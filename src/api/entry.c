@@ -1,6 +1,8 @@
 #include "api/entry.h"
 
+#include "api/record.h"
 #include "ops/gemm/gemm.h"
+#include "runtime/options.h"
 #include "runtime/status.h"
 #include "select/dispatch.h"
 
@@ -75,6 +77,8 @@ clblas_status tb_enqueue(clblas_operation operation, const void *desc, cl_comman
         status = tb_run_nothing(lane, events);
     } else if (!status) {
         status = tb_dispatch(lane, &call, events);
+        if (!status && tb_option_is_set(TB_OPTION_RECORD))
+            tb_record(&call.problem);
     }
     tb_call_close(&call);
     tb_lane_close(lane);

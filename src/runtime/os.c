@@ -4,10 +4,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -160,6 +162,85 @@ bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH
     if (base && *base)
         return snprintf(path, TB_PATH_BYTES, "%s/tuneblas", base) < TB_PATH_BYTES;
     return home && *home && snprintf(path, TB_PATH_BYTES, "%s/%s/tuneblas", home, in_home) < TB_PATH_BYTES;
+}
+
+struct tb_ledger {
+    int file;
+    char path[];
+};
+
+clblas_status tb_ledger_overwrite(const tb_ledger *ledger, uint64_t place, const void *data, size_t bytes)
+{
+    errno = ENOSPC; /* what a short write means */
+    bool is_whole = pwrite(ledger->file, data, bytes, (off_t)place) == (ssize_t)bytes;
+    return is_whole ? CLBLAS_SUCCESS : fail_on(ledger->path, "write");
+}
+
+/* Gives the file's size. */
+static clblas_status lock_ledger(const tb_ledger *ledger, uint64_t *end)
+{
+    while (flock(ledger->file, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return fail_on(ledger->path, "lock");
+    off_t size = lseek(ledger->file, 0, SEEK_END);
+    *end = (uint64_t)size;
+    return size < 0 ? fail_on(ledger->path, "seek") : CLBLAS_SUCCESS;
+}
+
+static clblas_status add_line(const tb_ledger *ledger, uint64_t end, const char *line)
+{
+    clblas_status status = tb_ledger_overwrite(ledger, end, line, strlen(line));
+    if (status && ftruncate(ledger->file, (off_t)end) != 0)
+        tb_log("%s may end in half a line", ledger->path);
+    return status;
+}
+
+clblas_status tb_ledger_append(const tb_ledger *ledger, const char *line, uint64_t *place)
+{
+    clblas_status status = lock_ledger(ledger, place);
+    if (!status)
+        status = add_line(ledger, *place, line);
+    flock(ledger->file, LOCK_UN);
+    return status;
+}
+
+static clblas_status check_ledger(const tb_ledger *ledger, uint64_t end, const char *header)
+{
+    char start[BUFSIZ] = "", last = '\n';
+    if (pread(ledger->file, start, sizeof start - 1, 0) < 0 ||
+        pread(ledger->file, &last, 1, (off_t)end - 1) < 0)
+        return fail_on(ledger->path, "read");
+    if (strncmp(start, header, strlen(header)) != 0)
+        return tb_fail(CLBLAS_BAD_FILE, "%s: it has another header; name a new file", ledger->path);
+    return last == '\n' ? CLBLAS_SUCCESS : add_line(ledger, end, "\n");
+}
+
+clblas_status tb_ledger_open(const char *path, const char *header, tb_ledger **ledger)
+{
+    tb_ledger *opened = malloc(sizeof *opened + strlen(path) + 1);
+    *ledger = NULL;
+    if (!opened)
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "%s: out of memory", path);
+    memcpy(opened->path, path, strlen(path) + 1);
+    opened->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    uint64_t end = 0;
+    clblas_status status = opened->file < 0 ? fail_on(path, "open") : lock_ledger(opened, &end);
+    if (!status)
+        status = end ? check_ledger(opened, end, header) : add_line(opened, 0, header);
+    if (status) {
+        tb_ledger_close(opened);
+        return status;
+    }
+    flock(opened->file, LOCK_UN);
+    *ledger = opened;
+    return CLBLAS_SUCCESS;
+}
+
+void tb_ledger_close(tb_ledger *ledger)
+{
+    if (ledger && ledger->file >= 0)
+        close(ledger->file);
+    free(ledger);
 }
 
 void tb_utc_now(char text[TB_UTC_BYTES])

@@ -33,6 +33,17 @@ clblas_status tb_folder_visit(const char *folder, const char *suffix,
 /* $variable/tuneblas, else $HOME/in_home/tuneblas. False if neither variable is set. */
 bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH_BYTES]);
 
+/* A text file that many processes add lines to, each of which may later overwrite what it has added. */
+typedef struct tb_ledger tb_ledger;
+
+/* An empty or missing file gets the header line. Any other must start with it. */
+clblas_status tb_ledger_open(const char *path, const char *header, tb_ledger **ledger);
+void tb_ledger_close(tb_ledger *ledger);
+
+/* Adds the whole line or nothing, and gives its place in the file. */
+clblas_status tb_ledger_append(const tb_ledger *ledger, const char *line, uint64_t *place);
+clblas_status tb_ledger_overwrite(const tb_ledger *ledger, uint64_t place, const void *data, size_t bytes);
+
 /* "2025-01-31T23:59:59.123Z": such texts sort by time. */
 void tb_utc_now(char text[TB_UTC_BYTES]);
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    int field[TB_MAX_FIELDS], count;
+    int field[TB_MAX_FIELDS], count, operation;
 } columns;
 
 /* The column that marks the header. */
@@ -38,6 +38,7 @@ static clblas_status find_columns(const tb_table *table, const tb_problem *base,
 {
     const tb_op *op = base->op;
     clblas_status status = find_column(table, "count", &found->count);
+    found->operation = tb_table_column(table, "operation");
     for (size_t i = 0; i < op->field_count && !status; i++) {
         status = find_column(table, op->fields[i].name, &found->field[i]);
         if (found->field[i] == TB_NO_COLUMN && is_required(base, i))
@@ -86,14 +87,19 @@ clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes
         return status;
     columns at = {0};
     size_t line = table->header.line;
-    status = table->row_count ? find_columns(table, base, &at)
-                              : tb_fail(CLBLAS_BAD_FILE, "no shape follows the header");
+    status = find_columns(table, base, &at);
     shapes->items = tb_allocate(table->row_count, sizeof *shapes->items);
-    for (; !status && shapes->count < table->row_count; shapes->count++) {
-        line = table->rows[shapes->count].line;
+    for (const tb_row *row = table->rows; !status && row < table->rows + table->row_count; row++) {
+        /* A recording holds all that a program called. */
+        const tb_op *named = tb_op_find(tb_row_cell(row, at.operation));
+        if (named && named != base->op)
+            continue;
+        line = row->line;
         shapes->items[shapes->count].problem = *base;
-        status = read_shape(&table->rows[shapes->count], &at, &shapes->items[shapes->count]);
+        status = read_shape(row, &at, &shapes->items[shapes->count++]);
     }
+    if (!status && !shapes->count)
+        status = tb_fail(CLBLAS_BAD_FILE, "no %s shape follows the header", base->op->name);
     if (!status)
         return CLBLAS_SUCCESS;
     tb_shapes_close(shapes);

@@ -17,6 +17,7 @@ static const struct {
     {"pool", tb_command_pool, "print the few configs that cover a survey's shapes best"},
     {"train", tb_command_train, "fit the model that chooses configs for new shapes"},
     {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
+    {"report", tb_command_report, "draw result files as one HTML page"},
     {"replay", tb_command_replay, "run a search strategy on a recorded space"},
     {"version", tb_command_version, "print the library's version"},
 };

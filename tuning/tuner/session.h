@@ -3,6 +3,7 @@
 #define TB_SESSION_H
 
 #include "results/results.h"
+#include "tuning/cli/rate.h"
 #include "tuning/trial/crew.h"
 #include "tuning/tuner/journal.h"
 #include "tuning/tuner/study.h"
@@ -67,10 +68,6 @@ void tb_progress_clear(const tb_session *session);
 
 /* summary.c: the closing table on stdout. */
 void tb_session_summarise(const tb_session *session);
-
-/* "49.1 GFLOPS", or GB/s for an operation that only moves data. Returns `text`. */
-enum { TB_RATE_BYTES = 32 };
-const char *tb_rate_text(const tb_problem *problem, double ms, char text[TB_RATE_BYTES]);
 
 /* output.c: every trial to the result file; the confirmed winners to the store. `path` may stay empty. */
 clblas_status tb_session_write(const tb_session *session);

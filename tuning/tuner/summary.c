@@ -3,14 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *tb_rate_text(const tb_problem *problem, double ms, char text[TB_RATE_BYTES])
-{
-    double flops = problem->op->flops(problem);
-    double rate = (flops ? flops : problem->op->bytes(problem)) / ms / 1e6;
-    snprintf(text, TB_RATE_BYTES, "%.*f %s", rate < 1 ? 4 : 1, rate, flops ? "GFLOPS" : "GB/s");
-    return text;
-}
-
 static const tb_trial *outcome_of(const tb_study *study)
 {
     size_t index = study->winner != TB_NO_TRIAL ? study->winner : study->best;

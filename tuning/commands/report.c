@@ -1,0 +1,49 @@
+#include "tuning/report/report.h"
+
+#include "runtime/array.h"
+#include "tuning/cli/cli.h"
+#include "tuning/cli/inputs.h"
+#include "tuning/commands/commands.h"
+
+enum { USUAL_DETAILS = 20 };
+
+static clblas_status write_report(const tb_results *results, const char *path, size_t detailed)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *page = open_memstream(&text, &bytes);
+    if (!page)
+        return tb_out_of_memory();
+    size_t shapes = tb_report_write(page, results, detailed);
+    clblas_status status = fclose(page) ? tb_out_of_memory() : CLBLAS_SUCCESS;
+    if (!status)
+        status = shapes ? tb_file_write(path, text, bytes)
+                        : tb_fail(CLBLAS_BAD_FILE, "these files have no time that this version can use");
+    if (!status)
+        tb_print(stdout, "Wrote %s: %zu shape%s\n", path, shapes, shapes == 1 ? "" : "s");
+    free(text);
+    return status;
+}
+
+int tb_command_report(int argc, char **argv)
+{
+    tb_cli cli = {"tuneblas report", "RESULTS...",
+                  "Draws result files, or folders of them, as one HTML page that needs no other file.",
+                  .example = "tuneblas report tuneblas_xgemm_32.json --output report.html"};
+    const char *output = "tuneblas_report.html";
+    uint64_t detailed = USUAL_DETAILS;
+    tb_cli_text(&cli, "output", "FILE", &output, "the page (tuneblas_report.html)");
+    tb_cli_integer(&cli, "details", "N", &detailed, "plot the N shapes that take the most time (20)");
+    int first = tb_cli_parse(&cli, argc, argv);
+    if (first == argc)
+        tb_cli_usage_error(&cli, "name a result file");
+    for (int i = first; i < argc; i++)
+        if (!strcmp(argv[i], output))
+            tb_cli_usage_error(&cli, "--output would overwrite the result file %s", output);
+    tb_results results = {0};
+    clblas_status status = tb_inputs_read(&results, argv + first, argc - first);
+    if (!status)
+        status = write_report(&results, output, detailed);
+    tb_results_close(&results);
+    return status ? tb_cli_failure(&cli) : TB_EXIT_OK;
+}
