@@ -53,13 +53,25 @@ static double pool_time(verdict *v, const tb_survey_row *row)
     return best;
 }
 
+/* A search that started from the pool has timed it in its own run, which compares better. */
+static double pool_time_in(const tb_section *search, const tb_model *model, double otherwise)
+{
+    double best = INFINITY;
+    for (size_t i = 0; i < model->pool_count; i++)
+        for (const tb_result *r = search->results; r < search->results + search->result_count; r++)
+            if (tb_result_is_usable(r) && tb_config_equal(&r->config, &model->pool[i].config))
+                best = fmin(best, r->time_ms);
+    return isfinite(best) ? best : otherwise;
+}
+
 static void compare_with_tuned(verdict *v, const tb_problem *problem, double pool_ms)
 {
     for (size_t i = 0; i < v->tuned->section_count; i++) {
         const tb_section *section = &v->tuned->sections[i];
         if (section->kind == TB_SECTION_TUNED && tb_problem_equal(&section->problem, problem) &&
             tb_device_same(&section->device, &v->survey->device) && tb_section_best(section))
-            tb_scores_add(&v->pool_to_tuned, tb_section_best(section)->time_ms, pool_ms);
+            tb_scores_add(&v->pool_to_tuned, tb_section_best(section)->time_ms,
+                          pool_time_in(section, v->shelf->model, pool_ms));
     }
 }
 
