@@ -74,14 +74,14 @@ static int print_list(const tb_cli *cli, const settings *s, char **paths, int co
 
 int tb_command_candidates(int argc, char **argv)
 {
-    settings s = {.size = 56};
+    settings s = {.size = 48};
     tb_cli cli = {.name = "tuneblas candidates",
                   .operands = "RESULTS...",
                   .summary =
                       "Prints the configs that led in searches, with other settings of their plans, for a "
                       "tuner's --configs.",
                   .example = "tuneblas candidates searched.json --shapes sample.csv >candidates.txt"};
-    tb_cli_integer(&cli, "programs", "N", &s.size, "different programs; each gives about 4 configs (56)");
+    tb_cli_integer(&cli, "programs", "N", &s.size, "different programs; each gives about 4 configs (48)");
     tb_cli_text(&cli, "shapes", "FILE.csv", &s.shapes, "shapes whose default configs take part too");
     int first = tb_cli_parse(&cli, argc, argv);
     tb_check_range(&cli, "programs", s.size, 1, MOST_PROGRAMS);
