@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct tb_op tb_op;
 typedef struct tb_family tb_family;
+typedef struct tb_exam tb_exam;
 
 /* Fields past the operation's count are zero. */
 typedef struct {
@@ -48,6 +49,8 @@ struct tb_op {
     /* Floating-point operations (0 for a mover), and the fewest bytes read and written. */
     double (*flops)(const tb_problem *problem);
     double (*bytes)(const tb_problem *problem);
+    /* Tries a newly built program on known answers; see ops/self_check.h. */
+    clblas_status (*self_check)(const tb_exam *exam);
 };
 
 extern const tb_op *const tb_ops[];

@@ -144,6 +144,25 @@ clblas_status tb_lane_open(cl_command_queue queue, tb_lane **lane)
     return status;
 }
 
+clblas_status tb_lane_open_own(tb_site *site, tb_lane **lane)
+{
+    cl_int status;
+    cl_command_queue queue = clCreateCommandQueue(site->context, site->device_id, 0, &status);
+    if (!queue)
+        return tb_check_cl(status, "clCreateCommandQueue");
+    *lane = malloc(sizeof **lane);
+    if (!*lane) {
+        clReleaseCommandQueue(queue);
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a queue's state");
+    }
+    **lane = (tb_lane){.references = 1, .site = site, .queue = queue};
+    pthread_mutex_init(&(*lane)->lock, NULL);
+    pthread_mutex_lock(&lock);
+    site->references++;
+    pthread_mutex_unlock(&lock);
+    return CLBLAS_SUCCESS;
+}
+
 /* Returns the sites that it took out of the registry, as a list. */
 static tb_site *unlink_sites(cl_context context)
 {

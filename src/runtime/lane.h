@@ -30,6 +30,10 @@ typedef struct {
 
 /* The queue's lane, valid until tb_lane_close() even if its context is released meanwhile. */
 clblas_status tb_lane_open(cl_command_queue queue, tb_lane **lane);
+
+/* A lane on a new in-order queue that nobody else uses, and that ends with it. */
+clblas_status tb_lane_open_own(tb_site *site, tb_lane **lane);
+
 void tb_lane_close(tb_lane *lane);
 
 #endif
