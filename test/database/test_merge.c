@@ -50,10 +50,10 @@ static struct {
     char *log;
 } world;
 
-static bool reach(const tb_device *device, void *context)
+static const tb_device *reach(const tb_device *device, void *context)
 {
-    (void)device, (void)context;
-    return world.is_present;
+    (void)context;
+    return world.is_present ? device : NULL;
 }
 
 static double measure(const tb_problem *problem, const tb_config *config, void *context)
@@ -111,6 +111,19 @@ static void lone_and_agreeing_entries_need_no_device(void **state)
     assert_int_equal(world.counts.agreed, 1);
     assert_non_null(json_object_get(world.merged.sections[0].extra, "remark"));
     assert_string_equal(world.log, "");
+}
+
+static void of_agreeing_entries_the_fuller_or_more_current_stays(void **state)
+{
+    (void)state;
+    add(0, CLBLAS_F32, 0)->results[0].revision--;
+    add(1, CLBLAS_F32, 0);
+    add(0, CLBLAS_F16, MADE_UP_PLAIN);
+    tb_section_add(add(1, CLBLAS_F16, MADE_UP_PLAIN), made_up_config(0), 2);
+    merge(-1);
+    assert_int_equal(world.merged.section_count, 2);
+    assert_int_equal(world.merged.sections[0].results[0].revision, made_up_config(0)->family->revision);
+    assert_int_equal(world.merged.sections[1].result_count, 2);
 }
 
 static void the_race_decides_and_not_the_files_times(void **state)
@@ -178,6 +191,7 @@ int main(void)
         cmocka_unit_test(a_contest_stops_at_a_lead_of_six),
         cmocka_unit_test(a_drifting_clock_gives_a_tie_that_the_first_keeps),
         cmocka_unit_test_teardown(lone_and_agreeing_entries_need_no_device, tear_down),
+        cmocka_unit_test_teardown(of_agreeing_entries_the_fuller_or_more_current_stays, tear_down),
         cmocka_unit_test_teardown(the_race_decides_and_not_the_files_times, tear_down),
         cmocka_unit_test_teardown(each_amount_of_scratch_has_its_own_duel, tear_down),
         cmocka_unit_test_teardown(an_absent_devices_conflict_needs_a_preference, tear_down),

@@ -117,10 +117,18 @@ static bool keep_stale_and_unknown(tb_section *kept, const tb_section *other)
     return done && (!other->extra || json_object_update_missing(kept->extra, other->extra) == 0);
 }
 
-/* The outcome is a run of its own, and newer than both, so it also wins where all three are loaded. */
-static bool race(const tb_referee *referee, const tb_section *const sections[2], tb_section *outcome)
+/* Its scratch and revision are those of today's plan. */
+static bool add_winner(tb_section *outcome, const tb_result *winner, double ms)
 {
-    *outcome = (tb_section){.device = sections[0]->device, .problem = sections[0]->problem};
+    tb_result *entry = tb_section_add(outcome, &winner->config, ms);
+    return entry && (!winner->extra || (entry->extra = json_copy(winner->extra)));
+}
+
+/* The outcome is a run of its own, and newer than both, so it also wins where all three are loaded. */
+static bool race(const tb_referee *referee, const tb_device *device, const tb_section *const sections[2],
+                 tb_section *outcome)
+{
+    *outcome = (tb_section){.device = *device, .problem = sections[0]->problem};
     tb_stamp_now(&outcome->stamp);
     pairing p = {.referee = referee, .problem = &outcome->problem};
     for (size_t limit = SIZE_MAX;;) {
@@ -130,10 +138,7 @@ static bool race(const tb_referee *referee, const tb_section *const sections[2],
             return true;
         double ms;
         const tb_result *winner = settle_tier(&p, outcome, &ms);
-        tb_result entry = *winner;
-        entry.time_ms = ms;
-        entry.revision = winner->config.family->revision;
-        if (isfinite(ms) && !tb_section_add_copy(outcome, &entry))
+        if (isfinite(ms) && !add_winner(outcome, winner, ms))
             return false;
         if (winner->scratch_bytes == 0)
             return true;
@@ -141,11 +146,11 @@ static bool race(const tb_referee *referee, const tb_section *const sections[2],
     }
 }
 
-static bool replace_by_race(merger *m, tb_section *kept, const tb_section *other)
+static bool replace_by_race(merger *m, const tb_device *device, tb_section *kept, const tb_section *other)
 {
     const tb_section *const sections[2] = {kept, other};
     tb_section outcome;
-    bool done = race(m->referee, sections, &outcome);
+    bool done = race(m->referee, device, sections, &outcome);
     if (done && outcome.result_count > 0) {
         done = keep_stale_and_unknown(&outcome, kept);
         tb_section old = *kept;
@@ -174,12 +179,14 @@ static bool settle(merger *m, size_t index, const tb_section *other)
     relation r = compare((const tb_section *const[]){kept, other}, entries);
     if (r != CONFLICT) {
         m->counts->agreed++;
-        return r == SECOND_ADDS ? tb_results_add_copy(m->merged, other) != NULL
-                                : keep_stale_and_unknown(kept, other);
+        const tb_result *ours = tb_section_best(kept), *theirs = tb_section_best(other);
+        bool is_better = r == SECOND_ADDS || (ours && theirs && theirs->revision > ours->revision);
+        return is_better ? replace_by_copy(m, index, other) : keep_stale_and_unknown(kept, other);
     }
-    if (m->referee->reach(&kept->device, m->referee->context)) {
+    const tb_device *device = m->referee->reach(&kept->device, m->referee->context);
+    if (device) {
         m->counts->raced++;
-        return replace_by_race(m, kept, other);
+        return replace_by_race(m, device, kept, other);
     }
     print_pairing(m->referee->log, "conflict on an absent device", kept, entries);
     if (m->referee->preferred < 0) {

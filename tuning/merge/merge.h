@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 typedef struct {
-    /* Gets ready to time on this device. False if it is absent. */
-    bool (*reach)(const tb_device *device, void *context);
+    /* Gets ready to time on this device, and gives its present facts. NULL if it is absent. */
+    const tb_device *(*reach)(const tb_device *device, void *context);
     /* A config's time there, or INFINITY if it is illegal, wrong or fails. */
     double (*measure)(const tb_problem *problem, const tb_config *config, void *context);
     void *context;
