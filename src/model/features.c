@@ -256,8 +256,8 @@ size_t tb_model_candidates(const tb_model *model, const tb_device *device, const
         if (tb_config_objection(&member->config, device, problem))
             continue;
         tb_config_plan(&member->config, device, problem, &plans[count]);
-        candidates[count].member = i;
-        candidates[count].estimate_ms = estimate(member, device, problem, &plans[count]);
+        candidates[count] =
+            (tb_candidate){i, .estimate_ms = estimate(member, device, problem, &plans[count])};
         values[LEAST_ESTIMATE] = fmin(values[LEAST_ESTIMATE], candidates[count++].estimate_ms);
     }
     describe_problem(problem, values);

@@ -70,27 +70,79 @@ clblas_status tb_model_set_forest(tb_model *model, const int16_t *pairs, size_t 
     return CLBLAS_SUCCESS;
 }
 
-/* All candidates go down a tree together and without a branch, so that their loads overlap. */
-static void add_tree(const tb_node *nodes, uint32_t depth, const tb_candidate *candidates, size_t count,
-                     int32_t *sums)
+enum { LANES = 8 };
+
+/* A walk is a chain of loads, so several trees are walked at once and without a branch. */
+static int32_t sum_leaves(const tb_node *const roots[LANES], uint32_t depth, const int16_t *features)
 {
-    uint32_t at[TB_MAX_POOL];
-    for (size_t i = 0; i < count; i++)
-        at[i] = nodes->left + (candidates[i].features[nodes->feature] > nodes->value);
-    for (uint32_t level = 1; level < depth; level++)
-        for (size_t i = 0; i < count; i++) {
-            const tb_node *node = &nodes[at[i]];
-            at[i] = node->left + (candidates[i].features[node->feature] > node->value);
+    size_t at[LANES] = {0};
+    for (uint32_t level = 0; level < depth; level++)
+#pragma GCC unroll 8
+        for (int i = 0; i < LANES; i++) {
+            const tb_node *node = &roots[i][at[i]];
+            at[i] = node->left + (size_t)(features[node->feature] > node->value);
         }
-    for (size_t i = 0; i < count; i++)
-        sums[i] += nodes[at[i]].value;
+    int32_t sum = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < LANES; i++)
+        sum += roots[i][at[i]].value;
+    return sum;
 }
 
-void tb_model_predict(const tb_model *model, tb_candidate *candidates, size_t count)
+/* Adds the trees from `first` on, up to LANES of them and not past `end`. */
+static void add_trees(const tb_model *model, size_t first, size_t end, tb_candidate *const *candidates, size_t count)
 {
-    int32_t sums[TB_MAX_POOL] = {0};
-    for (size_t i = 0; i < model->tree_count; i++)
-        add_tree(model->nodes + model->trees[i].first_node, model->trees[i].depth, candidates, count, sums);
+    static const tb_node no_tree = {0};
+    const tb_node *roots[LANES];
+    uint32_t depth = 0;
+    for (size_t i = 0; i < LANES; i++) {
+        const tb_tree *tree = first + i < end ? &model->trees[first + i] : NULL;
+        roots[i] = tree ? model->nodes + tree->first_node : &no_tree;
+        depth = tree && tree->depth > depth ? tree->depth : depth;
+    }
     for (size_t i = 0; i < count; i++)
-        candidates[i].predicted_ms = candidates[i].estimate_ms * exp2((double)sums[i] / TB_LEAF_UNIT);
+        candidates[i]->leaf_sum += sum_leaves(roots, depth, candidates[i]->features);
+}
+
+/* Takes the candidates that have been through `first` trees, and no more, on to `end`. */
+static void advance(const tb_model *model, tb_candidate *const *candidates, size_t count, size_t first,
+                    size_t end)
+{
+    tb_candidate *due[TB_MAX_POOL];
+    size_t due_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i]->trees_done == first)
+            due[due_count++] = candidates[i];
+    for (size_t i = first; i < end && due_count > 0; i += LANES)
+        add_trees(model, i, end, due, due_count);
+    for (size_t i = 0; i < due_count; i++) {
+        due[i]->trees_done = end;
+        due[i]->predicted_ms = due[i]->estimate_ms * exp2((double)due[i]->leaf_sum / TB_LEAF_UNIT);
+    }
+}
+
+/* Early trees make the large corrections, so a candidate that is far behind after them cannot catch up. */
+static const struct {
+    size_t percent_of_trees;
+    double most_behind;
+} heats[] = {{10, 3}, {25, 1.5}, {50, 1.2}, {100, 1}};
+
+tb_candidate *tb_model_pick(const tb_model *model, tb_candidate *candidates, size_t count)
+{
+    tb_candidate *left[TB_MAX_POOL], *best = NULL;
+    for (size_t i = 0; i < count; i++)
+        left[i] = &candidates[i];
+    for (size_t heat = 0, first = 0; heat < TB_COUNT(heats) && count > 0; heat++) {
+        size_t end = (model->tree_count * heats[heat].percent_of_trees + 99) / 100, kept = 0;
+        advance(model, left, count, first, end);
+        first = end;
+        best = left[0];
+        for (size_t i = 1; i < count; i++)
+            best = left[i]->predicted_ms < best->predicted_ms ? left[i] : best;
+        for (size_t i = 0; i < count; i++)
+            if (left[i] == best || left[i]->predicted_ms <= heats[heat].most_behind * best->predicted_ms)
+                left[kept++] = left[i];
+        count = kept;
+    }
+    return best;
 }

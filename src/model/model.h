@@ -50,7 +50,9 @@ typedef struct {
 /* A member of the pool that is legal for a problem. */
 typedef struct {
     size_t member;
-    double estimate_ms, predicted_ms;
+    double estimate_ms, predicted_ms; /* before the trees, and after those that it has been through */
+    size_t trees_done;
+    int32_t leaf_sum;
     int16_t features[TB_MAX_FEATURES];
 } tb_candidate;
 
@@ -75,6 +77,8 @@ void tb_cost_terms(const tb_device *device, const tb_problem *problem, const tb_
 size_t tb_model_candidates(const tb_model *model, const tb_device *device, const tb_problem *problem,
                            tb_candidate candidates[TB_MAX_POOL]);
 
-void tb_model_predict(const tb_model *model, tb_candidate *candidates, size_t count);
+/* The candidate that is predicted to be fastest, with its full prediction; NULL if there is none. Asking
+ * again among the others gives the next, and repeats no work. */
+tb_candidate *tb_model_pick(const tb_model *model, tb_candidate *candidates, size_t count);
 
 #endif

@@ -115,11 +115,8 @@ static void offer_predictions(search *s, const pass *p, const tb_shelf *shelf)
 {
     tb_candidate candidates[TB_MAX_POOL];
     size_t count = tb_model_candidates(shelf->model, s->request->device, s->request->problem, candidates);
-    tb_model_predict(shelf->model, candidates, count);
     for (; count > 0 && !is_full(s); count--) {
-        tb_candidate *best = candidates;
-        for (size_t i = 1; i < count; i++)
-            best = candidates[i].predicted_ms < best->predicted_ms ? &candidates[i] : best;
+        tb_candidate *best = tb_model_pick(shelf->model, candidates, count);
         const tb_config *config = &shelf->model->pool[best->member].config;
         char text[48];
         if (is_fit(s, config))

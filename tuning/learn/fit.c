@@ -78,7 +78,7 @@ static double largest_drift(const tb_model *model, examples *all, const double *
     double drift = 0;
     for (size_t i = 0; i < all->count; i++) {
         example *item = &all->items[i];
-        tb_model_predict(model, &item->candidate, 1);
+        tb_model_pick(model, &item->candidate, 1);
         drift = fmax(drift, fabs(log2(item->candidate.predicted_ms) - item->log_estimate - scores[i]));
     }
     return drift;

@@ -46,17 +46,15 @@ static void score_row(const tb_survey *survey, const tb_pool *pool, const tb_mod
 {
     tb_candidate candidates[TB_MAX_POOL];
     size_t count = tb_model_candidates(model, &survey->device, &row->problem, candidates);
-    tb_model_predict(model, candidates, count);
-    double predicted_ms = INFINITY, chosen_ms = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        double time_ms = tb_row_time(row, pool->configs[candidates[i].member]);
-        if (isfinite(time_ms) && candidates[i].predicted_ms < predicted_ms) {
-            predicted_ms = candidates[i].predicted_ms;
-            chosen_ms = time_ms;
+    for (; count > 0; count--) {
+        tb_candidate *best = tb_model_pick(model, candidates, count);
+        double time_ms = tb_row_time(row, pool->configs[best->member]);
+        if (isfinite(time_ms)) {
+            tb_scores_add(scores, tb_pool_best(pool, row), time_ms);
+            return;
         }
+        *best = candidates[count - 1];
     }
-    if (isfinite(chosen_ms))
-        tb_scores_add(scores, tb_pool_best(pool, row), chosen_ms);
 }
 
 clblas_status tb_cross_validate(const tb_survey *survey, const tb_pool *pool, tb_forest_size size,
