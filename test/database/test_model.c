@@ -3,7 +3,7 @@
 #include "select/sources.h"
 #include "test/support/made_up.h"
 #include "test/support/test.h"
-#include "tuning/learn/learn.h"
+#include "tuning/learn/candidates.h"
 #include "tuning/learn/lightgbm.h"
 
 #include <math.h>
@@ -54,6 +54,52 @@ static void a_pool_prefers_specialists_and_starts_without_scratch(void **state)
     tb_pool_choose(&survey, weights, 24, &pool);
     assert_int_equal(pool.count, 3);
     assert_true(tb_pool_best(&pool, &rows[0]) == 1 && tb_pool_best(&pool, &rows[1]) == 1);
+}
+
+static tb_config parsed(const char *text)
+{
+    tb_config config;
+    assert_int_equal(tb_config_parse(&tb_gemm_op, text, &config), CLBLAS_SUCCESS);
+    return config;
+}
+
+#define SMALL "portable TILE_M=16 TILE_N=16 TILE_K=8 "
+#define LARGE "portable TILE_M=64 TILE_N=64 TILE_K=8 ITEM_M=4 ITEM_N=4 "
+
+static void a_candidate_gets_the_settings_that_won_on_other_shapes(void **state)
+{
+    (void)state;
+    tb_config configs[] = {parsed(LARGE "SPLIT=1"), parsed(SMALL "SPLIT=4 SPLIT_COST=64"),
+                           parsed("portable TILE_K=4")};
+    tb_timing cube[] = {{2, 9}, {0, 1}}, deep[] = {{1, 1}, {0, 1.2}, {2, 9}};
+    tb_survey_row rows[] = {{made_up_gemm(CLBLAS_F32, 4096, 4096, 4096), cube, 2},
+                            {made_up_gemm(CLBLAS_F32, 32, 32, 65536), deep, 3}};
+    const tb_survey searches = {
+        .device = gpu, .configs = configs, .config_count = 3, .rows = rows, .row_count = 2};
+    const tb_config expected[] = {configs[0],
+                                  parsed(LARGE),
+                                  parsed(LARGE "SPLIT=4 SPLIT_COST=64"),
+                                  configs[1],
+                                  parsed(SMALL "SPLIT_COST=64"),
+                                  parsed(SMALL "SPLIT=1")};
+    tb_nominees candidates = tb_candidates_nominate(&searches, &(tb_shapes){0}, 2);
+    assert_int_equal(candidates.count, TB_COUNT(expected));
+    for (size_t i = 0; i < candidates.count; i++)
+        assert_true(tb_config_equal(&candidates.items[i].config, &expected[i]));
+    free(candidates.items);
+}
+
+static void a_split_tail_costs_only_its_own_steps(void **state)
+{
+    (void)state;
+    enum { SPAN = 5, MEAN_STEPS = 7 };
+    const tb_problem problem = made_up_gemm(CLBLAS_F32, 64, 64, 64);
+    tb_plan plan = {
+        1, .tiling = {
+               .tiles = 85, .pieces = 160, .steps = 64, .resident = 80, .tail_pieces = 80, .tail_steps = 4}};
+    double terms[TB_COST_TERMS];
+    tb_cost_terms(&gpu, &problem, &plan, terms);
+    assert_true(terms[SPAN] == 68 && terms[MEAN_STEPS] == 68);
 }
 
 static tb_choice choose(tb_results *models, tb_problem problem, size_t scratch_limit)
@@ -213,6 +259,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pool_prefers_specialists_and_starts_without_scratch),
+        cmocka_unit_test(a_candidate_gets_the_settings_that_won_on_other_shapes),
+        cmocka_unit_test(a_split_tail_costs_only_its_own_steps),
         cmocka_unit_test(a_written_model_chooses_by_its_trees),
         cmocka_unit_test(a_mismatched_model_is_ignored_and_a_broken_one_refused),
         cmocka_unit_test(the_compiled_model_predicts_as_lightgbm_does_and_generalises),

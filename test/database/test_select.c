@@ -1,4 +1,5 @@
 /* The order of the sources, and the order within one. */
+#include "ops/gemm/gemm.h"
 #include "runtime/options.h"
 #include "select/sources.h"
 #include "test/support/made_up.h"
@@ -236,6 +237,37 @@ static void the_process_follows_its_options_and_skips_bad_files(void **state)
     assert_int_not_equal(tb_settings_epoch(), epoch);
 }
 
+static void assert_reads_as(const tb_config *config, const char *text)
+{
+    tb_config expected;
+    assert_int_equal(tb_config_parse(&tb_gemm_op, text, &expected), CLBLAS_SUCCESS);
+    assert_true(tb_config_equal(config, &expected));
+}
+
+/* Every later version must pass this with the file as it is. */
+static void a_file_of_format_1_still_serves(void **state)
+{
+    (void)state;
+    tb_results *file = &files[TB_FROM_STORE];
+    assert_int_equal(tb_results_read(file, "test/database/format_1.json"), CLBLAS_SUCCESS);
+    assert_int_equal(file->section_count, 2);
+    assert_int_equal(file->model_count, 1);
+    assert_string_equal(file->sections[0].results[1].failure, "wrong at row 3, column 0");
+    assert_true(file->sections[1].results[1].time_ms == 2);
+
+    tb_problem problem = made_up_gemm(CLBLAS_F32, 256, 128, 4096);
+    problem.field[TB_GEMM_TRANS_A] = 1;
+    tb_choice choice = choose_within(problem, SIZE_MAX);
+    assert_contains(choice.reason, "exact shape");
+    assert_reads_as(
+        &choice.config,
+        "portable TILE_M=64 TILE_N=32 TILE_K=8 ITEM_M=4 ITEM_N=4 BUFFERS=1 SPLIT=2 SPLIT_COST=64");
+    choice = choose_within(problem, 0);
+    assert_reads_as(&choice.config, "portable TILE_M=32 TILE_N=32 TILE_K=16 ITEM_M=4 ITEM_N=2 BUFFERS=2");
+    assert_int_equal(choose_within(made_up_gemm(CLBLAS_F16, 64, 64, 64), SIZE_MAX).source,
+                     CLBLAS_SOURCE_USER);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -250,6 +282,7 @@ int main(void)
         TEST(dropped_and_illegal_configs_give_way),
         TEST(exact_shapes_and_families_can_be_disabled),
         TEST(the_process_follows_its_options_and_skips_bad_files),
+        TEST(a_file_of_format_1_still_serves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,7 +72,7 @@ static clblas_status train_all(const settings *s, const tb_results *results)
 
 int tb_command_train(int argc, char **argv)
 {
-    settings s = {.output = "tuneblas_model.json", .pool_size = 24, .trees = 300, .leaves = 40, .folds = 5};
+    settings s = {.output = "tuneblas_model.json", .pool_size = 24, .trees = 180, .leaves = 36, .folds = 5};
     tb_cli cli = {
         .name = "tuneblas train",
         .operands = "RESULTS...",
@@ -84,8 +84,8 @@ int tb_command_train(int argc, char **argv)
     tb_cli_switch(&cli, "no-save", &s.no_save, "leave the user's store alone");
     tb_cli_integer(&cli, "pool", "N", &s.pool_size, "configs to choose among (24)");
     tb_cli_text(&cli, "favour", "FILE.csv", &s.favoured, "shapes that count tenfold in choosing the pool");
-    tb_cli_integer(&cli, "trees", "N", &s.trees, "trees in a model (300)");
-    tb_cli_integer(&cli, "leaves", "N", &s.leaves, "leaves in a tree (40)");
+    tb_cli_integer(&cli, "trees", "N", &s.trees, "trees in a model (180)");
+    tb_cli_integer(&cli, "leaves", "N", &s.leaves, "leaves in a tree (36)");
     tb_cli_integer(&cli, "folds", "N", &s.folds, "folds of the cross-validation, or 0 for none (5)");
     int first = tb_cli_parse(&cli, argc, argv);
     if (first == argc)
