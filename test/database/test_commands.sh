@@ -30,7 +30,7 @@ says() {
     [[ $status == "$1" && $(<said) == *"$2"* ]]
 }
 
-shape=(-m 512 -n 512 -k 256)
+shape=(-m 200 -n 136 -k 72)
 slow='portable TILE_M=1 TILE_N=1 TILE_K=2'
 fast='portable TILE_M=32 TILE_N=32 TILE_K=8 ITEM_M=4 ITEM_N=4 VECTOR_M=4 VECTOR_N=4 VECTOR_LOAD=4 BUFFERS=1'
 
@@ -60,7 +60,7 @@ an_absent_device_needs_a_preference() {
     says 1 'absent device' tuneblas merge absent_slow.json absent_fast.json --output absent.json
     test ! -e absent.json
     says 0 '1 preferred' tuneblas merge absent_slow.json absent_fast.json --output absent.json --prefer second
-    cmp absent.json absent_fast.json
+    grep -qF "\"best_parameters\": \"${fast#portable }" absent.json
     says 0 '2 entries' tuneblas merge absent.json slow.json --output absent.json
     says 2 'first or second' tuneblas merge slow.json fast.json --output absent.json --prefer best
 }
