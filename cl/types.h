@@ -88,6 +88,21 @@ INLINE element narrow(number x)
 #endif
 }
 
+/* The two words of a tb_scalar. */
+INLINE number decode_scalar(ulong first, ulong second)
+{
+#if IS_DOUBLE
+    real2 parts = (real2)(as_double(first), as_double(second));
+#else
+    real2 parts = as_float2(first);
+#endif
+#if IS_COMPLEX
+    return parts;
+#else
+    return parts.x;
+#endif
+}
+
 /* a b + c. A GPU without a fused instruction would emulate fma() very slowly, and contracts what it can. */
 INLINE real real_fma(real a, real b, real c)
 {

@@ -3,17 +3,7 @@
 #ifndef TB_GEMM_ARGUMENTS_H
 #define TB_GEMM_ARGUMENTS_H
 
-#ifdef __OPENCL_VERSION__
-typedef ulong tb_word;
-#else
-#include <stdint.h>
-typedef uint64_t tb_word;
-#endif
-
-/* The bits of a real and an imaginary part: two doubles, or two floats in the first word. */
-typedef struct {
-    tb_word bits[2];
-} tb_gemm_scalar;
+#include "words.h"
 
 /* In elements. A listed batch has a stride of 0, and its offsets are in the table. */
 typedef struct {
@@ -24,13 +14,13 @@ typedef struct {
     tb_word m, n, k, batch;
     tb_gemm_matrix a, b, c;
     tb_word bias_offset, bias_stride;
-    tb_gemm_scalar alpha, beta;
+    tb_scalar alpha, beta;
 } tb_gemm_operands;
 
 /* The table of a listed batch has one of these for each product. */
 typedef struct {
     tb_word a_offset, b_offset, c_offset;
-    tb_gemm_scalar alpha, beta;
+    tb_scalar alpha, beta;
 } tb_gemm_listing;
 
 /* How the GPU families divide their work; tiling.h has the picture. */

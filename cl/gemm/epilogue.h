@@ -12,20 +12,6 @@ typedef struct {
     number alpha, beta;
 } output;
 
-INLINE number decode_scalar(tb_word first, tb_word second)
-{
-#if IS_DOUBLE
-    real2 parts = (real2)(as_double(first), as_double(second));
-#else
-    real2 parts = as_float2(first);
-#endif
-#if IS_COMPLEX
-    return parts;
-#else
-    return parts.x;
-#endif
-}
-
 INLINE output output_at(global result *c, global const result *bias, global const tb_gemm_listing *table,
                         const tb_gemm_operands *o, index product, index row, index column)
 {

@@ -122,9 +122,110 @@ typedef struct {
 clblas_status clblas_gemm_ex(const clblas_gemm_desc *desc, cl_command_queue queue, cl_uint num_wait,
                              const cl_event *wait_list, cl_event *event);
 
+typedef enum {
+    CLBLAS_CHANNELS_FIRST = 1, /* image [N][G][C][input...], columns [N][G][C][filter...][output...] */
+    CLBLAS_CHANNELS_LAST = 2   /* image [N][input...][G][C], columns [G][N][output...][filter...][C] */
+} clblas_image_layout;
+
+/* A convolution's geometry. Spatial arrays use their first `rank` entries, slowest axis first.
+ * Fields added later go at the end, and zero keeps the earlier behaviour. */
+typedef struct {
+    size_t struct_size; /* sizeof(clblas_conv) as the caller compiled it */
+    clblas_image_layout layout;
+    size_t rank;                    /* 1 to 3 */
+    size_t batch, groups, channels; /* channels in each group */
+    size_t input[3], filter[3], stride[3], dilation[3], pad_before[3], pad_after[3];
+    size_t flip; /* 1: the filter's taps run backwards on every axis, as in a true convolution */
+    /* A stride of 0 is packed: that of the layout's next faster axis, times that axis's length. */
+    size_t image_batch_stride, image_channel_stride, image_strides[3];
+    /* Each image and group has a matrix of columns. Its lines, of [output...] with channels first and of
+     * [filter...][C] with channels last, start columns_ld apart. */
+    size_t columns_batch_stride, columns_group_stride, columns_ld;
+} clblas_conv;
+
+typedef struct {
+    size_t struct_size; /* in: sizeof(clblas_conv_sizes) as the caller compiled it */
+    size_t output[3];   /* the extents on the first `rank` axes; 1 on the others */
+    size_t image_elements, columns_elements; /* what each buffer must hold after its offset */
+} clblas_conv_sizes;
+
+/* Checks a geometry and gives its sizes. Needs no device. */
+clblas_status clblas_conv_measure(const clblas_conv *conv, clblas_conv_sizes *sizes);
+
+/* Copies what each tap of the filter meets at each output position: the image's element at
+ * output * stride + tap * dilation - pad_before, or zero in the padding. */
+clblas_status clblas_im2col(clblas_type type, const clblas_conv *conv, cl_mem image, size_t image_offset,
+                            cl_mem columns, size_t columns_offset, cl_command_queue queue, cl_uint num_wait,
+                            const cl_event *wait_list, cl_event *event);
+
+/* The adjoint: image = beta image + the sum of the columns' elements that clblas_im2col() would copy from
+ * each place. With beta 0 the image is not read. F16 and BF16 accumulate in float. */
+clblas_status clblas_col2im(clblas_type type, const clblas_conv *conv, cl_mem columns, size_t columns_offset,
+                            double beta, cl_mem image, size_t image_offset, cl_command_queue queue,
+                            cl_uint num_wait, const cl_event *wait_list, cl_event *event);
+
+/* The arguments of clblas_im2col() or clblas_col2im(), for clblas_explain() and clblas_prepare(). */
+typedef struct {
+    size_t struct_size; /* sizeof(clblas_im2col_desc) as the caller compiled it */
+    clblas_type type;
+    const clblas_conv *conv;
+    cl_mem image, columns;
+    size_t image_offset, columns_offset;
+    double beta; /* col2im only */
+} clblas_im2col_desc;
+
+/* output = activation(the image correlated with the weights + bias), with K filters in each group:
+ *
+ *     channels first:  weights [G][K][C][filter...],  output [N][G][K][output...]
+ *     channels last:   weights [G][K][filter...][C],  output [N][output...][G][K] */
+typedef struct {
+    size_t struct_size; /* sizeof(clblas_conv_desc) as the caller compiled it */
+    clblas_type type;   /* of every operand; not complex */
+    clblas_math math;
+    clblas_activation activation;
+    clblas_workspace_mode workspace_mode;
+    const clblas_conv *conv; /* its columns' strides are 0 */
+    size_t filters;          /* K */
+    cl_mem image, weights, output;
+    cl_mem bias; /* NULL, or [G][K] */
+    size_t image_offset, weights_offset, output_offset, bias_offset;
+    cl_mem workspace;
+    size_t workspace_bytes;
+} clblas_conv_desc;
+
+clblas_status clblas_conv_forward(const clblas_conv_desc *desc, cl_command_queue queue, cl_uint num_wait,
+                                  const cl_event *wait_list, cl_event *event);
+
+/* y[i . y_strides] = alpha x[i . x_strides] for every index vector i below `lengths`; rank 1 to 8.
+ * Alpha 1 moves bits exactly, and with alpha 0 x is not read. y may be x itself, element for element, and
+ * otherwise shares no element with x or with itself. */
+clblas_status clblas_permute_scale(clblas_type type, size_t rank, const size_t *lengths, double alpha,
+                                   cl_mem x, size_t x_offset, const size_t *x_strides, cl_mem y,
+                                   size_t y_offset, const size_t *y_strides, cl_command_queue queue,
+                                   cl_uint num_wait, const cl_event *wait_list, cl_event *event);
+
+/* The same with a complex alpha, which may multiply the conjugate of x. */
+typedef struct {
+    size_t struct_size; /* sizeof(clblas_permute_desc) as the caller compiled it */
+    clblas_type type;
+    cl_bool conjugate; /* changes nothing for a real type */
+    size_t rank;
+    size_t lengths[8], x_strides[8], y_strides[8];
+    double alpha[2]; /* real and imaginary part */
+    cl_mem x, y;
+    size_t x_offset, y_offset;
+} clblas_permute_desc;
+
+clblas_status clblas_permute_ex(const clblas_permute_desc *desc, cl_command_queue queue, cl_uint num_wait,
+                                const cl_event *wait_list, cl_event *event);
+
 /* Names the descriptor that clblas_explain() and clblas_prepare() are given. */
 typedef enum {
-    CLBLAS_OP_GEMM = 1 /* clblas_gemm_desc */
+    CLBLAS_OP_GEMM = 1,    /* clblas_gemm_desc */
+    CLBLAS_OP_IM2COL = 2,  /* clblas_im2col_desc */
+    CLBLAS_OP_COL2IM = 3,  /* clblas_im2col_desc */
+    CLBLAS_OP_PERMUTE = 4, /* clblas_permute_desc */
+    CLBLAS_OP_CONV = 5     /* clblas_conv_desc; explained by its GEMM, with the scratch of the whole call */
 } clblas_operation;
 
 typedef enum {

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WORKSPACE_ALIGNMENT = 16 };
 
@@ -97,6 +98,16 @@ clblas_status tb_call_set_workspace(tb_call *call, const tb_site *site, clblas_w
     }
     return tb_fail(CLBLAS_INVALID_ARGUMENT, "workspace_mode is %d, which is not a clblas_workspace_mode",
                    (int)mode);
+}
+
+tb_scalar tb_call_scalar(const tb_call *call, const double value[2])
+{
+    tb_scalar scalar = {{0}};
+    if (tb_problem_type(&call->problem)->is_double)
+        memcpy(scalar.bits, value, sizeof(double[2]));
+    else
+        memcpy(scalar.bits, (float[]){(float)value[0], (float)value[1]}, sizeof(float[2]));
+    return scalar;
 }
 
 void tb_call_close(tb_call *call)

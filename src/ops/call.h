@@ -2,6 +2,7 @@
 #ifndef TB_CALL_H
 #define TB_CALL_H
 
+#include "cl/words.h"
 #include "ops/problem.h"
 #include "runtime/run.h"
 
@@ -28,6 +29,9 @@ clblas_status tb_check_buffer(const tb_buffer_use *use, const tb_site *site, uin
 /* Sets the call's scratch limit and workspace. */
 clblas_status tb_call_set_workspace(tb_call *call, const tb_site *site, clblas_workspace_mode mode,
                                     cl_mem workspace, size_t bytes);
+
+/* A scalar as the kernels of the call's type take it. */
+tb_scalar tb_call_scalar(const tb_call *call, const double value[2]);
 
 /* Frees what a successfully formed call owns. */
 void tb_call_close(tb_call *call);

@@ -45,4 +45,17 @@ static inline int tb_power_covering(uint64_t a, int least, int most)
     return power;
 }
 
+/* An alignment class is the largest power of two, up to this, that divides some counts of bytes. */
+enum { TB_FULL_ALIGNMENT = 16 };
+
+/* The class of the byte counts that are or-ed together in `bytes`. */
+static inline uint64_t tb_alignment(uint64_t bytes)
+{
+    bytes |= TB_FULL_ALIGNMENT;
+    return bytes & -bytes;
+}
+
+/* Operands that reach this many elements need 64-bit indices. The margin is for a tile's overhang. */
+#define TB_NARROW_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 20))
+
 #endif

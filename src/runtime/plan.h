@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TB_MAX_LAUNCHES = 3, TB_SCHEDULE_WORDS = 24 };
+enum { TB_MAX_LAUNCHES = 3, TB_SCHEDULE_WORDS = 52 };
 
 /* The control buffer is the library's own, one for each queue, whatever workspace the caller supplies. It
  * starts with 32-bit counters, which are zero before every launch and which kernels leave zero. The rest

@@ -19,7 +19,7 @@ static size_t between(tb_random *random, size_t low, size_t high)
 static uint64_t draw_alignment(tb_random *random, const tb_type *type, bool full)
 {
     uint64_t bytes = type->bytes << tb_random_below(random, 4);
-    return full || bytes > TB_GEMM_FULL_ALIGNMENT ? TB_GEMM_FULL_ALIGNMENT : bytes;
+    return full || bytes > TB_FULL_ALIGNMENT ? TB_FULL_ALIGNMENT : bytes;
 }
 
 void tb_draw_variant(tb_random *random, tb_problem *variant)

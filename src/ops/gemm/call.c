@@ -49,8 +49,8 @@ static void form_problem(former *f)
             [TB_GEMM_BATCH] = desc->batch_mode == CLBLAS_BATCH_NONE ? 1 : desc->batch,
             [TB_GEMM_TRANS_A] = canonical_transpose(swap ? desc->trans_b : desc->trans_a, type),
             [TB_GEMM_TRANS_B] = canonical_transpose(swap ? desc->trans_a : desc->trans_b, type),
-            [TB_GEMM_ALIGN_A] = TB_GEMM_FULL_ALIGNMENT,
-            [TB_GEMM_ALIGN_B] = TB_GEMM_FULL_ALIGNMENT,
+            [TB_GEMM_ALIGN_A] = TB_FULL_ALIGNMENT,
+            [TB_GEMM_ALIGN_B] = TB_FULL_ALIGNMENT,
             [TB_GEMM_TF32] = desc->math == CLBLAS_MATH_TF32,
             [TB_GEMM_FP32_OUT] = desc->c_type && desc->c_type != desc->type,
             [TB_GEMM_BIAS] = swap && desc->bias_mode ? 3 - desc->bias_mode : desc->bias_mode,
@@ -125,9 +125,9 @@ static clblas_status bind_matrix(former *f, tb_gemm_operand operand, tb_gemm_mat
     if (status)
         return status;
     problem->field[TB_GEMM_ALIGN_A + operand] =
-        tb_gemm_alignment(address | (ld | stored.rows | start_bits) * stored.element_bytes);
+        tb_alignment(address | (ld | stored.rows | start_bits) * stored.element_bytes);
     uint64_t unshared = tb_mul(stored.rows * stored.columns, problem->field[TB_GEMM_BATCH]);
-    problem->field[TB_GEMM_WIDE] |= tb_max(use.span, unshared) >= TB_GEMM_NARROW_LIMIT;
+    problem->field[TB_GEMM_WIDE] |= tb_max(use.span, unshared) >= TB_NARROW_LIMIT;
     f->call->arguments.buffers[operand] = matrix->buffer;
     *bound =
         (tb_gemm_matrix){matrix->offset, ld, desc->batch_mode == CLBLAS_BATCH_STRIDED ? matrix->stride : 0};
@@ -181,20 +181,10 @@ static clblas_status bind_buffers(former *f)
     return !status && f->desc->bias_mode ? bind_bias(f) : status;
 }
 
-static tb_gemm_scalar encode_scalar(const former *f, const double value[2])
-{
-    tb_gemm_scalar scalar = {{0}};
-    if (tb_problem_type(&f->call->problem)->is_double)
-        memcpy(scalar.bits, value, sizeof(double[2]));
-    else
-        memcpy(scalar.bits, (float[]){(float)value[0], (float)value[1]}, sizeof(float[2]));
-    return scalar;
-}
-
 /* With k = 0 there is no product for alpha to scale, even if alpha is infinite. */
-static tb_gemm_scalar encode_alpha(const former *f, const double value[2])
+static tb_scalar encode_alpha(const former *f, const double value[2])
 {
-    return f->operands.k ? encode_scalar(f, value) : (tb_gemm_scalar){{0}};
+    return f->operands.k ? tb_call_scalar(f->call, value) : (tb_scalar){{0}};
 }
 
 static clblas_status list_products(const former *f)
@@ -209,7 +199,7 @@ static clblas_status list_products(const former *f)
             .b_offset = f->operands.k ? f->given[TB_GEMM_B].matrix->offsets[i] : 0,
             .c_offset = desc->c.offsets[i],
             .alpha = encode_alpha(f, desc->alphas ? desc->alphas + 2 * i : desc->alpha),
-            .beta = encode_scalar(f, desc->betas ? desc->betas + 2 * i : desc->beta),
+            .beta = tb_call_scalar(f->call, desc->betas ? desc->betas + 2 * i : desc->beta),
         };
     f->call->arguments.table = table;
     f->call->arguments.table_bytes = desc->batch * sizeof *table;
@@ -223,7 +213,7 @@ static clblas_status form_arguments(former *f)
     f->operands = (tb_gemm_operands){
         .m = field[TB_GEMM_M], .n = field[TB_GEMM_N], .k = field[TB_GEMM_K], .batch = field[TB_GEMM_BATCH]};
     f->operands.alpha = encode_alpha(f, desc->alpha);
-    f->operands.beta = encode_scalar(f, desc->beta);
+    f->operands.beta = tb_call_scalar(f->call, desc->beta);
     clblas_status status = bind_buffers(f);
     if (!status)
         status = tb_call_set_workspace(f->call, f->site, desc->workspace_mode, desc->workspace,

@@ -4,6 +4,7 @@
 
 #include "ops/call.h"
 #include "ops/family.h"
+#include "ops/sizes.h"
 
 /* A problem's fields, after TB_PRECISION; problem.c gives their meanings. */
 enum {
@@ -25,21 +26,8 @@ enum {
     TB_GEMM_FIELD_COUNT
 };
 
-/* An operand's alignment class is the largest power of two, up to this, that divides in bytes its address,
- * its leading dimension, its batch offsets and the length of its stored columns. A vector of that size
- * therefore lies wholly inside the matrix or wholly outside. */
-enum { TB_GEMM_FULL_ALIGNMENT = 16 };
-
-/* The class of the byte counts that are or-ed together in `bytes`. */
-static inline uint64_t tb_gemm_alignment(uint64_t bytes)
-{
-    bytes |= TB_GEMM_FULL_ALIGNMENT;
-    return bytes & -bytes;
-}
-
-/* Operands that reach this many elements need 64-bit indices. The margin leaves room for a tile's overhang.
- */
-#define TB_GEMM_NARROW_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 20))
+/* An operand's alignment class (ops/sizes.h) covers its address, its leading dimension, its batch offsets and
+ * the length of its stored columns. A vector of that size therefore lies wholly inside the matrix or outside. */
 
 extern const tb_op tb_gemm_op;
 

@@ -56,7 +56,7 @@ static bool serves(const tb_device *device, const tb_problem *problem)
     const uint64_t *f = problem->field;
     bool is_single = f[TB_GEMM_BATCH] == 1 && !f[TB_GEMM_LISTED];
     return device->ptx_arch == 90 && tb_problem_type(problem)->bytes == 2 && f[TB_GEMM_K] > 0 &&
-           tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) < TB_GEMM_NARROW_LIMIT &&
+           tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) < TB_NARROW_LIMIT &&
            (!f[TB_GEMM_WIDE] || is_single);
 }
 

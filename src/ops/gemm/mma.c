@@ -75,7 +75,7 @@ static uint64_t copy_count(const tb_problem *problem, const int *v)
     uint64_t copies = 0;
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
         copies += (uint64_t)v[TILE_M + operand] * v[TILE_K] * tb_problem_type(problem)->bytes /
-                  (v[REPACK] ? TB_GEMM_FULL_ALIGNMENT : problem->field[TB_GEMM_ALIGN_A + operand]);
+                  (v[REPACK] ? TB_FULL_ALIGNMENT : problem->field[TB_GEMM_ALIGN_A + operand]);
     return copies / 32 / warp_count(v);
 }
 

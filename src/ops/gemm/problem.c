@@ -49,7 +49,7 @@ tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operan
 static uint64_t tight_alignment(const tb_problem *problem, tb_gemm_operand operand)
 {
     tb_gemm_storage stored = tb_gemm_stored(problem, operand);
-    return stored.columns ? tb_gemm_alignment(stored.rows * stored.element_bytes) : TB_GEMM_FULL_ALIGNMENT;
+    return stored.columns ? tb_alignment(stored.rows * stored.element_bytes) : TB_FULL_ALIGNMENT;
 }
 
 static clblas_status complete_operand(tb_problem *problem, tb_gemm_operand operand)
@@ -58,7 +58,7 @@ static clblas_status complete_operand(tb_problem *problem, tb_gemm_operand opera
     uint64_t elements = tb_mul(tb_mul(stored.rows, stored.columns), problem->field[TB_GEMM_BATCH]);
     if (tb_mul(elements, stored.element_bytes) > PTRDIFF_MAX)
         return tb_fail(CLBLAS_SIZE_OVERFLOW, "m, n, k and batch give an operand whose size overflows");
-    problem->field[TB_GEMM_WIDE] |= elements >= TB_GEMM_NARROW_LIMIT;
+    problem->field[TB_GEMM_WIDE] |= elements >= TB_NARROW_LIMIT;
 
     uint64_t *alignment = &problem->field[TB_GEMM_ALIGN_A + operand];
     uint64_t tight = tight_alignment(problem, operand);

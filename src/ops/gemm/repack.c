@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = TB_GEMM_FULL_ALIGNMENT, CACHE_LINE_BYTES = 128 };
+enum { VECTOR_BYTES = TB_FULL_ALIGNMENT, CACHE_LINE_BYTES = 128 };
 
 /* Returns the copy's size in vectors. Long columns start on a cache line, which the main kernel reads faster.
  */
 static uint64_t place(const tb_problem *problem, tb_gemm_operand operand, tb_gemm_matrix *packed,
                       tb_plan *plan)
 {
-    if (problem->field[TB_GEMM_ALIGN_A + operand] == TB_GEMM_FULL_ALIGNMENT)
+    if (problem->field[TB_GEMM_ALIGN_A + operand] == TB_FULL_ALIGNMENT)
         return 0;
     tb_gemm_storage stored = tb_gemm_stored(problem, operand);
     uint64_t column_bytes = stored.rows * stored.element_bytes;

@@ -8,8 +8,8 @@ enum { TB_REPACK_THREADS = 256 };
 
 static inline bool tb_gemm_is_misaligned(const tb_problem *problem)
 {
-    return problem->field[TB_GEMM_ALIGN_A] < TB_GEMM_FULL_ALIGNMENT ||
-           problem->field[TB_GEMM_ALIGN_B] < TB_GEMM_FULL_ALIGNMENT;
+    return problem->field[TB_GEMM_ALIGN_A] < TB_FULL_ALIGNMENT ||
+           problem->field[TB_GEMM_ALIGN_B] < TB_FULL_ALIGNMENT;
 }
 
 /* For a misaligned problem: puts the launch ahead of those of tb_tiling_plan(), and its copies after their
