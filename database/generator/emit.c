@@ -1,6 +1,7 @@
 #include "database/generator/emit.h"
 
 #include "runtime/array.h"
+#include "tuning/util/map.h"
 
 #include <inttypes.h>
 
@@ -9,8 +10,8 @@ enum { LINE_WIDTH = 100 };
 typedef struct {
     FILE *out;
     const tb_shelf *shelf;
-    size_t number;      /* the suffix of its arrays' names */
-    tb_config *configs; /* each once */
+    size_t number;   /* the suffix of its arrays' names */
+    tb_map index_of; /* each config that has been written */
     size_t config_count, row_count;
 } table;
 
@@ -30,11 +31,15 @@ static void emit_item(FILE *out, const char *text)
     fputs(",\n", out);
 }
 
+static uint64_t config_key(const tb_config *config)
+{
+    return tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, 0));
+}
+
 static size_t config_index(const table *t, const tb_config *config)
 {
-    size_t index = 0;
-    while (index < t->config_count && !tb_config_equal(&t->configs[index], config))
-        index++;
+    size_t index = t->config_count;
+    tb_map_get(&t->index_of, config_key(config), &index);
     return index;
 }
 
@@ -42,7 +47,7 @@ static void emit_config_once(table *t, const tb_config *config)
 {
     if (config_index(t, config) < t->config_count)
         return;
-    t->configs[t->config_count++] = *config;
+    tb_map_put(&t->index_of, config_key(config), t->config_count++);
     char values[TB_CONFIG_TEXT_BYTES], text[2 * TB_CONFIG_TEXT_BYTES];
     snprintf(text, sizeof text, "%s %s", config->family->name, tb_config_text(config, values));
     emit_item(t->out, text);
@@ -147,18 +152,15 @@ static void emit_summary(const table *t)
     fputs("};\n\n", t->out);
 }
 
-static clblas_status emit_table(FILE *out, const tb_shelf *shelf, size_t number)
+static void emit_table(FILE *out, const tb_shelf *shelf, size_t number)
 {
-    table t = {out, shelf, number, calloc(shelf->config_count + TB_MAX_POOL, sizeof(tb_config)), 0, 0};
-    if (!t.configs)
-        return tb_out_of_memory();
+    table t = {out, shelf, .number = number};
     emit_configs(&t);
     emit_rows(&t);
     if (shelf->model)
         emit_model(&t, shelf->model);
     emit_summary(&t);
-    free(t.configs);
-    return CLBLAS_SUCCESS;
+    tb_map_close(&t.index_of);
 }
 
 static int by_device_and_kind(const void *first, const void *second)
@@ -175,7 +177,7 @@ static int by_device_and_kind(const void *first, const void *second)
     return order;
 }
 
-clblas_status tb_emit_tables(FILE *out, tb_catalog *catalog)
+void tb_emit_tables(FILE *out, tb_catalog *catalog)
 {
     tb_catalog_sort(catalog);
     if (catalog->shelves)
@@ -184,13 +186,11 @@ clblas_status tb_emit_tables(FILE *out, tb_catalog *catalog)
           "#include \"select/builtin.h\"\n\n",
           out);
     size_t count = 0;
-    clblas_status status = CLBLAS_SUCCESS;
-    for (size_t i = 0; i < catalog->shelf_count && !status; i++)
+    for (size_t i = 0; i < catalog->shelf_count; i++)
         if (catalog->shelves[i].entry_count > 0)
-            status = emit_table(out, &catalog->shelves[i], count++);
+            emit_table(out, &catalog->shelves[i], count++);
     fputs("const tb_builtin_table *const tb_builtin_tables[] = {\n", out);
     for (size_t i = 0; i < count; i++)
         fprintf(out, "    &table_%zu,\n", i);
     fputs("    NULL};\n", out);
-    return status;
 }

@@ -7,6 +7,6 @@
 #include <stdio.h>
 
 /* Sorts the catalog. The bytes depend only on what it holds. */
-clblas_status tb_emit_tables(FILE *out, tb_catalog *catalog);
+void tb_emit_tables(FILE *out, tb_catalog *catalog);
 
 #endif

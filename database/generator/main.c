@@ -82,7 +82,7 @@ static clblas_status generate(const char *folder, char **text, size_t *bytes)
     tb_catalog catalog = {0};
     clblas_status status = tb_folder_visit(folder, ".json", add_file, &catalog);
     if (!status)
-        status = tb_emit_tables(out, &catalog);
+        tb_emit_tables(out, &catalog);
     tb_catalog_close(&catalog);
     return fclose(out) != 0 && !status ? tb_out_of_memory() : status;
 }

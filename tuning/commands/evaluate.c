@@ -30,7 +30,7 @@ static double time_of(const tb_survey *survey, const tb_survey_row *row, const t
 static double chosen_time(const verdict *v, tb_shelf shelf, const tb_survey_row *row,
                           const tb_problem *problem)
 {
-    const tb_catalog catalog = {&shelf, 1};
+    const tb_catalog catalog = {&shelf, .shelf_count = 1};
     const tb_sources sources = {.catalogs[TB_FROM_BUILTIN] = &catalog};
     const tb_request request = {.device = &v->survey->device, .problem = problem, .scratch_limit = SIZE_MAX};
     tb_choice choice;
