@@ -180,14 +180,15 @@ static const tb_sample *leader_of(const tb_region_state *state)
 }
 
 /* A random point from a region that has fewer samples than it should. A region whose leader is far behind
- * should have fewer. */
+ * should have fewer, until the search has grown long enough to afford them. */
 static bool draw_opening(tb_search *search, double samples, tb_point *point)
 {
     for (size_t i = 0; i < search->space.region_count; i++) {
         size_t region = (search->proposals + i) % search->space.region_count;
         const tb_region_state *state = &search->regions[region];
         const tb_sample *leader = leader_of(state);
-        double due = leader ? samples * fmin(1, 2 * search->best_cost / leader->cost) : samples;
+        double speed = leader ? search->best_cost / leader->cost : 1;
+        double due = floor(fmin(samples, speed * speed * (1.5 * samples + (double)search->proposals / 2)));
         uint64_t steps = FRESH_STEPS;
         if ((double)state->sample_count >= due || is_spent(state) ||
             !tb_search_draw(search, region, &steps, point))

@@ -144,27 +144,36 @@ static void end_build(tb_crew *crew, size_t index, tb_build_state state)
     crew->load.builds_done += state != TB_UNBUILT;
 }
 
-void tb_crew_withdraw(tb_crew *crew)
+/* Kills a worker if it is busy, and returns whether it was. */
+static bool dismiss(hand *h)
 {
-    crew->queued = 0;
+    bool was_busy = h->is_busy;
+    if (was_busy)
+        tb_process_stop(&h->process);
+    h->is_busy = false;
+    return was_busy;
+}
+
+void tb_crew_drop_builds(tb_crew *crew)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < crew->queued; i++)
+        if (crew->builds[crew->queue[i].build].state != TB_BUILDING)
+            crew->queue[kept++] = crew->queue[i];
+    crew->queued = kept;
     for (size_t i = crew->first_unassigned; i < crew->build_count; i++)
         if (crew->builds[i].state == TB_BUILDING && !crew->builds[i].is_assigned)
             end_build(crew, i, TB_UNBUILT);
+    for (size_t i = 1; i <= crew->load.builders && tb_device_is_cpu(&crew->target.device); i++)
+        if (dismiss(&crew->hands[i]))
+            end_build(crew, crew->hands[i].ticket.build, TB_UNBUILT);
 }
 
 void tb_crew_abandon(tb_crew *crew)
 {
-    size_t last = tb_device_is_cpu(&crew->target.device) ? crew->load.builders : 0;
-    tb_crew_withdraw(crew);
-    for (size_t i = 0; i <= last; i++) {
-        hand *h = &crew->hands[i];
-        if (!h->is_busy)
-            continue;
-        tb_process_stop(&h->process);
-        h->is_busy = false;
-        if (i)
-            end_build(crew, h->ticket.build, TB_UNBUILT);
-    }
+    crew->queued = 0;
+    tb_crew_drop_builds(crew);
+    dismiss(crew->hands);
 }
 
 /* A worker that cannot start is not tried again. */
@@ -174,7 +183,7 @@ static void retire(tb_crew *crew, hand *h, const char *why)
     h->is_retired = true;
     if (h == crew->hands) {
         crew->breakdown = tb_format("a worker process cannot start: %s", why);
-        tb_crew_withdraw(crew);
+        tb_crew_abandon(crew);
     }
 }
 
@@ -349,6 +358,14 @@ bool tb_crew_wait(tb_crew *crew, double until, tb_job *job, tb_outcome *outcome)
             }
     } while (tb_now() < until && builds_done == crew->load.builds_done);
     dispatch(crew);
+    return false;
+}
+
+bool tb_crew_is_held_up(const tb_crew *crew)
+{
+    for (size_t i = 0; i < crew->queued && crew->load.builds && tb_device_is_cpu(&crew->target.device); i++)
+        if (crew->builds[crew->queue[i].build].state == TB_BUILT)
+            return true;
     return false;
 }
 

@@ -35,11 +35,14 @@ void tb_crew_prepare(tb_crew *crew, const tb_job *job);
  * comes. */
 bool tb_crew_wait(tb_crew *crew, double until, tb_job *job, tb_outcome *outcome);
 
-/* Forgets the jobs and builds that have not begun. */
-void tb_crew_withdraw(tb_crew *crew);
+/* Forgets the jobs whose programs are not built, and kills the builders that would hold up the others. */
+void tb_crew_drop_builds(tb_crew *crew);
 
 /* Forgets all jobs, and kills the workers that would hold up later ones. */
 void tb_crew_abandon(tb_crew *crew);
+
+/* Whether a job is built, and waits only because a CPU is still building others. */
+bool tb_crew_is_held_up(const tb_crew *crew);
 
 tb_build_state tb_crew_build_state(const tb_crew *crew, uint64_t program_key);
 tb_crew_load tb_crew_load_of(const tb_crew *crew);

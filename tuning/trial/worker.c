@@ -184,8 +184,7 @@ static bool measure(worker *w)
         return false;
     /* A kernel can be right once and wrong when repeated, if it leaves its counters or scratch dirty. */
     bool is_repeatable = job->conditions.beta[0] == 0 && job->conditions.beta[1] == 0;
-    bool is_hopeless = job->hopeless_ms && w->outcome.ms > 2 * job->hopeless_ms;
-    return !job->verifies || !is_repeatable || is_hopeless || check(w);
+    return !job->verifies || !is_repeatable || check(w);
 }
 
 static void do_trial(worker *w)

@@ -106,8 +106,9 @@ static void race(tb_session *session, tb_study *study, double deadline)
     job.verifies = false;
     job.batch_seconds = plan.batch_seconds;
     tb_race(session->crew, &job, runners + first, count - first, plan.rounds, deadline);
+    tb_study_take_race(study, trials, runners, count);
     for (size_t i = 0; i < count; i++) {
-        tb_study_revise(study, trials[i], runners[i].ms, runners[i].failure[0] ? runners[i].failure : NULL);
+        runners[i].ms = study->trials[trials[i]].ms;
         study->trials[trials[i]].is_finalist = true;
         if (runners[i].ms < runners[winner].ms && (!has_holder || tb_clearly_beats(&runners[i], &runners[0])))
             winner = i;

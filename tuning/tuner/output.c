@@ -15,7 +15,7 @@ static json_t *milliseconds(double seconds)
 }
 
 /* Every reader of the format takes the least time for the winner. A trial that was timed faster without
- * winning is therefore listed just behind it, with what was measured beside that. */
+ * winning is therefore listed just behind it, with its first measurement beside that. */
 static bool add_trial(tb_section *section, const tb_study *study, size_t index)
 {
     const tb_trial *trial = &study->trials[index];
@@ -24,7 +24,8 @@ static bool add_trial(tb_section *section, const tb_study *study, size_t index)
     tb_result *result = trial->failure ? tb_section_add_failure(section, &trial->config, trial->failure)
                                        : tb_section_add(section, &trial->config, listed);
     return result && tb_extra_set(&result->extra, "seconds", milliseconds(trial->when)) &&
-           (listed == trial->ms || tb_extra_set(&result->extra, "measured_time", json_real(trial->ms))) &&
+           (trial->failure || listed == trial->first_ms ||
+            tb_extra_set(&result->extra, "first_time", json_real(round(trial->first_ms * 1e9) / 1e9))) &&
            (!tb_config_equal(&trial->config, &study->incumbent) ||
             tb_extra_set(&result->extra, "incumbent", json_true()));
 }
@@ -65,7 +66,7 @@ clblas_status tb_session_write(const tb_session *session)
     tb_results results = {0};
     bool is_whole = true;
     for (size_t i = 0; i < session->study_count && is_whole; i++)
-        if (session->studies[i].best != TB_NO_TRIAL)
+        if (session->studies[i].trial_count)
             is_whole = add_study(&results, session, &session->studies[i], false);
     clblas_status status = is_whole ? tb_results_write(&results, session->output) : out_of_memory();
     tb_results_close(&results);

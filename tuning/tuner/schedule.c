@@ -64,7 +64,7 @@ static bool wants(const scheduler *s, const tb_study *study, int kind)
 static tb_study *neediest(const scheduler *s, int kind)
 {
     const tb_session *session = s->session;
-    bool is_early = tb_session_elapsed(session) < session->settings.budget / 3;
+    bool is_early = tb_session_elapsed(session) < session->settings.budget / 2;
     tb_study *chosen = NULL;
     double least = INFINITY;
     for (tb_study *study = session->studies; study < session->studies + session->study_count; study++) {
@@ -251,12 +251,12 @@ static double part_done(const tb_session *session)
     return sum / (double)session->study_count;
 }
 
-/* Trials that are nearly done may end; the others are dropped. */
+/* Candidates that are built have cost the most already, and get a last moment. */
 static void wind_down(scheduler *s)
 {
     tb_session *session = s->session;
-    double grace = tb_now() + 0.2;
-    tb_crew_withdraw(session->crew);
+    double grace = tb_now() + 0.3;
+    tb_crew_drop_builds(session->crew);
     while (tb_crew_load_of(session->crew).jobs && tb_now() < grace && !tb_session_must_stop(session))
         collect(s, grace);
     tb_crew_abandon(session->crew);
@@ -277,6 +277,8 @@ void tb_session_search(tb_session *session)
         bool is_late = tb_now() > s.end && session->trial_count + s.pending[PROPOSAL] > 0;
         if (is_late && s.has_passed)
             break;
+        if (is_late && tb_crew_is_held_up(session->crew))
+            tb_crew_drop_builds(session->crew);
         s.is_looking = false;
         if (!is_late)
             feed(&s);

@@ -1,14 +1,12 @@
 #include "tuning/tuner/study.h"
 
 #include "runtime/options.h"
-#include "select/select.h"
 #include "tuning/trial/job.h"
+#include "tuning/tuner/seeds.h"
 #include "tuning/util/util.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { SELECTED_SEEDS = 8 };
 
 static bool fits_scratch(const tb_config *config, const tb_device *device, const tb_problem *problem)
 {
@@ -72,17 +70,15 @@ void tb_study_begin(tb_study *study, const tb_settings *settings, const tb_confi
         return;
     study->has_begun = true;
     study->strategy = settings->strategy;
-    bool is_guided = settings->strategy == TB_GUIDED;
-    tb_choice choices[SELECTED_SEEDS] = {0};
+    tb_choice choice = {0};
     tb_request request = {study->device, &study->problem, .scratch_limit = tb_option_scratch_limit()};
-    size_t chosen = tb_select(&request, choices, is_guided ? SELECTED_SEEDS : 1);
-    study->incumbent = choices[0].config;
-    study->source = choices[0].source;
+    tb_select(&request, &choice, 1);
+    study->incumbent = choice.config;
     add_seed(study, &study->incumbent);
     for (size_t i = 0; i < start_count; i++)
         add_seed(study, &starts[i]);
-    for (size_t i = 1; i < chosen; i++)
-        add_seed(study, &choices[i].config);
+    if (settings->strategy == TB_GUIDED)
+        tb_seeds_add(&request, &study->seeds, &study->seed_count);
 
     const tb_op *op = study->problem.op;
     tb_space space = {study->regions, 0, allows, study};
@@ -92,10 +88,6 @@ void tb_study_begin(tb_study *study, const tb_settings *settings, const tb_confi
             continue;
         study->families[space.region_count] = family;
         study->regions[space.region_count++] = (tb_region){family->params, family->param_count};
-        tb_config usual = {0};
-        if (is_guided)
-            tb_family_default(family, study->device, &study->problem, &usual);
-        add_seed(study, &usual);
     }
     study->search = tb_search_open(&space, settings->strategy, settings->seed, settings->fraction);
 }
@@ -190,8 +182,9 @@ void tb_study_add(tb_study *study, const tb_config *config, double ms, const cha
 {
     size_t index = study->trial_count, rival = 0;
     tb_trial *trial = TB_APPEND(study->trials, study->trial_count);
-    *trial = (tb_trial){*config, tb_program_key(config, study->device, &study->problem),
-                        failure ? INFINITY : ms, when, .failure = failure ? tb_format("%s", failure) : NULL};
+    *trial = (tb_trial){
+        *config, tb_program_key(config, study->device, &study->problem), failure ? INFINITY : ms, ms,
+        when,    .failure = failure ? tb_format("%s", failure) : NULL};
     tell(study, config, trial->ms);
     if (failure)
         return;
@@ -213,6 +206,23 @@ void tb_study_revise(tb_study *study, size_t index, double ms, const char *failu
     trial->failure = failure ? tb_format("%s", failure) : NULL;
     if (!tb_study_leaders(study, &study->best, 1))
         study->best = TB_NO_TRIAL;
+}
+
+void tb_study_take_race(tb_study *study, const size_t *trials, const tb_runner *runners, size_t count)
+{
+    double *drifts = tb_allocate(count, sizeof *drifts);
+    size_t timed = 0;
+    for (size_t i = 0; i < count; i++)
+        if (runners[i].lap_count && !runners[i].failure[0])
+            drifts[timed++] = runners[i].ms / study->trials[trials[i]].ms;
+    double drift = timed ? fmax(tb_median(drifts, timed), 1) : 1;
+    free(drifts);
+    for (size_t i = 0; i < study->trial_count; i++)
+        study->trials[i].ms *= drift;
+    for (size_t i = 0; i < count; i++)
+        if (runners[i].lap_count || runners[i].failure[0])
+            tb_study_revise(study, trials[i], runners[i].ms,
+                            runners[i].failure[0] ? runners[i].failure : NULL);
 }
 
 size_t tb_study_find(const tb_study *study, const tb_config *config)

@@ -2,6 +2,7 @@
 #ifndef TB_STUDY_H
 #define TB_STUDY_H
 
+#include "tuning/trial/race.h"
 #include "tuning/tuner/settings.h"
 #include "tuning/util/map.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     tb_config config;
     uint64_t program; /* tb_program_key() */
     double ms;        /* INFINITY if it failed */
+    double first_ms;  /* before any race */
     double when;      /* seconds into the run */
     char *failure;
     bool is_finalist;  /* it was in the last race */
@@ -33,7 +35,6 @@ typedef struct {
     /* Set by tb_study_begin(). */
     bool has_begun;
     tb_config incumbent; /* what the library chooses now; its family is NULL if nothing */
-    clblas_source source;
     const tb_family *families[TB_MAX_FAMILIES];
     tb_region regions[TB_MAX_FAMILIES];
     tb_strategy strategy;
@@ -72,6 +73,10 @@ void tb_study_add(tb_study *study, const tb_config *config, double ms, const cha
 
 /* Changes a trial's time, or fails it. */
 void tb_study_revise(tb_study *study, size_t trial, double ms, const char *failure);
+
+/* Gives the runners' trials their new times. If the device has slowed since they were first timed (it is hot,
+ * or busy), the other trials slow by as much, or they would lead without having raced. */
+void tb_study_take_race(tb_study *study, const size_t *trials, const tb_runner *runners, size_t count);
 
 size_t tb_study_find(const tb_study *study, const tb_config *config);
 

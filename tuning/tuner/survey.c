@@ -42,8 +42,7 @@ static void race_leaders(tb_session *session, tb_study *study)
     tb_job job = tb_session_job(session, study, &runners[0].config);
     job.verifies = false;
     tb_race(session->crew, &job, runners, count, ROUNDS, deadline(session));
-    for (size_t i = 0; i < count; i++)
-        tb_study_revise(study, leaders[i], runners[i].ms, runners[i].failure[0] ? runners[i].failure : NULL);
+    tb_study_take_race(study, leaders, runners, count);
 }
 
 /* Configs that launch alike were timed once, and share that time. */

@@ -1,0 +1,55 @@
+#include "tuning/tuner/seeds.h"
+
+#include "select/builtin.h"
+#include "tuning/util/util.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { FROM_THIS_DEVICE = 8, FROM_EACH_OTHER = 2, MOST_FOREIGN = 12 };
+
+static void add_measured(const tb_request *request, size_t most, tb_config **seeds, size_t *count)
+{
+    tb_choice choices[FROM_THIS_DEVICE];
+    for (size_t i = 0, chosen = tb_select(request, choices, most); i < chosen; i++)
+        if (choices[i].source != CLBLAS_SOURCE_DEFAULT)
+            *TB_APPEND(*seeds, *count) = choices[i].config;
+}
+
+static bool is_first_of_its_device(const tb_builtin_table *const *table)
+{
+    const tb_builtin_table *const *first = tb_builtin_tables;
+    while (strcmp((*first)->device, (*table)->device) != 0)
+        first++;
+    return first == table;
+}
+
+/* Under another's name the device gets that one's winners, as far as its own limits allow them. */
+static void add_foreign(const tb_request *request, tb_config **seeds, size_t *count)
+{
+    tb_device disguised = *request->device;
+    tb_request asked = *request;
+    asked.device = &disguised;
+    disguised.board[0] = '\0';
+    size_t most = *count + MOST_FOREIGN;
+    for (const tb_builtin_table *const *table = tb_builtin_tables; *table && *count < most; table++)
+        if (is_first_of_its_device(table)) {
+            snprintf(disguised.name, sizeof disguised.name, "%s", (*table)->device);
+            add_measured(&asked, FROM_EACH_OTHER, seeds, count);
+        }
+}
+
+void tb_seeds_add(const tb_request *request, tb_config **seeds, size_t *count)
+{
+    const tb_op *op = request->problem->op;
+    add_measured(request, FROM_THIS_DEVICE, seeds, count);
+    /* CPUs already share their winners by vector width, and a GPU's take them seconds to build. */
+    if (!tb_device_is_cpu(request->device))
+        add_foreign(request, seeds, count);
+    for (size_t i = 0; i < op->family_count; i++) {
+        tb_config usual = {0};
+        tb_family_default(op->families[i], request->device, request->problem, &usual);
+        if (usual.family)
+            *TB_APPEND(*seeds, *count) = usual;
+    }
+}
