@@ -92,7 +92,8 @@ static clblas_status read_rows(const tb_table *table, tb_recording *recording)
             tb_map_put(&recording->rows, key_of(&point), r);
         recording->optimum = fmin(recording->optimum, recording->times[r]);
     }
-    return isinf(recording->optimum) ? tb_fail(CLBLAS_BAD_FILE, "no row has a time") : CLBLAS_SUCCESS;
+    return isinf(recording->optimum) ? tb_fail(CLBLAS_BAD_FILE, "no row has a time and the status ok")
+                                     : CLBLAS_SUCCESS;
 }
 
 clblas_status tb_recording_read(const char *path, tb_recording *recording)

@@ -72,7 +72,7 @@ static tb_study *neediest(const scheduler *s, int kind)
             continue;
         if (is_early && !study->has_begun)
             return study;
-        double trial = study->trial_seconds ? study->trial_seconds : 4e-3 * tb_study_ms(study);
+        double trial = study->trial_seconds ? study->trial_seconds : 4e-3 * (1 + tb_study_ms(study));
         double had = (study->spent + (double)(study->pending + 1) * trial) / study->share;
         if (had < least) {
             least = had;

@@ -1,0 +1,114 @@
+#!/bin/bash
+# The real tuner and the commands around it. All cases share one or two builds.
+# shellcheck disable=SC2317 # run_cases calls the functions
+source test/tuning/cases.sh
+
+quick=(--evaluations 1 --jobs 1)
+
+write_shapes() {
+    printf 'm,n,k\n64,64,64\n128,64,32\n96,128,64\n256,256,64\n64,96,512\n' >shapes.csv
+}
+
+has_own_winner() {
+    exits 0 tuneblas explain gemm -m "$1" -n "$2" -k "$3"
+    has out "^source: +user"
+    has out "^reason: .*exact"
+}
+
+refuses() {
+    local code=$1 words=$2
+    shift 2
+    exits "$code" tuner_xgemm "$@"
+    has err "$words"
+    [[ ! -s out && ! -e data && ! -e tuneblas_xgemm_32.json ]]
+}
+
+test_bad_flags_are_named() {
+    refuses 2 "budget is 0" --budget 0
+    refuses 2 "budget is -1" --budget -1
+    refuses 2 "budget" --budget nan
+    refuses 2 "evaluations is 0" --evaluations 0
+    refuses 2 "divisor" -fraction 0.5
+    refuses 2 "annealing" --strategy annealing
+    refuses 2 "bugdet" --bugdet 5
+    refuses 2 "m is 0" -m 0
+    refuses 2 "precision" -precision 8
+    refuses 2 "overflows" -m 4000000000 -n 4000000000
+    refuses 2 "counts from 0" --shard 2/2
+    refuses 2 "mpirun or srun" --shard auto
+    refuses 2 "not a number" -alpha 1,5
+    refuses 1 "missing.csv" --shapes missing.csv
+    refuses 1 'cannot write "nowhere/r.json"' --output nowhere/r.json
+    refuses 1 "device" -device 99
+    echo "portable TILE_M=7" >configs.txt
+    refuses 1 "configs.txt, line 1: .*TILE_M" --configs configs.txt
+}
+
+test_a_problem_beyond_the_device_is_named() {
+    exits 1 tuner_xgemm -m 1048576 -n 1048576 -k 64 "${quick[@]}"
+    has err "m=1048576 .*needs [0-9]+ bytes"
+}
+
+test_winners_reach_the_library_for_each_size() {
+    exits 0 tuner_xgemm -m 64 -n 64 -k 64 "${quick[@]}" --no-save
+    has tuneblas_xgemm_32.json '"arg_m": "64"' 1
+    [[ ! -e data ]]
+    exits 0 tuner_xgemm -m 64 -n 64 -k 64 -alpha 2 -beta 0.5 -runs 2 -threads 1 --evaluations 1
+    has out "^Best: [0-9.e-]+ ms, [0-9.]+ GFLOPS"
+    exits 0 tuner_xgemm -m 512 -n 512 -k 512 "${quick[@]}"
+    has_own_winner 64 64 64
+    has_own_winner 512 512 512
+}
+
+test_odd_shapes_and_options_are_tuned_like_any_other() {
+    cat >shapes.csv <<'END'
+precision,m,n,k,trans_a,trans_b,batch,bias,activation
+32,10,500,64
+32,3,2,0
+fp16,33,31,17,T,N,3,1,2
+3232,9,20,70000,C,T
+END
+    exits 0 tuner_xgemm --shapes shapes.csv --evaluations 1
+    has out "4 trials, 0 failed"
+    has tuneblas_xgemm_mixed.json '"best_kernel"' 4
+}
+
+shards_cover_the_list() {
+    cat ./*.shard-*.json >all
+    has all '"best_kernel"' 5
+    while IFS=, read -r m n k; do
+        TUNEBLAS_RESULTS=$PWD has_own_winner "$m" "$n" "$k"
+    done < <(tail -n +2 shapes.csv)
+}
+
+test_shards_split_the_shapes() {
+    write_shapes
+    exits 0 tuner_xgemm --shapes shapes.csv --shard 0/2 "${quick[@]}" --no-save
+    SLURM_PROCID=1 SLURM_NTASKS=2 SLURM_LOCALID=1 \
+        exits 0 tuner_xgemm --shapes shapes.csv --shard auto "${quick[@]}" --no-save
+    shards_cover_the_list
+    exits 0 tuner_xgemm --shapes shapes.csv --shard 7/8
+    has out "no shape to tune"
+}
+
+test_mpirun_gives_each_rank_its_shard() {
+    [[ $(mpirun --version 2>&1) == *"Open MPI"* ]] || skip "Open MPI is not installed (openmpi-bin)"
+    write_shapes
+    exits 0 mpirun --allow-run-as-root --oversubscribe -n 2 \
+        tuner_xgemm --shapes shapes.csv --shard auto --output r.json "${quick[@]}"
+    [[ -s r.shard-0-of-2.json && -s r.shard-1-of-2.json ]]
+    has_own_winner 64 96 512
+    rm -r data
+    shards_cover_the_list
+}
+
+test_replay_finds_the_optimum_of_a_whole_space() {
+    printf 'x,y,time_ms,status\n1,1,4,ok\n1,2,2,ok\n2,1,0.1,runtime\n4,2,8,ok\n' >space.csv
+    exits 0 tuneblas replay space.csv --strategy full
+    has out "4 of 4 points, best 2 ms.* 1.0000$"
+    printf 'x,time_ms\n1,fast\n' >space.csv
+    exits 1 tuneblas replay space.csv
+    has err "space.csv: line 2"
+}
+
+run_cases

@@ -1,0 +1,124 @@
+/* Shape lists as people save them, and their division into shards. */
+#include "ops/gemm/gemm.h"
+#include "test/support/device.h"
+#include "test/support/made_up.h"
+#include "tuning/cli/shapes.h"
+#include "tuning/tuner/shard.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static clblas_status read_bytes(const char *text, size_t bytes, tb_shapes *shapes)
+{
+    tb_problem base;
+    tb_problem_init(&base, &tb_gemm_op);
+    assert_success(tb_file_write(made_up_path("shapes.csv"), text, bytes));
+    return tb_shapes_read(made_up_path("shapes.csv"), &base, shapes);
+}
+
+static void every_way_of_saving_gives_the_same_list(void **state)
+{
+    static const char *const files[] = {
+        "m,n,k,trans_a,count\n10,20,30,1,5\n40,50,60,0,1\n",
+        "\xef\xbb\xbfm,n,k,trans_a,count\r\n10,20,30,1,5\r\n40,50,60,0,1",
+        "m,n,k,trans_a,count\r10,20,30,1,5\r40,50,60,0,1\r",
+        "M;N;K;Trans A;Count\n10;20;30;T;5\n40;50;60;n;\n;;;;\n",
+        "count\ttrans_a\tk\tn\tm\n5\t1\t30\t20\t10\n1\t0\t60\t50\t40\n",
+        "Layers, by size\n\nm, n, k, trans-a, count\n\n 10, 20, 30, 1, 5\n# later\n40,50,60\n",
+        "\"m\",\"n\",\"k\",\"trans_a\",\"count\",\"note\"\n\"10\",20,30,1,5,\"a, "
+        "\"\"b\"\"\nc\"\n40,50,60,0,1,\n",
+        ",m,n,k,trans_a,count\n0,10.0,20.0,30.0,True,5.0\n1,40.0,50.0,60.0,False,1.0\n",
+        "m,n,k,trans_a,count\n10,20,30,1,2\n40,50,60,0,1\nm,n,k,trans_a,count\n10,20,30,1,3\n",
+        "operation,precision,m,n,k,trans_a,count\nqkv,fp32,10,20,30,1,5\ngemm,32,40,50,60,0,1\n",
+    };
+    (void)state;
+    tb_problem first = made_up_gemm(CLBLAS_F32, 10, 20, 30), second = made_up_gemm(CLBLAS_F32, 40, 50, 60);
+    first.field[TB_GEMM_TRANS_A] = 1;
+    for (size_t i = 0; i < TB_COUNT(files); i++) {
+        tb_shapes shapes;
+        assert_success(read_bytes(files[i], strlen(files[i]), &shapes));
+        tb_shapes_merge(&shapes);
+        if (shapes.count != 2 || !tb_problem_equal(&shapes.items[0].problem, &first) ||
+            !tb_problem_equal(&shapes.items[1].problem, &second) || shapes.items[0].count != 5 ||
+            shapes.items[1].count != 1)
+            fail_msg("misread: %s", files[i]);
+        tb_shapes_close(&shapes);
+    }
+}
+
+static void a_bad_list_is_named_by_line_and_cause(void **state)
+{
+    static const char *const files[][2] = {
+        {"", "no header row"},
+        {"m,n,k\n", "no gemm shape"},
+        {"m,n\n1,2\n", "line 1: the header has no column \"k\""},
+        {"m,n,k,N\n1,2,3,4\n", "two columns are named \"n\""},
+        {"m,n,k\r\n1,2,3\r\n\r\n1,two,3\r\n", "line 4: n is \"two\""},
+        {"m,n,k\n1,-2,3\n", "line 2: n is \"-2\""},
+        {"m,n,k\n1,,3\n", "line 2: n is empty"},
+        {"m,n,k\n0,2,3\n", "line 2: m is 0"},
+        {"m;n;k\n1.000;2;3\n", "line 2: m is \"1.000\""},
+        {"m,n,k\n1,024,2,3\n", "line 2: 4 cells"},
+        {"m,n,k\n1,2,\"3\n4,5,6\n", "line 2: a quote is never closed"},
+        {"m,n,k,note\n1,2,3,\"two\nlines\"\n1,2,99999999999999999999\n", "line 4: k is"},
+        {"m,n,k,precision\n1,2,3,int8\n", "line 2: precision"},
+    };
+    (void)state;
+    tb_shapes shapes;
+    for (size_t i = 0; i < TB_COUNT(files); i++)
+        assert_refused(read_bytes(files[i][0], strlen(files[i][0]), &shapes), CLBLAS_BAD_FILE, files[i][1]);
+    assert_refused(read_bytes("\xff\xfem\0,\0n\0", 8, &shapes), CLBLAS_BAD_FILE, "UTF-16");
+}
+
+static void a_list_has_a_limit(void **state)
+{
+    enum { LINE = 6 };
+    (void)state;
+    char *text = tb_allocate(TB_MAX_SHAPES + 3, LINE), *end = text;
+    for (size_t i = 0; i < TB_MAX_SHAPES + 2; i++)
+        end = stpcpy(end, i ? "1,2,3\n" : "m,n,k\n");
+    tb_shapes shapes;
+    assert_refused(read_bytes(text, strlen(text), &shapes), CLBLAS_BAD_FILE, "limit of 100000 rows");
+    assert_success(read_bytes(text, strlen(text) - LINE, &shapes));
+    tb_shapes_close(&shapes);
+    free(text);
+}
+
+static void every_shape_has_one_shard(void **state)
+{
+    (void)state;
+    for (uint64_t count = 1; count < 8; count++)
+        for (size_t rank = 0; rank < 30; rank++) {
+            int owners = 0;
+            for (uint64_t index = 0; index < count; index++)
+                owners += tb_shard_owns(&(tb_shard){.index = index, .count = count}, rank);
+            assert_int_equal(owners, 1);
+        }
+}
+
+static void mpirun_within_a_slurm_job_gives_the_rank(void **state)
+{
+    static const char *const variables[][2] = {{"SLURM_PROCID", "0"},
+                                               {"SLURM_NTASKS", "2"},
+                                               {"OMPI_COMM_WORLD_RANK", "5"},
+                                               {"OMPI_COMM_WORLD_SIZE", "8"},
+                                               {"OMPI_COMM_WORLD_LOCAL_RANK", "1"}};
+    (void)state;
+    for (size_t i = 0; i < TB_COUNT(variables); i++)
+        setenv(variables[i][0], variables[i][1], 1);
+    tb_shard shard;
+    assert_success(tb_shard_parse("auto", &shard));
+    assert_true(shard.index == 5 && shard.count == 8 && shard.local_rank == 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_way_of_saving_gives_the_same_list),
+        cmocka_unit_test(a_bad_list_is_named_by_line_and_cause),
+        cmocka_unit_test(a_list_has_a_limit),
+        cmocka_unit_test(every_shape_has_one_shard),
+        cmocka_unit_test(mpirun_within_a_slurm_job_gives_the_rank),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
