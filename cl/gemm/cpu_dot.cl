@@ -5,9 +5,6 @@
  * Y streams from memory once, TILE_COLUMNS columns at a time, and X stays in the cache. */
 #include "gemm/cpu/sides.h"
 
-#define LINE_ELEMENTS (LINE_BYTES / ELEMENT_BYTES)
-
-/* A single row is often adjacent in memory although it is not stored as a column. */
 INLINE vector load_x(global const element *first, long k_step, long l)
 {
     if (k_step == 1)
@@ -51,17 +48,17 @@ INLINE void multiply_vectors(tile *t, long x_step, long l)
 }
 
 /* Returns how far along k it got. Near a column's end, the prefetches turn to the next tile's column. */
-INLINE long multiply_lines(tile *t, const block *it)
+INLINE long multiply_lines(tile *t, const block *it, long x_step)
 {
     long l = 0, ahead = min((long)AHEAD_BYTES / ELEMENT_BYTES, it->depth);
     for (; l + LINE_ELEMENTS <= it->depth; l += LINE_ELEMENTS) {
-        long next = l + ahead < it->depth ? l + ahead : l + ahead - it->depth + TILE_COLUMNS * it->y.line_step;
+        long next = l + ahead < it->depth ? l + ahead : l + ahead - it->depth + TILE_COLUMNS * it->y_ld;
         UNROLL
         for (int j = 0; j < TILE_COLUMNS && AHEAD_BYTES; j++)
             prefetch_line(t->y[j] + next);
         UNROLL
         for (int i = 0; i < LINE_ELEMENTS; i += LANES)
-            multiply_vectors(t, it->x.k_step, l + i);
+            multiply_vectors(t, x_step, l + i);
     }
     return l;
 }
@@ -72,11 +69,12 @@ INLINE void multiply_tile(const block *it, int row, int column)
     UNROLL
     for (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++) {
         int i = n % TILE_ROWS, j = n / TILE_ROWS;
-        t.x[i] = side_at(it->x, min(row + i, it->rows - 1), 0).first;
-        t.y[j] = side_at(it->y, min(column + j, it->columns - 1), 0).first;
+        t.x[i] = x_at(it, min(row + i, it->rows - 1), 0).first;
+        t.y[j] = y_at(it, min(column + j, it->columns - 1), 0).first;
         t.sums[j][i] = 0;
     }
-    long done = multiply_lines(&t, it);
+    /* A single row is often adjacent in memory although it is not stored as a column. */
+    long done = X_K_MAJOR || it->x_ld == 1 ? multiply_lines(&t, it, 1) : multiply_lines(&t, it, it->x_ld);
     real sums[TILE_COLUMNS][TILE_ROWS];
     UNROLL
     for (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++)
@@ -85,15 +83,20 @@ INLINE void multiply_tile(const block *it, int row, int column)
         for (int i = 0; i < min(TILE_ROWS, it->rows - row); i++) {
             real sum = sums[j][i];
             for (long l = done; l < it->depth; l++)
-                sum += widen(*side_at(it->x, row + i, l).first) * widen(*side_at(it->y, column + j, l).first);
+                sum += widen(*x_at(it, row + i, l).first) * widen(*y_at(it, column + j, l).first);
             store_sum(it, row + i, column + j, sum);
         }
 }
 
-ONE_ITEM void gemm(GEMM_PARAMETERS(tb_cpu_schedule))
+COMPILED_ONCE void multiply_block(block it)
 {
-    block it = find_block(a, b, c, bias, table, scratch, &operands, &schedule);
     for (int column = 0; column < it.columns; column += TILE_COLUMNS)
         for (int row = 0; row < it.rows; row += TILE_ROWS)
             multiply_tile(&it, row, column);
+}
+
+ONE_ITEM void gemm(GEMM_PARAMETERS(tb_cpu_schedule))
+{
+    for (ulong piece = get_group_id(0); piece < schedule.pieces; piece = next_piece(control, &schedule))
+        multiply_block(find_block(a, b, c, bias, table, scratch, &operands, &schedule, piece));
 }

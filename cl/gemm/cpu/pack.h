@@ -1,16 +1,37 @@
 /* Copies of X and Y in the order in which cpu.cl's register tiles read them, widened to reals.
  *
- * A complex product becomes a real one of twice the depth: X(row, l) is packed as two layers, x and i x, which
- * the real and the imaginary part of Y(column, l) multiply. */
+ * A complex product becomes a real one of twice the depth: X(row, l) is packed as two layers, x and i x,
+ * which the real and the imaginary part of Y(column, l) multiply. */
 #ifndef TB_CL_GEMM_CPU_PACK_H
 #define TB_CL_GEMM_CPU_PACK_H
 
 #include "gemm/cpu/sides.h"
 
+/* A CPU's own prefetcher loses the trail at the end of each short run, so packing asks for the runs to come.
+ */
+#define AHEAD_BYTES 3072
+
+INLINE int layers_ahead(int run_elements)
+{
+    return min(CEIL_DIV(AHEAD_BYTES / ELEMENT_BYTES, run_elements), 16);
+}
+
+/* In vectors. */
+INLINE int x_tile_pitch(int depth)
+{
+    return depth * PARTS * TILE_VECTORS + TB_CPU_PAD_BYTES / VECTOR_BYTES;
+}
+
+/* In numbers. */
+INLINE int y_tile_pitch(int depth)
+{
+    return depth * TILE_COLUMNS + TB_CPU_PAD_BYTES / NUMBER_BYTES;
+}
+
 /* Where a row starts in packed X: tile by tile, then layer by layer. */
 INLINE local number *packed_row(local vector *packed, int depth, int row)
 {
-    return (local number *)packed + (row / TILE_ROWS * depth * PARTS * TILE_ROWS + row % TILE_ROWS);
+    return (local number *)(packed + row / TILE_ROWS * x_tile_pitch(depth)) + row % TILE_ROWS;
 }
 
 INLINE void pack_number(local number *row, int l, element value)
@@ -49,11 +70,13 @@ INLINE void pack_rows_singly(side x, int first, int rows, int depth, local vecto
 INLINE void pack_adjacent_rows(side x, int rows, int depth, local vector *packed)
 {
     int tiles = rows / TILE_ROWS, more_vectors = rows % TILE_ROWS / VECTOR_NUMBERS;
+    long ahead = layers_ahead(rows) * x.k_step;
     for (int l = 0; l < depth; l++) {
         global const element *from = x.first + l * x.k_step;
         local vector *to = packed + l * PARTS * TILE_VECTORS;
         NO_UNROLL
-        for (int tile = 0; tile < tiles; tile++, from += TILE_ROWS, to += depth * PARTS * TILE_VECTORS) {
+        for (int tile = 0; tile < tiles; tile++, from += TILE_ROWS, to += x_tile_pitch(depth)) {
+            prefetch_elements(from + ahead, TILE_ROWS);
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++)
                 pack_vector(to + v, load_vector(from + v * VECTOR_NUMBERS));
@@ -76,6 +99,9 @@ INLINE void pack_four_rows(side x, int first, int rows, int depth, local vector 
         from[i] = x.first + min(first + i, rows - 1) * x.line_step;
     long l = 0;
     for (; l + 4 <= depth; l += 4) {
+        UNROLL
+        for (int i = 0; i < 16; i += LINE_ELEMENTS) /* the next four rows, in turn */
+            prefetch_line(from[0] + (4 + (l + i) / 4 % 4) * x.line_step + l);
         quad p = load_quad(from[0] + l), q = load_quad(from[1] + l);
         quad r = load_quad(from[2] + l), s = load_quad(from[3] + l);
         *(local quad *)(to + l * TILE_ROWS) = (quad)(p.s0, q.s0, r.s0, s.s0);
@@ -118,11 +144,14 @@ INLINE void widen_columns(side y, int columns, int depth, local number *packed)
 INLINE void pack_adjacent_columns(side y, int columns, int depth, local number *packed)
 {
     int tiles = columns / TILE_COLUMNS;
+    long ahead = layers_ahead(STRIP_COLUMNS) * y.k_step;
     for (int l = 0; l < depth; l++) {
         global const element *from = y.first + l * y.k_step;
+        prefetch_elements(from + ahead, STRIP_COLUMNS);
+        prefetch_line(from + ahead + STRIP_COLUMNS - 1);
         local number *to = packed + l * TILE_COLUMNS;
         NO_UNROLL
-        for (int tile = 0; tile < tiles; tile++, from += TILE_COLUMNS, to += depth * TILE_COLUMNS) {
+        for (int tile = 0; tile < tiles; tile++, from += TILE_COLUMNS, to += y_tile_pitch(depth)) {
             number layer[TILE_COLUMNS];
             UNROLL
             for (int j = 0; j < TILE_COLUMNS; j++)

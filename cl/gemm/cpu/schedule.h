@@ -5,13 +5,22 @@
 /* Register tiles of Y that are packed together: enough for whole cache lines. */
 #define TB_CPU_STRIP_TILES 8
 
+/* Follows each packed tile. Without it, the same layer of every tile falls into one set of the cache. */
+#define TB_CPU_PAD_BYTES 64
+
+/* The local memory that cpu_axpy.cl has for its sums, and the most columns that it takes. */
+#define TB_CPU_AXPY_KB 32
+#define TB_CPU_AXPY_COLUMNS 64
+
 /* Rows belong to X and columns to Y (sides.h). Each side's tiles are dealt evenly to its blocks. */
 typedef struct {
     tb_word row_tiles, row_blocks;
     tb_word column_tiles, column_blocks;
-    tb_word slices, slice_depth; /* each slice of k has its own work-groups */
+    tb_word slices, slice_depth;
+    tb_word pieces;              /* blocks of all slices and products */
     tb_word step_depth;          /* the part of k that is packed at once */
     tb_word y_start, sums_start; /* in local memory, in vectors */
+    tb_word sums_in_c;           /* between steps the sums wait in C, not in local memory */
     tb_word sum_groups;          /* of sum_slices, for each product */
 } tb_cpu_schedule;
 

@@ -1,8 +1,9 @@
-/* The CPU families compute   sums(row, column) = sum over l of X(row, l) Y(column, l),   where X is op(A) and Y
- * is op(B) transposed, or with SWAP the reverse, which makes the sums C transposed.
+/* The CPU families compute   sums(row, column) = sum over l of X(row, l) Y(column, l),   where X is op(A) and
+ * Y is op(B) transposed, or with SWAP the reverse, which makes the sums C transposed.
  *
- * A work-group of one work-item owns a block of rows and columns, for one slice of k and one product. Where
- * k is sliced, the blocks' sums go to scratch, and sum_slices adds them up in the order of the slices.
+ * A piece of work is a block of rows and columns, for one slice of k and one product. A work-group of one
+ * work-item does a whole piece, so the order of summation does not depend on which one gets it. Where k is
+ * sliced, the blocks' sums go to scratch, and sum_slices adds them up in the order of the slices.
  *
  * The family defines TILE_ROWS and TILE_COLUMNS first. */
 #ifndef TB_CL_GEMM_CPU_SIDES_H
@@ -23,6 +24,9 @@
 
 #define ONE_ITEM kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 
+/* PoCL generates code for three copies of each kernel, but shares the functions that they call. */
+#define COMPILED_ONCE static __attribute__((noinline))
+
 /* X or Y from some position on. One of the steps is 1, which the compiler knows. */
 typedef struct {
     global const element *first;
@@ -30,7 +34,8 @@ typedef struct {
 } side;
 
 typedef struct {
-    side x, y;
+    global const element *x, *y;
+    long x_ld, y_ld;
     int rows, columns;
     long depth;
     output out;
@@ -49,37 +54,53 @@ INLINE side whole_side(global const element *first, long ld, bool k_major)
     return (side){first, k_major ? ld : 1, k_major ? 1 : ld};
 }
 
-/* Prefetches `lines` rows or columns over `depth`. */
-INLINE prefetcher prefetch_side(side s, bool k_major, int lines, int depth, int calls)
+INLINE side x_at(const block *it, long row, long l)
 {
-    return k_major ? prefetch_runs(s.first, depth, lines, s.line_step, calls)
-                   : prefetch_runs(s.first, lines, depth, s.k_step, calls);
+    return side_at(whole_side(it->x, it->x_ld, X_K_MAJOR), row, l);
+}
+
+INLINE side y_at(const block *it, long column, long l)
+{
+    return side_at(whole_side(it->y, it->y_ld, Y_K_MAJOR), column, l);
+}
+
+/* Where there are more pieces than work-groups, whichever is free takes the next: cores differ in speed, by
+ * design or because they are shared. Each finished piece draws one ticket, and the last resets the counter.
+ */
+INLINE ulong next_piece(global uint *counter, const tb_cpu_schedule *s)
+{
+    if (get_num_groups(0) == s->pieces)
+        return s->pieces;
+    uint ticket = atomic_inc(counter);
+    if (ticket == s->pieces - 1)
+        atomic_xchg(counter, 0);
+    return get_num_groups(0) + ticket;
 }
 
 INLINE block find_block(global const element *a, global const element *b, global result *c,
                         global const result *bias, global const tb_gemm_listing *table, global uchar *scratch,
-                        const tb_gemm_operands *o, const tb_cpu_schedule *s)
+                        const tb_gemm_operands *o, const tb_cpu_schedule *s, ulong piece)
 {
-    ulong group = get_group_id(0), blocks = s->row_blocks * s->column_blocks;
-    ulong i = group % s->row_blocks, j = group % blocks / s->row_blocks;
-    ulong slice = group / blocks % s->slices, product = group / blocks / s->slices;
+    ulong blocks = s->row_blocks * s->column_blocks;
+    ulong i = piece % s->row_blocks, j = piece % blocks / s->row_blocks;
+    ulong slice = piece / blocks % s->slices, product = piece / blocks / s->slices;
     long all_rows = SWAP ? o->n : o->m, all_columns = SWAP ? o->m : o->n, l = slice * s->slice_depth;
     long row = i * s->row_tiles / s->row_blocks * TILE_ROWS;
     long column = j * s->column_tiles / s->column_blocks * TILE_COLUMNS;
-    side of_a = whole_side(a + a_start(o, table, product), o->a.ld, A_K_MAJOR);
-    side of_b = whole_side(b + b_start(o, table, product), o->b.ld, B_K_MAJOR);
+    a += a_start(o, table, product);
+    b += b_start(o, table, product);
 
-    block it;
-    it.x = side_at(SWAP ? of_b : of_a, row, l);
-    it.y = side_at(SWAP ? of_a : of_b, column, l);
+    block it = {SWAP ? b : a, SWAP ? a : b, SWAP ? o->b.ld : o->a.ld, SWAP ? o->a.ld : o->b.ld};
+    it.x = x_at(&it, row, l).first;
+    it.y = y_at(&it, column, l).first;
     it.rows = min((long)((i + 1) * s->row_tiles / s->row_blocks * TILE_ROWS), all_rows) - row;
-    it.columns = min((long)((j + 1) * s->column_tiles / s->column_blocks * TILE_COLUMNS), all_columns) - column;
+    it.columns =
+        min((long)((j + 1) * s->column_tiles / s->column_blocks * TILE_COLUMNS), all_columns) - column;
     it.depth = min(s->slice_depth, o->k - l);
     it.out = output_at(c, bias, table, o, product, SWAP ? column : row, SWAP ? row : column);
     it.partial_ld = all_rows;
-    it.partial = 0;
     if (s->slices > 1)
-        it.partial = (global number *)scratch + (group / blocks * all_columns + column) * all_rows + row;
+        it.partial = (global number *)scratch + (piece / blocks * all_columns + column) * all_rows + row;
     return it;
 }
 
@@ -89,6 +110,42 @@ INLINE void store_sum(const block *it, int row, int column, number sum)
         it->partial[column * it->partial_ld + row] = sum;
     else
         store_element(&it->out, SWAP ? column : row, SWAP ? row : column, sum);
+}
+
+#define STORES_VECTORS (!SWAP && !IS_16_BIT && !IS_COMPLEX && !BIAS && !ACTIVATION && !LISTED)
+
+#if STORES_VECTORS
+INLINE void store_whole_columns(const output *out, int row, int column, int columns, local const vector *sums)
+{
+    NO_UNROLL
+    for (int j = 0; j < columns; j++) {
+        global loose_vector *c = (global loose_vector *)(out->c + (column + j) * out->ld + row);
+        UNROLL
+        for (int v = 0; v < TILE_ROWS / LANES; v++) {
+            vector x = out->alpha * *sums++;
+            c[v] = out->beta == 0 ? x : vector_fma(out->beta, c[v], x);
+        }
+    }
+}
+#endif
+
+/* Part of a tile, whose columns are TILE_ROWS apart in `sums`. The inner loop runs along C's columns. */
+INLINE void store_sums(const block *it, int row, int column, int rows, int columns, local const number *sums)
+{
+#if STORES_VECTORS
+    if (rows == TILE_ROWS && !it->partial) {
+        store_whole_columns(&it->out, row, column, columns, (local const vector *)sums);
+        return;
+    }
+#endif
+    NO_UNROLL
+    for (int outer = 0; outer < (SWAP ? rows : columns); outer++) {
+        NO_UNROLL
+        for (int inner = 0; inner < (SWAP ? columns : rows); inner++) {
+            int i = SWAP ? outer : inner, j = SWAP ? inner : outer;
+            store_sum(it, row + i, column + j, sums[j * TILE_ROWS + i]);
+        }
+    }
 }
 
 ONE_ITEM void sum_slices(GEMM_PARAMETERS(tb_cpu_schedule))

@@ -6,6 +6,7 @@
 
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define LINE_BYTES 64
+#define LINE_ELEMENTS (LINE_BYTES / ELEMENT_BYTES)
 
 #if VECTOR_BYTES == 16 && IS_DOUBLE
 #define LANES 2
@@ -52,7 +53,8 @@ INLINE quad load_quad(global const element *from)
     return LOAD_REALS(4, loose_quad, from);
 }
 
-/* mad() does not fuse and some compilers split a * b + c, but without the instruction fma() is a slow call. */
+/* mad() does not fuse and some compilers split a * b + c, but without the instruction fma() is a slow call.
+ */
 INLINE vector vector_fma(vector a, vector b, vector c)
 {
 #if defined __SSE2__ && !defined __FMA__
@@ -62,50 +64,21 @@ INLINE vector vector_fma(vector a, vector b, vector c)
 #endif
 }
 
-/* Into the second-level cache. PoCL's prefetch() does nothing, but its compiler has the built-in. */
+/* PoCL's prefetch() does nothing, but its compiler has the built-in. */
 INLINE void prefetch_line(global const void *address)
 {
 #if defined __clang__ && (defined __x86_64__ || defined __aarch64__)
-    __builtin_prefetch((const void *)(size_t)address, 0, 2);
+    __builtin_prefetch((const void *)(size_t)address, 0, 3);
 #else
     prefetch((global const uchar *)address, 1);
 #endif
 }
 
-/* Walks the cache lines of some equally spaced runs of memory, a few at a time, between multiplications. */
-typedef struct {
-    global const uchar *next, *run_end;
-    long run_bytes, stride;
-    int lines_left, rate;
-} prefetcher;
-
-/* It will have finished after `calls` calls of prefetch_some(). */
-INLINE prefetcher prefetch_runs(global const element *first, int length, int runs, long ld, int calls)
+INLINE void prefetch_elements(global const element *first, const int count)
 {
-    prefetcher p;
-    p.run_bytes = length * ELEMENT_BYTES;
-    p.stride = ld * ELEMENT_BYTES;
-    p.next = (global const uchar *)first;
-    if (((size_t)first | p.stride) % LINE_BYTES)
-        p.run_bytes += LINE_BYTES - ELEMENT_BYTES;
-    p.run_bytes = CEIL_DIV(p.run_bytes, LINE_BYTES) * LINE_BYTES;
-    p.run_end = p.next + p.run_bytes;
-    p.lines_left = p.run_bytes / LINE_BYTES * runs;
-    p.rate = CEIL_DIV(p.lines_left, calls);
-    return p;
-}
-
-INLINE void prefetch_some(prefetcher *p)
-{
-    NO_UNROLL
-    for (int count = MIN(p->rate, p->lines_left); count > 0; count--, p->lines_left--) {
-        prefetch_line(p->next);
-        p->next += LINE_BYTES;
-        if (p->next == p->run_end) {
-            p->run_end += p->stride;
-            p->next = p->run_end - p->run_bytes;
-        }
-    }
+    UNROLL
+    for (int i = 0; i < count; i += LINE_ELEMENTS)
+        prefetch_line(first + i);
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 extern const char tb_cl_gemm_cpu[];
 
-enum { TILE_VECTORS = TB_CPU_PARAM_COUNT, TILE_COLUMNS, LOCAL_KB, BLOCK_KB, STEP_K };
+enum { TILE_VECTORS = TB_CPU_PARAM_COUNT, TILE_COLUMNS, LOCAL_KB, BLOCK_KB, STEP_K, SUMS_IN_C };
 
 static const tb_param params[] = {
     TB_CPU_PARAMS,
@@ -16,7 +16,9 @@ static const tb_param params[] = {
     {"LOCAL_KB", TB_VALUES(16, 32, 64, 128, 256, 512, 1024, 2048), false, "local memory, in KiB"},
     {"BLOCK_KB", TB_VALUES(4, 8, 16, 32, 64, 96, 128, 192, 256, 384, 512, 768), true,
      "the most of it that packed X takes"},
-    {"STEP_K", TB_VALUES(16, 32, 64, 128, 192, 256, 384, 512, 1024, 2048), true, "the most layers of k in a step"},
+    {"STEP_K", TB_VALUES(16, 32, 64, 128, 192, 256, 384, 512, 1024, 2048), true,
+     "the most layers of k in a step"},
+    {"SUMS_IN_C", TB_VALUES(0, 1), true, "1: between steps the sums wait in C, where it can hold them"},
 };
 
 enum { KIB = 1024, MOST_SUMS = 28 };
@@ -26,21 +28,40 @@ static uint64_t parts(const tb_problem *problem)
     return tb_problem_type(problem)->is_complex ? 2 : 1;
 }
 
+static uint64_t tile_rows(const tb_problem *problem, const int *v)
+{
+    return (uint64_t)v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->sum_bytes;
+}
+
 static uint64_t x_tile_bytes(const tb_problem *problem, const int *v, uint64_t depth)
 {
     return depth * parts(problem) * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
+}
+
+static uint64_t x_block_bytes(const tb_problem *problem, const int *v, const tb_cpu_work *w)
+{
+    return w->most_row_tiles * (x_tile_bytes(problem, v, w->step_depth) + TB_CPU_PAD_BYTES);
 }
 
 static uint64_t y_strip_bytes(const tb_problem *problem, const int *v, uint64_t depth)
 {
     const tb_type *type = tb_problem_type(problem);
     uint64_t tiles = tb_cpu_work_of(problem, v).y.k_major ? type->bytes == 2 : TB_CPU_STRIP_TILES;
-    return tb_round_up(tiles * v[TILE_COLUMNS] * depth * type->sum_bytes, v[TB_CPU_VECTOR_BYTES]);
+    return tb_round_up(tiles * (v[TILE_COLUMNS] * depth * type->sum_bytes + TB_CPU_PAD_BYTES),
+                       v[TB_CPU_VECTOR_BYTES]);
 }
 
 static uint64_t sums_tile_bytes(const int *v)
 {
     return (uint64_t)v[TILE_COLUMNS] * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
+}
+
+/* As STORES_VECTORS in cl/gemm/cpu/sides.h. */
+static bool c_can_hold_sums(const tb_problem *problem, const int *v)
+{
+    const uint64_t *f = problem->field;
+    return (f[TB_PRECISION] == CLBLAS_F32 || f[TB_PRECISION] == CLBLAS_F64) && !v[TB_CPU_SWAP] &&
+           !f[TB_GEMM_BIAS] && !f[TB_GEMM_ACTIVATION] && !f[TB_GEMM_LISTED];
 }
 
 /* A core does two vector multiply-adds or loads in a cycle, and each sum can take one every fourth cycle. */
@@ -49,22 +70,27 @@ static void estimate_cycles(const tb_problem *problem, const int *v, tb_cpu_work
     double words = tb_problem_type(problem)->sum_bytes / 4.0;
     double vectors = v[TILE_VECTORS], columns = v[TILE_COLUMNS];
     w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4);
+    if (w->y.k_major && columns > 4) /* columns a power of two apart then fill a set of the cache */
+        w->tile_cycles *= 1.04;
     w->x.cycles = words * (w->x.k_major ? 0.5 : 0.3);
     w->y.cycles = words * (w->y.k_major ? 0.1 : 0.5);
+    w->x.edge_waste = vectors > 1 ? 0.35 : 1;
+    w->y.edge_waste = 0.3;
     w->store_cycles = v[TB_CPU_SWAP] ? 3 : 0.3 * words;
 }
 
 static tb_cpu_work work_of(const tb_problem *problem, const int *v)
 {
     tb_cpu_work w = tb_cpu_work_of(problem, v);
-    w.x.tile = v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->sum_bytes;
+    w.x.tile = tile_rows(problem, v);
     w.y.tile = v[TILE_COLUMNS];
     w.step_depth = tb_min(v[STEP_K], tb_round_up(tb_max(problem->field[TB_GEMM_K], 1), 16));
     uint64_t x_tile = x_tile_bytes(problem, v, w.step_depth);
     w.most_row_tiles = tb_min((uint64_t)v[BLOCK_KB] * KIB / x_tile, tb_ceil_div(w.x.lines, w.x.tile));
-    uint64_t packed = w.most_row_tiles * x_tile + y_strip_bytes(problem, v, w.step_depth);
+    uint64_t packed = x_block_bytes(problem, v, &w) + y_strip_bytes(problem, v, w.step_depth);
     uint64_t local = (uint64_t)v[LOCAL_KB] * KIB;
     w.most_tiles = packed < local ? (local - packed) / sums_tile_bytes(v) : 0;
+    w.sums_in_c = v[SUMS_IN_C] && c_can_hold_sums(problem, v);
     estimate_cycles(problem, v, &w);
     return w;
 }
@@ -102,7 +128,7 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     return v[TB_CPU_VECTOR_BYTES] == tb_cpu_vector_bytes(device) && v[LOCAL_KB] == usable_local_kb(device) &&
            sums + v[TILE_VECTORS] + 1 <= registers && fills_registers && v[TB_CPU_SPLIT_K] &&
            16 * v[BLOCK_KB] >= v[LOCAL_KB] && 2 * v[BLOCK_KB] <= v[LOCAL_KB] &&
-           (v[STEP_K] >= 64 || v[LOCAL_KB] < 128);
+           (v[STEP_K] >= 64 || v[LOCAL_KB] < 128) && (!v[SUMS_IN_C] || w.sums_in_c);
 }
 
 /* The largest of a parameter's values that is at most `limit`, else its first. */
@@ -114,12 +140,20 @@ static int value_up_to(int param, uint64_t limit)
     return params[param].values[i];
 }
 
-/* Drivers give the second-level cache's size, or a part of it, as their local memory's. Packed X takes a
- * quarter. Y's tile and one of X's share the first level, which 256 layers of reals leave room for. */
+/* Drivers give the second-level cache's size, or a part of it, as their local memory's. Packed X takes half,
+ * or a quarter where its next step is prefetched for much of the time. A Y that is read in place streams
+ * best in deep steps. One that is packed again for each block wants many rows in a block instead. */
 static void suggest_blocks(const tb_problem *problem, int *v)
 {
-    v[BLOCK_KB] = value_up_to(BLOCK_KB, v[LOCAL_KB] / 4);
-    v[STEP_K] = value_up_to(STEP_K, 256 / parts(problem));
+    enum { FEW_COLUMNS = 256, SHALLOW_STEP = 256, DEEP_STEP_TILES = 5 };
+    tb_cpu_work w = tb_cpu_work_of(problem, v);
+    uint64_t row_tiles = tb_ceil_div(w.x.lines, tile_rows(problem, v));
+    bool x_is_prefetched = !w.x.k_major && w.y.lines <= FEW_COLUMNS && row_tiles > DEEP_STEP_TILES;
+    v[BLOCK_KB] = value_up_to(BLOCK_KB, v[LOCAL_KB] / (x_is_prefetched ? 4 : 2));
+    uint64_t deep =
+        (uint64_t)v[BLOCK_KB] * KIB / x_tile_bytes(problem, v, tb_min(row_tiles, DEEP_STEP_TILES));
+    v[STEP_K] = value_up_to(STEP_K, w.y.k_major && !x_is_prefetched ? deep : SHALLOW_STEP / parts(problem));
+    v[SUMS_IN_C] = !w.y.k_major && w.y.lines > FEW_COLUMNS && c_can_hold_sums(problem, v);
     while (v[STEP_K] > params[STEP_K].values[0] &&
            (2 * x_tile_bytes(problem, v, v[STEP_K]) > (uint64_t)v[BLOCK_KB] * KIB ||
             4 * y_strip_bytes(problem, v, v[STEP_K]) > (uint64_t)v[LOCAL_KB] * KIB))
@@ -145,7 +179,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *val
         tb_cpu_work w = work_of(problem, v);
         tb_cpu_schedule schedule;
         double cycles = tb_cpu_divide(device, problem, &w, &schedule);
-        if (cycles < 0.97 * best) {
+        if (cycles < 0.98 * best) {
             best = cycles;
             memcpy(values, v, TB_COUNT(params) * sizeof *v);
         }
@@ -158,7 +192,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_cpu_work w = work_of(problem, v);
     tb_cpu_schedule s;
     tb_cpu_divide(device, problem, &w, &s);
-    s.y_start = w.most_row_tiles * x_tile_bytes(problem, v, w.step_depth) / v[TB_CPU_VECTOR_BYTES];
+    s.y_start = x_block_bytes(problem, v, &w) / v[TB_CPU_VECTOR_BYTES];
     s.sums_start = s.y_start + y_strip_bytes(problem, v, w.step_depth) / v[TB_CPU_VECTOR_BYTES];
     tb_cpu_plan(device, problem, &w, &s, made);
 }

@@ -20,13 +20,15 @@ enum { TB_CPU_VECTOR_BYTES, TB_CPU_SWAP, TB_CPU_SPLIT_K, TB_CPU_PARAM_COUNT };
 
 /* They use unaligned loads and 64-bit indices throughout. */
 #define TB_CPU_IGNORED_FIELDS                                                                                \
-    (1U << TB_GEMM_ALIGN_A | 1U << TB_GEMM_ALIGN_B | 1U << TB_GEMM_ALIGN_C | 1U << TB_GEMM_WIDE | 1U << TB_GEMM_TF32)
+    (1U << TB_GEMM_ALIGN_A | 1U << TB_GEMM_ALIGN_B | 1U << TB_GEMM_ALIGN_C | 1U << TB_GEMM_WIDE |            \
+     1U << TB_GEMM_TF32)
 
 typedef struct {
     uint64_t lines; /* rows or columns */
     bool k_major;
-    uint64_t tile; /* lines in a register tile */
-    double cycles; /* to bring one element of it to a block */
+    uint64_t tile;     /* lines in a register tile */
+    double cycles;     /* to bring one element of it to a block */
+    double edge_waste; /* the most that a partly empty tile costs beyond its filled part, in tiles */
 } tb_cpu_side;
 
 /* A problem as one config sees it. Cycles are estimates, of use only against each other. */
@@ -38,9 +40,13 @@ typedef struct {
     double tile_cycles;  /* for one layer of k */
     double store_cycles; /* for one element of C */
     bool may_split;
+    bool sums_in_c; /* which lifts most_tiles where k is not sliced */
 } tb_cpu_work;
 
-/* Gives the sides' lines and layouts, and may_split. */
+/* Gives the sides' lines and layouts, with all of k in one step. */
+tb_cpu_work tb_cpu_sides(const tb_problem *problem, bool swap);
+
+/* The same for a config, with may_split. */
 tb_cpu_work tb_cpu_work_of(const tb_problem *problem, const int *values);
 
 /* The division that should end first. Returns the cycles that it should take. */

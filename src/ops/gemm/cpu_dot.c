@@ -10,20 +10,22 @@ static const tb_param params[] = {
     TB_CPU_PARAMS,
     {"TILE_ROWS", TB_VALUES(1, 2, 3, 4), false, "rows of X in a register tile"},
     {"TILE_COLUMNS", TB_VALUES(1, 2, 3, 4, 6, 8), false, "columns of Y in a register tile"},
-    {"AHEAD_BYTES", TB_VALUES(0, 256, 512, 1024, 2048), false, "how far ahead Y is prefetched; 0: not at all"},
+    {"AHEAD_BYTES", TB_VALUES(0, 256, 512, 1024, 2048), false,
+     "how far ahead Y is prefetched; 0: not at all"},
 };
 
 enum { MOST_ROWS = 16, MOST_SUMS = 24, LEAST_DEPTH = 64 };
 
 static bool suits(const tb_problem *problem, int swap)
 {
-    tb_cpu_work w = tb_cpu_work_of(problem, (int[TB_CPU_PARAM_COUNT]){[TB_CPU_SWAP] = swap});
+    tb_cpu_work w = tb_cpu_sides(problem, swap);
     return w.x.lines <= MOST_ROWS && w.y.k_major;
 }
 
 static bool serves(const tb_device *device, const tb_problem *problem)
 {
-    return tb_cpu_serves(device) && !tb_problem_type(problem)->is_complex && (suits(problem, 0) || suits(problem, 1));
+    return tb_cpu_serves(device) && !tb_problem_type(problem)->is_complex &&
+           (suits(problem, 0) || suits(problem, 1));
 }
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
@@ -52,11 +54,11 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     tb_cpu_work w = tb_cpu_work_of(problem, v);
     v[TILE_ROWS] = (int)tb_ceil_div(w.x.lines, tb_ceil_div(w.x.lines, 4));
     v[TILE_COLUMNS] = v[TILE_ROWS] > 2 && tb_cpu_vector_registers(device) == 16 ? 3 : 4;
-    v[AHEAD_BYTES] = 1024;
+    v[AHEAD_BYTES] = 512;
     /* With a vector's worth of rows, the blocked family wastes no lanes either. */
     uint64_t lanes = v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->sum_bytes;
     return tb_device_is_cpu(device) && f[TB_GEMM_K] >= LEAST_DEPTH &&
-           (w.x.lines == 1 || (w.x.k_major && w.x.lines < lanes));
+           (w.x.lines == 1 || (w.x.k_major && w.x.lines < tb_max(lanes, 8)));
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
@@ -69,7 +71,6 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     w.tile_cycles = 2 * words * v[TILE_ROWS] * v[TILE_COLUMNS] / v[TB_CPU_VECTOR_BYTES];
     w.store_cycles = 10;
     w.most_row_tiles = MOST_ROWS;
-    w.step_depth = tb_round_up(problem->field[TB_GEMM_K] + 1, 16); /* it takes all of k in one step */
     tb_cpu_schedule schedule;
     tb_cpu_divide(device, problem, &w, &schedule);
     tb_cpu_plan(device, problem, &w, &schedule, made);

@@ -1,0 +1,108 @@
+/* cpu.cl's register tile:   sums[column][vector] += X's vector * Y's number,   for each layer of a step. */
+#ifndef TB_CL_GEMM_CPU_TILE_H
+#define TB_CL_GEMM_CPU_TILE_H
+
+#include "gemm/cpu/sides.h"
+
+#define Y_IN_PLACE (Y_K_MAJOR && !IS_16_BIT)
+#define TILE_SUMS (TILE_VECTORS * TILE_COLUMNS)
+
+#if Y_IN_PLACE
+#define Y_SPACE global
+#else
+#define Y_SPACE local
+#endif
+
+/* Layers in a round of the main loop, which prefetches one cache line of each trail. */
+#define ROUND_LAYERS 4
+
+/* Equally spaced addresses that a later tile will need. Spread out between multiplications, their
+ * prefetches cost next to nothing; in a burst they would stall the core as loads do. */
+typedef struct {
+    global const element *first;
+    long stride;
+} trail;
+
+typedef struct {
+    local const vector *x;
+    Y_SPACE const real *y[TILE_COLUMNS];
+    local vector *sums;
+    int depth;
+    bool is_first; /* the sums start from zero */
+    trail x_trail, y_trail;
+} tile;
+
+INLINE void multiply_layer(const tile *t, long l, const int vectors, const int columns,
+                           vector sums[TILE_COLUMNS][TILE_VECTORS])
+{
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+        UNROLL
+        for (int j = 0; j < TILE_COLUMNS; j++) {
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                if (j < columns && v < vectors)
+                    sums[j][v] =
+                        vector_fma(t->x[(l * PARTS + part) * TILE_VECTORS + v],
+                                   t->y[j][l * (Y_K_MAJOR ? 1 : TILE_COLUMNS) * PARTS + part], sums[j][v]);
+        }
+    }
+}
+
+/* Returns how many layers it has done. */
+INLINE long multiply_rounds(const tile *t, vector sums[TILE_COLUMNS][TILE_VECTORS])
+{
+    global const element *x_ahead = t->x_trail.first, *y_ahead = t->y_trail.first;
+    long l = 0;
+    NO_UNROLL
+    for (; l < t->depth / ROUND_LAYERS * ROUND_LAYERS; l += ROUND_LAYERS) {
+        if (!X_K_MAJOR)
+            prefetch_line(x_ahead);
+        prefetch_line(y_ahead);
+        x_ahead += t->x_trail.stride;
+        y_ahead += Y_K_MAJOR ? ROUND_LAYERS : t->y_trail.stride;
+        UNROLL
+        for (int i = 0; i < ROUND_LAYERS; i++)
+            multiply_layer(t, l + i, TILE_VECTORS, TILE_COLUMNS, sums);
+    }
+    return l;
+}
+
+/* `vectors` and `columns` are constants once this is inlined. Only the whole tile is worth the time that an
+ * unrolled loop takes to compile. */
+INLINE void multiply_part(const tile *t, const int vectors, const int columns)
+{
+    vector sums[TILE_COLUMNS][TILE_VECTORS];
+    UNROLL
+    for (int i = 0; i < TILE_SUMS; i++)
+        sums[i / TILE_VECTORS][i % TILE_VECTORS] = 0;
+    long l = vectors * columns == TILE_SUMS ? multiply_rounds(t, sums) : 0;
+    NO_UNROLL
+    for (; l < t->depth; l++)
+        multiply_layer(t, l, vectors, columns, sums);
+    UNROLL
+    for (int i = 0; i < TILE_SUMS; i++)
+        if (i / TILE_VECTORS < columns && i % TILE_VECTORS < vectors)
+            t->sums[i] = sums[i / TILE_VECTORS][i % TILE_VECTORS] + (t->is_first ? 0 : t->sums[i]);
+}
+
+INLINE void multiply_columns(const tile *t, const int vectors, int columns)
+{
+    if (columns > 2 * TILE_COLUMNS / 3)
+        multiply_part(t, vectors, TILE_COLUMNS);
+    else if (columns > TILE_COLUMNS / 3)
+        multiply_part(t, vectors, 2 * TILE_COLUMNS / 3);
+    else
+        multiply_part(t, vectors, TILE_COLUMNS / 3);
+}
+
+/* A tile at the block's edge is multiplied by the smallest of a few variants that covers it. */
+INLINE void multiply_tile(const tile *t, int rows, int columns)
+{
+    if (TILE_VECTORS == 1 || rows > (TILE_VECTORS + 1) / 2 * VECTOR_NUMBERS)
+        multiply_columns(t, TILE_VECTORS, columns);
+    else
+        multiply_columns(t, (TILE_VECTORS + 1) / 2, columns);
+}
+
+#endif

@@ -1,0 +1,101 @@
+/* The CPU family for a matrix whose rows are adjacent times a few vectors (cl/gemm/cpu_axpy.cl). */
+#include "ops/gemm/cpu_blocks.h"
+#include "runtime/status.h"
+
+extern const char tb_cl_gemm_cpu_axpy[];
+
+enum { TILE_VECTORS = TB_CPU_PARAM_COUNT, TILE_LAYERS, SUMS_KB };
+
+static const tb_param params[] = {
+    TB_CPU_PARAMS,
+    {"TILE_VECTORS", TB_VALUES(1, 2, 3, 4), false, "vectors of X's rows in a register tile"},
+    {"TILE_LAYERS", TB_VALUES(3, 4, 5, 6, 8, 12), false, "layers of k in a register tile"},
+    {"SUMS_KB", TB_VALUES(4, 8, 16, 24, TB_CPU_AXPY_KB), true, "the most that a block's sums take, in KiB"},
+};
+
+enum { KIB = 1024, MOST_VECTORS = 28, LEAST_ROWS = 4 };
+
+static bool suits(const tb_problem *problem, int swap)
+{
+    tb_cpu_work w = tb_cpu_sides(problem, swap);
+    return !w.x.k_major && w.x.lines >= LEAST_ROWS && w.y.lines <= TB_CPU_AXPY_COLUMNS;
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    return tb_cpu_serves(device) && device->local_bytes >= (uint64_t)TB_CPU_AXPY_KB * KIB &&
+           !tb_problem_type(problem)->is_complex && (suits(problem, 0) || suits(problem, 1));
+}
+
+static tb_cpu_work work_of(const tb_problem *problem, const int *v)
+{
+    double words = tb_problem_type(problem)->sum_bytes / 4.0;
+    tb_cpu_work w = tb_cpu_work_of(problem, v);
+    w.x.tile = v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->sum_bytes;
+    w.y.tile = TB_CPU_AXPY_COLUMNS;
+    w.x.cycles = 0.3 * words;
+    w.y.cycles = 5;
+    w.tile_cycles = 0.6 * v[TILE_VECTORS] * w.y.lines;
+    w.store_cycles = v[TB_CPU_SWAP] ? 3 : 0.5 * words;
+    w.most_row_tiles = (uint64_t)v[SUMS_KB] * KIB / (w.y.lines * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES]);
+    return w;
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    (void)device;
+    if (!suits(problem, v[TB_CPU_SWAP]))
+        return "Y must be the thin side, and X's rows must be adjacent";
+    if (v[TILE_VECTORS] * v[TILE_LAYERS] > MOST_VECTORS)
+        return "a tile has more vectors than registers can hold";
+    tb_cpu_work w = work_of(problem, v);
+    if (w.x.lines < w.x.tile)
+        return "X has fewer rows than a tile";
+    return w.most_row_tiles ? NULL : "SUMS_KB does not hold one tile's sums";
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    (void)problem;
+    int vectors = v[TILE_VECTORS] * v[TILE_LAYERS], registers = tb_cpu_vector_registers(device);
+    return v[TB_CPU_VECTOR_BYTES] == tb_cpu_vector_bytes(device) && v[TB_CPU_SPLIT_K] && v[SUMS_KB] >= 16 &&
+           2 * vectors >= registers && vectors + v[TILE_VECTORS] + 1 <= registers;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t *f = problem->field;
+    v[TB_CPU_VECTOR_BYTES] = tb_cpu_vector_bytes(device);
+    v[TB_CPU_SWAP] = !suits(problem, 0) || (suits(problem, 1) && f[TB_GEMM_M] < f[TB_GEMM_N]);
+    v[TB_CPU_SPLIT_K] = 1;
+    v[TILE_VECTORS] = tb_cpu_vector_registers(device) == 32 ? 4 : 2;
+    v[TILE_LAYERS] = 6;
+    v[SUMS_KB] = TB_CPU_AXPY_KB;
+    /* With more columns, or with X in the cache anyway, packing X costs less than moving the sums. */
+    tb_cpu_work w = work_of(problem, v);
+    uint64_t most_columns = tb_problem_type(problem)->sum_bytes == 4 ? 32 : 24;
+    return tb_device_is_cpu(device) && w.y.lines <= most_columns && w.x.lines >= 4 * w.x.tile;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_cpu_work w = work_of(problem, v);
+    tb_cpu_schedule schedule;
+    tb_cpu_divide(device, problem, &w, &schedule);
+    tb_cpu_plan(device, problem, &w, &schedule, made);
+}
+
+const tb_family tb_gemm_cpu_axpy = {
+    .name = "cpu_axpy",
+    .revision = 1,
+    .source = tb_cl_gemm_cpu_axpy,
+    .kernels = {"gemm", "sum_slices"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = TB_CPU_IGNORED_FIELDS,
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};
