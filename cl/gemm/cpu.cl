@@ -125,11 +125,8 @@ INLINE void multiply_step(const block *it, const block_step *s)
     }
 }
 
-COMPILED_ONCE void multiply_block(block it, const tb_cpu_schedule *schedule, local vector *memory)
+COMPILED_ONCE void multiply_block(block it, block_step s, const tb_cpu_schedule *schedule)
 {
-    block_step s = {.x = memory,
-                    .y = (local number *)(memory + schedule->y_start),
-                    .sums = memory + schedule->sums_start};
     s.sums_pitch = it.depth > schedule->step_depth && !schedule->sums_in_c ? TILE_SUMS : 0;
     s.next_depth = min(it.depth, (long)schedule->step_depth);
     do {
@@ -145,7 +142,10 @@ COMPILED_ONCE void multiply_block(block it, const tb_cpu_schedule *schedule, loc
 ONE_ITEM void gemm(GEMM_PARAMETERS(tb_cpu_schedule))
 {
     local vector memory[LOCAL_KB * 1024 / VECTOR_BYTES];
+    block_step start = {.x = memory + schedule.x_start,
+                        .y = (local number *)(memory + schedule.y_start),
+                        .sums = memory + schedule.sums_start};
     for (ulong piece = get_group_id(0); piece < schedule.pieces; piece = next_piece(control, &schedule))
-        multiply_block(find_block(a, b, c, bias, table, scratch, &operands, &schedule, piece), &schedule,
-                       memory);
+        multiply_block(find_block(a, b, c, bias, table, scratch, &operands, &schedule, piece), start,
+                       &schedule);
 }

@@ -79,7 +79,8 @@ COMPILED_ONCE void multiply_block(block it, local vector *sums)
 
 ONE_ITEM void gemm(GEMM_PARAMETERS(tb_cpu_schedule))
 {
-    local vector sums[TB_CPU_AXPY_KB * 1024 / VECTOR_BYTES];
+    local vector memory[TB_CPU_AXPY_KB * 1024 / VECTOR_BYTES];
     for (ulong piece = get_group_id(0); piece < schedule.pieces; piece = next_piece(control, &schedule))
-        multiply_block(find_block(a, b, c, bias, table, scratch, &operands, &schedule, piece), sums);
+        multiply_block(find_block(a, b, c, bias, table, scratch, &operands, &schedule, piece),
+                       memory + schedule.sums_start);
 }

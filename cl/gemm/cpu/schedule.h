@@ -17,11 +17,11 @@ typedef struct {
     tb_word row_tiles, row_blocks;
     tb_word column_tiles, column_blocks;
     tb_word slices, slice_depth;
-    tb_word pieces;              /* blocks of all slices and products */
-    tb_word step_depth;          /* the part of k that is packed at once */
-    tb_word y_start, sums_start; /* in local memory, in vectors */
-    tb_word sums_in_c;           /* between steps the sums wait in C, not in local memory */
-    tb_word sum_groups;          /* of sum_slices, for each product */
+    tb_word pieces;                       /* blocks of all slices and products */
+    tb_word step_depth;                   /* the part of k that is packed at once */
+    tb_word x_start, y_start, sums_start; /* in local memory, in vectors */
+    tb_word sums_in_c;                    /* between steps the sums wait in C, not in local memory */
+    tb_word sum_groups;                   /* of sum_slices, for each product */
 } tb_cpu_schedule;
 
 #endif

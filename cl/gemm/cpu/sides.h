@@ -24,7 +24,9 @@
 
 #define ONE_ITEM kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 
-/* PoCL generates code for three copies of each kernel, but shares the functions that they call. */
+/* PoCL generates code for three copies of each kernel, but shares the functions that they call. Such a
+ * function must get local memory at an offset that the compiler does not know: a constant address would be
+ * propagated into it, and PoCL would then give all work-groups the same memory. */
 #define COMPILED_ONCE static __attribute__((noinline))
 
 /* X or Y from some position on. One of the steps is 1, which the compiler knows. */

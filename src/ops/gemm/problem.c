@@ -27,11 +27,12 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
     {"listed", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: the batch is given by lists of offsets and scalars"},
 };
 
-extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu_axpy, tb_gemm_cpu, tb_gemm_skinny,
-    tb_gemm_portable;
+extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu_axpy, tb_gemm_cpu,
+    tb_gemm_skinny, tb_gemm_portable;
 
 static const tb_family *const families[] = {
-    &tb_gemm_hopper, &tb_gemm_mma, &tb_gemm_cpu_dot, &tb_gemm_cpu_axpy, &tb_gemm_cpu, &tb_gemm_skinny, &tb_gemm_portable,
+    &tb_gemm_hopper, &tb_gemm_mma,    &tb_gemm_cpu_dot,  &tb_gemm_cpu_axpy,
+    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_portable,
 };
 
 tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand)
