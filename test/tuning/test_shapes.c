@@ -29,6 +29,7 @@ static void every_way_of_saving_gives_the_same_list(void **state)
         "\"\"b\"\"\nc\"\n40,50,60,0,1,\n",
         ",m,n,k,trans_a,count\n0,10.0,20.0,30.0,True,5.0\n1,40.0,50.0,60.0,False,1.0\n",
         "m,n,k,trans_a,count\n10,20,30,1,2\n40,50,60,0,1\nm,n,k,trans_a,count\n10,20,30,1,3\n",
+        "m,n,k,trans_a,count\n1e+01,2.00E+01,30,1,5\n#7,8,9\n40,50,60\n",
         "operation,precision,m,n,k,trans_a,count\nqkv,fp32,10,20,30,1,5\ngemm,32,40,50,60,0,1\n",
     };
     (void)state;
@@ -55,6 +56,7 @@ static void a_bad_list_is_named_by_line_and_cause(void **state)
         {"m,n,k,N\n1,2,3,4\n", "two columns are named \"n\""},
         {"m,n,k\r\n1,2,3\r\n\r\n1,two,3\r\n", "line 4: n is \"two\""},
         {"m,n,k\n1,-2,3\n", "line 2: n is \"-2\""},
+        {"m,n,k\n#N/A,2,3\n", "line 2: m is \"#N/A\""},
         {"m,n,k\n1,,3\n", "line 2: n is empty"},
         {"m,n,k\n0,2,3\n", "line 2: m is 0"},
         {"m;n;k\n1.000;2;3\n", "line 2: m is \"1.000\""},

@@ -3,6 +3,7 @@
 #include "tuning/cli/cli.h"
 #include "tuning/util/util.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,15 +48,17 @@ static clblas_status find_columns(const tb_table *table, const tb_problem *base,
     return status;
 }
 
-/* Data frames write whole numbers as "64.0". More zeros could be a thousand, and are refused. */
+/* Data frames write whole numbers as "64.0" or "1e+05". More zeros could be a thousand, and are refused. */
 static clblas_status read_cell(const tb_field *field, const char *cell, uint64_t *value)
 {
     size_t length = strlen(cell);
     if (!length)
         return CLBLAS_SUCCESS;
-    char *text = tb_format("%s", cell);
-    if (length > 2 && !strcmp(text + length - 2, ".0"))
-        text[length - 2] = '\0';
+    char *end = NULL;
+    double number = strtod(cell, &end);
+    bool is_dressed = strcasestr(cell, "e+") || (length > 2 && !strcmp(cell + length - 2, ".0"));
+    bool is_whole = !*end && number == floor(number) && number < 0x1p53;
+    char *text = is_dressed && is_whole ? tb_format("%.0f", number) : tb_format("%s", cell);
     clblas_status status = tb_parse_field(field, text, value);
     free(text);
     return status;

@@ -87,6 +87,14 @@ static bool same_row(const tb_row *a, const tb_row *b)
     return same;
 }
 
+/* A spreadsheet's errors, such as #N/A and #REF!, start like comments. */
+static bool is_comment(const tb_row *row)
+{
+    const char *cell = row->cells[0];
+    bool looks_like_error = !cell[strspn(cell, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?")] && strlen(cell) > 3;
+    return cell[0] == '#' && !(looks_like_error && row->cell_count > 1);
+}
+
 /* Returns whether the table has taken the row. */
 static bool take_row(reader *r, const tb_row *row)
 {
@@ -96,7 +104,7 @@ static bool take_row(reader *r, const tb_row *row)
             table->header = *row;
         return table->header.cell_count;
     }
-    if (!row->cell_count || row->cells[0][0] == '#' || same_row(row, &table->header))
+    if (!row->cell_count || is_comment(row) || same_row(row, &table->header))
         return false;
     if (row->cell_count > table->header.cell_count)
         r->status = tb_fail(CLBLAS_BAD_FILE, "%s, line %zu: %zu cells under a header of %zu", r->path,
