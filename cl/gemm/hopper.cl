@@ -28,13 +28,12 @@
 #define A_BYTES (TILE_M * LINE_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
 
-/* Every warp starts with the same number of registers. Where the sums need more, the loading thread comes
- * with a whole warpgroup, since only that can hand its registers over. */
-#define START_REGISTERS (512 / (WARPGROUPS + 1) / 8 * 8)
-#define SHIFTS_REGISTERS (SUM_COUNT + 80 > START_REGISTERS)
+/* With two computing warpgroups, every warp starts with 168 registers. Where that is too few, the loading
+ * thread comes with a whole warpgroup, since only that can hand its registers over. */
+#define SHIFTS_REGISTERS (WARPGROUPS > 1 && TILE_M > 64)
 #define LOADING_THREADS (SHIFTS_REGISTERS ? 128 : 32)
-#define LOADING_REGISTERS 40
-#define COMPUTING_REGISTERS (START_REGISTERS + (START_REGISTERS - LOADING_REGISTERS) / WARPGROUPS / 8 * 8)
+#define LOADING_REGISTERS 24
+#define COMPUTING_REGISTERS 240
 
 /* The swizzle needs stages and shelves aligned to 1024 bytes. */
 typedef struct {
@@ -90,10 +89,11 @@ INLINE void produce(local local_memory *memory, global const uint4 *maps, global
 
 /* wgmma's descriptor of 16 layers from `layer` on: the address, the distances between boxes and between
  * groups of 8 lines, all in units of 16 bytes, and the 128-byte swizzle. */
-INLINE ulong describe(uint operand, const bool k_major, const int layer)
+INLINE ulong describe(uint address, const bool k_major, const int layer)
 {
-    uint start = (operand & 0x3ffff) / 16 + layer * (k_major ? ELEMENT_BYTES : LINE_BYTES) / 16;
-    return upsample((uint)(8 * LINE_BYTES / 16 | 1 << 30), start | (k_major ? 1 : BOX_BYTES / 16) << 16);
+    const uint start = layer * (k_major ? ELEMENT_BYTES : LINE_BYTES) / 16;
+    return upsample((uint)(8 * LINE_BYTES / 16 | 1 << 30),
+                    address + (start | (k_major ? 1 : BOX_BYTES / 16) << 16));
 }
 
 INLINE void release_stage(local local_memory *memory, uint stage)
@@ -103,12 +103,14 @@ INLINE void release_stage(local local_memory *memory, uint stage)
 }
 
 /* One step's wgmma are always in flight while the step before is released. */
-INLINE void multiply_piece(local local_memory *memory, uint warpgroup, uint steps, cursor *at, float *sums)
+INLINE void multiply_piece(local local_memory *memory, uint warpgroup, uint steps, cursor *at, outlet *to,
+                           float *sums)
 {
     uint step = 0, previous = 0;
     NO_UNROLL
     do {
-        uint a = shared_address(memory->stages[at->stage]), b = a + A_BYTES + warpgroup * BOX_BYTES;
+        uint a = (shared_address(memory->stages[at->stage]) & 0x3ffff) / 16;
+        uint b = a + (A_BYTES + warpgroup * BOX_BYTES) / 16;
         mbarrier_wait(shared_address(memory->full + at->stage), at->parity);
         wgmma_fence();
         UNROLL
@@ -119,9 +121,12 @@ INLINE void multiply_piece(local local_memory *memory, uint warpgroup, uint step
         WGMMA_AWAIT(1);
         if (step > 0)
             release_stage(memory, previous);
+        if (!is_empty(to))
+            send_box(to);
         previous = at->stage;
         *at = next_stage(*at);
     } while (++step < steps);
+    drain(to);
     WGMMA_FINISH(sums);
     release_stage(memory, previous);
 }
@@ -145,7 +150,8 @@ INLINE void init_barriers(local local_memory *memory)
     }
 }
 
-kernel __attribute__((reqd_work_group_size(THREADS + LOADING_THREADS, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+kernel __attribute__((reqd_work_group_size(THREADS + LOADING_THREADS, 1, 1))) void
+gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 {
     local local_memory memory __attribute__((aligned(1024)));
     TARGET_SM_90A();
@@ -170,9 +176,10 @@ kernel __attribute__((reqd_work_group_size(THREADS + LOADING_THREADS, 1, 1))) vo
 #if SHIFTS_REGISTERS
     SET_REGISTERS("inc", COMPUTING_REGISTERS);
 #endif
-    outlet to = {memory.shelves[get_local_id(0) / 32], 0, maps + MAP_C * MAP_VECTORS};
+    const route way = {memory.shelves[get_local_id(0) / 32], maps + MAP_C * MAP_VECTORS};
     if (STORES_BY_ENGINE && lane == 0)
-        tensor_map_acquire(to.map);
+        tensor_map_acquire(way.map);
+    outlet to = {way, .boxes_sent = BOXES};
     cursor at = {0, 0};
     for (index id = get_group_id(0); id < (index)schedule.pieces; id += get_num_groups(0)) {
         const piece p = find_piece(&operands, &schedule, id);
@@ -180,17 +187,19 @@ kernel __attribute__((reqd_work_group_size(THREADS + LOADING_THREADS, 1, 1))) vo
         uint bias_words[BIAS_WORDS];
         float sums[SUM_COUNT];
         fetch_bias(&out, bias_words);
-        multiply_piece(&memory, warpgroup, p.steps, &at, sums);
+        multiply_piece(&memory, warpgroup, p.steps, &at, &to, sums);
         if (p.is_slice) {
             park_sums(&out, slice_sums(scratch, &schedule, p.split_tile, p.slice), sums);
             finish_slice(&out, &schedule, &p, scratch, control, &memory.flag);
+            to = (outlet){way, to.turn, BOXES}; /* frees its registers for the two calls above */
         } else if (FP32_OUT) {
             store_32_bit(&out, sums);
         } else {
             uint units = (c_start(&operands, table, p.product) - operands.c.offset) / OFFSET_UNIT;
-            store_16_bit(&out, &p, units, bias_words, sums, &to);
+            fill_outlet(&to, &out, &p, units, bias_words, sums);
         }
     }
+    drain(&to);
     if (STORES_BY_ENGINE && lane == 0)
         AWAIT_STORES(0);
 }

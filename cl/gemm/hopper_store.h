@@ -2,8 +2,9 @@
  *
  *     sums[4 block + 2 h + e]   is row 8 block + 2 q + e of its column 8 h + g.
  *
- * 16-bit results pass through shelves in local memory, 64 rows at a time, from where the copy engine stores
- * them while the warp goes on. 32-bit ones leave from registers: four lanes fill a 32-byte sector. */
+ * All work-groups finish a tile together, and the cache takes 2 us to absorb their results. So 16-bit results
+ * wait in registers, and leave during the next tile's first steps: a box of 64 rows at a time, through a
+ * shelf in local memory and the copy engine. 32-bit ones leave at once; four lanes fill a 32-byte sector. */
 #ifndef TB_CL_GEMM_HOPPER_STORE_H
 #define TB_CL_GEMM_HOPPER_STORE_H
 
@@ -11,6 +12,7 @@
 #include "gemm/split.h"
 
 #define SUM_COUNT (TILE_M / 2)
+#define BOXES (TILE_M / BOX_LENGTH)
 #define WARP_COLUMNS 16
 #define SHELF_BYTES (WARP_COLUMNS * LINE_BYTES)
 #define STORES_BY_ENGINE (!FP32_OUT && ALIGN_C == 16)
@@ -66,36 +68,67 @@ INLINE void conclude_block(const uint bias_words[BIAS_WORDS], const int block, c
     pairs[1] = narrow_pair(activate(values[2]), activate(values[3]));
 }
 
+/* A warp's way to C. */
+typedef struct {
+    local uchar *shelves;
+    global const uint4 *map;
+} route;
+
+/* A warp's finished results, which wait in registers and leave one box at a time. */
+typedef struct {
+    route way;
+    uint turn; /* the shelf to use next */
+    uint boxes_sent;
+    uint row, column, product_units; /* of the tile, for the copy engine */
+    output out;                      /* the same place, for lanes */
+    uint pairs[SUM_COUNT / 2];
+} outlet;
+
+INLINE void conclude_sums(const output *out, const bool reads_c, const uint *bias_words, const float *sums,
+                          uint *pairs)
+{
+    UNROLL
+    for (int first = 0; first < SUM_COUNT; first += 16) {
+        float blended[16];
+        UNROLL
+        for (int e = 0; e < 16; e++)
+            blended[e] = reads_c ? sums[first + e] : scale(out, sums[first + e]);
+        UNROLL
+        for (int e = 0; e < (reads_c ? 16 : 0); e += 2)
+            blend_run(out, sum_row(first + e), sum_column(e), 2, blended + e);
+        UNROLL
+        for (int e = 0; e < 16; e += 4)
+            conclude_block(bias_words, (first + e) / 4, blended + e, pairs + (first + e) / 2);
+    }
+}
+
+/* The outlet must be empty. */
+INLINE void fill_outlet(outlet *to, const output *out, const piece *p, uint product_units,
+                        const uint *bias_words, const float *sums)
+{
+    if (is_zero(out->beta))
+        conclude_sums(out, false, bias_words, sums, to->pairs);
+    else
+        conclude_sums(out, true, bias_words, sums, to->pairs);
+    to->boxes_sent = 0;
+    to->row = p->row;
+    to->column = p->column;
+    to->product_units = product_units;
+    to->out = *out;
+}
+
 /* Where 16 bytes of a column lie on a shelf, with the 128-byte swizzle. */
 INLINE uint shelf_offset(uint column, uint chunk)
 {
     return column * LINE_BYTES + (chunk ^ column % 8) * 16;
 }
 
-/* Blends and shelves the 64 rows from `row` on. */
-INLINE void shelve(const output *out, const bool reads_c, const uint *bias_words, const int row,
-                   const float *sums, uint shelf)
+INLINE void shelve(const uint *pairs, uint shelf)
 {
     const uint lane = get_local_id(0) % 32;
     UNROLL
-    for (int first = row / 2; first < row / 2 + BOX_LENGTH / 2; first += 16) {
-        float blended[16];
-        UNROLL
-        for (int e = 0; e < 16; e++)
-            blended[e] = reads_c ? sums[first + e] : scale(out, sums[first + e]);
-        if (reads_c)
-            UNROLL
-        for (int e = 0; e < 16; e += 2)
-            blend_run(out, sum_row(first + e), sum_column(e), 2, blended + e);
-        UNROLL
-        for (int e = 0; e < 16; e += 8) {
-            const int block = (first + e) / 4;
-            uint pairs[4];
-            conclude_block(bias_words, block, blended + e, pairs);
-            conclude_block(bias_words, block + 1, blended + e + 4, pairs + 2);
-            store_matrices(shelf + shelf_offset(lane % 16, block % 8 + lane / 16), pairs);
-        }
-    }
+    for (int chunk = 0; chunk < 8; chunk += 2)
+        store_matrices(shelf + shelf_offset(lane % 16, chunk + lane / 16), pairs + 2 * chunk);
 }
 
 /* The copy engine cannot write to a misaligned C, so lanes take adjacent runs off the shelf. */
@@ -113,39 +146,43 @@ INLINE void clear_shelf(const output *out, uint row, local const uchar *shelf)
     }
 }
 
-/* A warp's way to C. */
-typedef struct {
-    local uchar *shelves;
-    uint turn; /* the shelf to use next */
-    global const uint4 *map;
-} outlet;
+INLINE bool is_empty(const outlet *to)
+{
+    return FP32_OUT || to->boxes_sent == BOXES;
+}
 
-INLINE void store_16_bit(const output *out, const piece *p, uint product_units, const uint *bias_words,
-                         const float *sums, outlet *to)
+INLINE void send_box(outlet *to)
 {
     const bool is_leader = get_local_id(0) % 32 == 0;
+    const uint row = to->boxes_sent * BOX_LENGTH;
+    local uchar *shelf = to->way.shelves + to->turn * SHELF_BYTES;
+    if (STORES_BY_ENGINE && is_leader)
+        AWAIT_STORES(SHELVES - 1);
+    sync_warp();
+    /* Registers have no run-time index. */
     UNROLL
-    for (int row = 0; row < TILE_M; row += BOX_LENGTH) {
-        local uchar *shelf = to->shelves + to->turn * SHELF_BYTES;
-        to->turn = (to->turn + 1) % SHELVES;
-        if (STORES_BY_ENGINE && is_leader)
-            AWAIT_STORES(SHELVES - 1);
-        sync_warp();
-        if (is_zero(out->beta))
-            shelve(out, false, bias_words, row, sums, shared_address(shelf));
-        else
-            shelve(out, true, bias_words, row, sums, shared_address(shelf));
-        if (STORES_BY_ENGINE)
-            fence_copy_engine();
-        sync_warp();
-        if (!STORES_BY_ENGINE) {
-            clear_shelf(out, row, shelf);
-        } else if (is_leader) {
-            tensor_store(shared_address(shelf), to->map, p->row + row, p->column + sum_column(0),
-                         product_units);
-            commit_stores();
-        }
+    for (int box = 0; box < BOXES; box++)
+        if (box == to->boxes_sent)
+            shelve(to->pairs + box * BOX_LENGTH / 4, shared_address(shelf));
+    if (STORES_BY_ENGINE)
+        fence_copy_engine();
+    sync_warp();
+    if (!STORES_BY_ENGINE) {
+        clear_shelf(&to->out, row, shelf);
+    } else if (is_leader) {
+        tensor_store(shared_address(shelf), to->way.map, to->row + row, to->column + sum_column(0),
+                     to->product_units);
+        commit_stores();
     }
+    to->turn = (to->turn + 1) % SHELVES;
+    to->boxes_sent++;
+}
+
+INLINE void drain(outlet *to)
+{
+    NO_UNROLL
+    while (!is_empty(to))
+        send_box(to);
 }
 
 INLINE void store_32_bit(const output *out, const float *sums)

@@ -117,8 +117,10 @@ INLINE void finish_slice(const output *out, const tb_gemm_schedule *s, const pie
     if (!*flag)
         return;
     global const number *parked = slice_sums(scratch, s, p->split_tile, 0);
+    /* All work-items make the same number of rounds, or ptxas treats the caller's loops as divergent. */
     NO_UNROLL
-    for (uint run = get_local_id(0); run < (uint)out->columns * COLUMN_RUNS; run += RUNS_AT_ONCE * THREADS) {
+    for (uint first = 0; first < (uint)out->columns * COLUMN_RUNS; first += RUNS_AT_ONCE * THREADS) {
+        uint run = first + get_local_id(0);
         number sums[RUNS_AT_ONCE][SUM_RUN] = {{0}};
         add_slices(out, parked, 0, 1, last + 1, run, RUNS_AT_ONCE, sums);
         store_sums(out, run, RUNS_AT_ONCE, sums);

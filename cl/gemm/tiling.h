@@ -7,6 +7,9 @@
  *     1  3  5  7
  *     8  9 10 11
  *
+ * Neighbours then read the same columns of B, and a GPU merges their requests. Where a tile is taller than
+ * wide, the picture is transposed, so that they share the larger operand.
+ *
  * The first `whole_tiles` tiles are one piece of work each. The others, too few to fill the device, are split
  * along k into `slices` pieces each, whose sums split.h adds up. */
 #ifndef TB_CL_GEMM_TILING_H
@@ -14,6 +17,9 @@
 
 #include "gemm/common.h"
 
+#ifndef X_OLD
+#define X_OLD 0
+#endif
 typedef struct {
     index product, row, column; /* the tile's corner */
     bool is_slice;
@@ -24,13 +30,15 @@ typedef struct {
 
 INLINE void locate_tile(const tb_gemm_schedule *s, index tile, piece *p)
 {
-    index tiles_m = s->tiles_m, tiles_n = s->tiles_n, band = s->band;
-    p->product = tile / (tiles_m * tiles_n);
-    tile -= p->product * tiles_m * tiles_n;
-    index first_row = tile / (band * tiles_n) * band, rows = min(band, tiles_m - first_row);
-    tile -= first_row * tiles_n;
-    p->row = (first_row + tile % rows) * TILE_M;
-    p->column = tile / rows * TILE_N;
+    const bool is_tall = TILE_M > TILE_N && !X_OLD;
+    index across = is_tall ? s->tiles_n : s->tiles_m, along = is_tall ? s->tiles_m : s->tiles_n;
+    index band = s->band;
+    p->product = tile / (across * along);
+    tile -= p->product * across * along;
+    index first = tile / (band * along) * band, width = min(band, across - first);
+    tile -= first * along;
+    p->row = (is_tall ? tile / width : first + tile % width) * TILE_M;
+    p->column = (is_tall ? first + tile % width : tile / width) * TILE_N;
 }
 
 INLINE piece find_piece(const tb_gemm_operands *o, const tb_gemm_schedule *s, index id)

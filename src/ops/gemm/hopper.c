@@ -8,7 +8,7 @@ enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TILING };
 
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(64, 128, 192, 256), false, "rows of C for a work-group"},
-    {"WARPGROUPS", TB_VALUES(1, 2, 3), false, "groups of 128 work-items, each with 64 columns of C"},
+    {"WARPGROUPS", TB_VALUES(1, 2), false, "groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 64 layers held in local memory"},
     {"SHELVES", TB_VALUES(1, 2, 4), false, "blocks of 64 rows that a warp can have on their way to C"},
     TB_TILING_PARAMS,
@@ -19,33 +19,20 @@ enum {
     SHELF_BYTES = 16 * LINE_BYTES,
     GROUP_MAP_BYTES = 3 * 128,
     MAX_GROUPS = (TB_CONTROL_BYTES - 4 * TB_CONTROL_COUNTERS) / GROUP_MAP_BYTES,
-    /* A multiprocessor's registers come in four parts, and a warp lives in one. */
-    PART_REGISTERS = 16384 / 32,
-    SPARE_REGISTERS = 32
 };
-
-/* These two mirror START_REGISTERS and LOADING_THREADS in the kernel. */
-static int start_registers(const int *v)
-{
-    return PART_REGISTERS / (v[WARPGROUPS] + 1) / 8 * 8;
-}
-
-static uint64_t loading_threads(const int *v)
-{
-    return v[TILE_M] / 2 + 80 > start_registers(v) ? 128 : 32;
-}
 
 static tb_gemm_tile tile_of(const int *v)
 {
     uint64_t tile_n = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
+    bool shifts_registers = v[WARPGROUPS] > 1 && v[TILE_M] > 64; /* as SHIFTS_REGISTERS in the kernel */
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = tile_n,
         .k = 64,
-        .threads = 32 * warps + loading_threads(v),
+        .threads = 32 * warps + (shifts_registers ? 128 : 32),
         .local_bytes =
             v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * SHELF_BYTES + 8,
-        .registers = tb_min(v[TILE_M] / 2 + 104, start_registers(v)),
+        .registers = shifts_registers ? 168 : v[TILE_M] / 2 + 104,
         .params = v + TILING,
     };
 }
@@ -62,8 +49,6 @@ static bool serves(const tb_device *device, const tb_problem *problem)
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
 {
-    if (v[TILE_M] / 2 + SPARE_REGISTERS > start_registers(v))
-        return "the warpgroups' sums do not fit the registers";
     tb_gemm_tile tile = tile_of(v);
     return tb_tiling_objection(device, problem, &tile);
 }

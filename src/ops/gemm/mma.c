@@ -92,8 +92,6 @@ static const char *objection(const tb_device *device, const tb_problem *problem,
         return "the type has no instruction with this MMA_K";
     if (v[TILE_K] < 2 * v[MMA_K])
         return "a step must have at least two instructions' layers";
-    if (v[REPACK] && !tb_gemm_is_misaligned(problem))
-        return "there is nothing to repack";
     if (sum_words(problem, v) > MAX_SUM_WORDS || warp_count(v) > 16 ||
         (sum_words(problem, v) + 32) * ((warp_count(v) + 3) / 4) > 512)
         return "the warps' sums do not fit the registers";
@@ -115,6 +113,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     const tb_type *type = tb_problem_type(problem);
     tb_gemm_tile tile = tile_of(problem, v);
     if (uses_fp64_unit(problem) && !type->is_double && !has_fast_fp64(device))
+        return false;
+    if (v[REPACK] && !tb_gemm_is_misaligned(problem))
         return false;
     if (tile.m >= 2 * tb_max(f[TB_GEMM_M], 16) || tile.n >= 2 * tb_max(f[TB_GEMM_N], 8))
         return false;

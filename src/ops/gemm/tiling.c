@@ -95,7 +95,7 @@ static void divide(const tb_device *device, const tb_problem *problem, const tb_
     uint64_t candidates = !slots ? 0 : fused ? tiles % slots : tiles;
     s->tiles_m = tb_ceil_div(problem->field[TB_GEMM_M], tile->m);
     s->tiles_n = tb_ceil_div(problem->field[TB_GEMM_N], tile->n);
-    s->band = tb_min((uint64_t)tile->params[TB_TILING_BAND], s->tiles_m);
+    s->band = tb_min((uint64_t)tile->params[TB_TILING_BAND], tile->m > tile->n ? s->tiles_n : s->tiles_m);
     s->steps = step_count(problem, tile);
     s->slices = candidates ? best_slices(tile, candidates, slots, s->steps) : 1;
     s->steps_per_slice = tb_ceil_div(s->steps, s->slices);

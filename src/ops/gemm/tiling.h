@@ -12,7 +12,7 @@ enum { TB_TILING_BAND, TB_TILING_SPLIT, TB_TILING_SPLIT_COST, TB_TILING_FUSED, T
 
 // clang-format off
 #define TB_TILING_PARAMS \
-    {"BAND", TB_VALUES(1, 4, 8, 16), true, "tile rows that are visited together, for the cache's sake"}, \
+    {"BAND", TB_VALUES(1, 4, 8, 16), true, "tiles across a band that is visited together, for the cache's sake"}, \
     {"SPLIT", TB_VALUES(0, 1, 2, 3, 4, 6, 8, 16), true, \
      "split k until each compute unit has this many work-groups; 0: never"}, \
     {"SPLIT_COST", TB_VALUES(16, 32, 64, 128, 256, 512, 1024), true, \
