@@ -136,22 +136,27 @@ INLINE void await_stage(void)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-/* Multiplies `current` while it refills `spent`. With AHEAD, each fragment is loaded while the one before is
- * multiplied, and f[0] carries the first of `next` to the following call. */
-INLINE void multiply_stage(feed a, feed b, bool refill, local uchar *spent, local const uchar *current,
+/* Copies slow the fragments' loads least when they are spread out, but must start early in a short ring. */
+#define PORTIONS (STAGES == 2 ? 1 : MIN(FRAGMENTS, 4))
+
+/* Multiplies `current`, the first of `left` steps, while it refills `spent`. With AHEAD, each fragment is
+ * loaded while the one before is multiplied. The turn to the next stage then comes one fragment early: f[0]
+ * carries its first to the following call, whose first portion of copies has been started. */
+INLINE void multiply_stage(feed a, feed b, index left, local uchar *spent, local uchar *current,
                            local const uchar *next, fragments f[2], warp_sums sums)
 {
-    const int portions = MAX(1, MIN(FRAGMENTS - 1, STAGES == 2 ? 1 : 4));
     UNROLL
     for (int i = 0; i < FRAGMENTS; i++) {
-        if (AHEAD && i == FRAGMENTS - 1) {
+        const int coming = i + AHEAD;
+        if (coming == FRAGMENTS) {
             await_stage();
             load_both(next, 0, &f[0]);
+            copy_step(feed_after(a, 1), feed_after(b, 1), current, false, TILE_K, left > STAGES, 0, PORTIONS);
         } else {
-            load_both(current, i + AHEAD, &f[(i + AHEAD) % 2]);
+            load_both(current, coming, &f[coming % 2]);
+            if (coming < PORTIONS)
+                copy_step(a, b, spent, false, TILE_K, left >= STAGES, coming, PORTIONS);
         }
-        if (i < portions)
-            copy_step(a, b, spent, false, TILE_K, refill, i, portions);
         multiply_fragments(&f[i % 2], sums);
     }
     if (!AHEAD)
@@ -172,14 +177,15 @@ INLINE void multiply_feeds(feed a, feed b, const piece *p, local uchar *ring, wa
     }
     await_stage();
     fragments f[2];
-    if (AHEAD)
-        load_both(ring, 0, &f[0]);
-
     int spent = RING_BYTES - STAGE_BYTES, current = 0;
+    if (AHEAD) {
+        load_both(ring, 0, &f[0]);
+        copy_step(a, b, ring + spent, false, TILE_K, p->steps >= STAGES, 0, PORTIONS);
+    }
     NO_UNROLL
     for (index left = p->steps; left > 0; left--) {
         int next = current == RING_BYTES - STAGE_BYTES ? 0 : current + STAGE_BYTES;
-        multiply_stage(a, b, left >= STAGES, ring + spent, ring + current, ring + next, f, sums);
+        multiply_stage(a, b, left, ring + spent, ring + current, ring + next, f, sums);
         a = feed_after(a, 1);
         b = feed_after(b, 1);
         spent = current;

@@ -41,6 +41,13 @@ static int sum_words(const tb_problem *problem, const int *v)
            (tb_problem_type(problem)->is_complex ? 2 : 1);
 }
 
+/* Where all of a loop's fp64 instructions add to the same sums, the assembler of driver 580 lets the first
+ * start before the last of the previous round has finished, and results are wrong. */
+static bool is_single_fp64_chain(const tb_problem *problem, const int *v)
+{
+    return uses_fp64_unit(problem) && sum_words(problem, v) == 8;
+}
+
 /* These two mirror LINE_BYTES in cl/gemm/mma_unit.h and LOCAL_BYTES in cl/gemm/mma.cl. */
 static uint64_t stage_bytes(const tb_problem *problem, tb_gemm_operand operand, const int *v)
 {
@@ -90,6 +97,8 @@ static const char *objection(const tb_device *device, const tb_problem *problem,
         return "a warp's tile must divide the work-group's";
     if (uses_fp64_unit(problem) ? v[MMA_K] == 16 : v[MMA_K] != (problem->field[TB_GEMM_TF32] ? 8 : 16))
         return "the type has no instruction with this MMA_K";
+    if (is_single_fp64_chain(problem, v))
+        return "a warp needs two blocks of fp64 sums";
     if (v[TILE_K] < 2 * v[MMA_K])
         return "a step must have at least two instructions' layers";
     if (sum_words(problem, v) > MAX_SUM_WORDS || warp_count(v) > 16 ||
@@ -135,6 +144,11 @@ static void shape_warps(const tb_problem *problem, int *v)
     v[WARP_N] = (int)tb_min(v[TILE_N], 64);
     while ((sum_words(problem, v) > 128 || warp_count(v) < 4) && (v[WARP_M] > 16 || v[WARP_N] > 8))
         v[v[WARP_M] > 16 && v[WARP_M] > v[WARP_N] ? WARP_M : WARP_N] /= 2;
+    if (is_single_fp64_chain(problem, v)) {
+        int side = v[TILE_N] > 8 ? WARP_N : WARP_M;
+        v[side] *= 2;
+        v[TILE_M] = (int)tb_max(v[TILE_M], v[WARP_M]);
+    }
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -147,6 +161,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     shape_warps(problem, v);
     v[MMA_K] = uses_fp64_unit(problem) ? 4 : f[TB_GEMM_TF32] ? 8 : 16;
     v[TILE_K] = (v[TILE_M] * v[TILE_N] > 64 * 32 ? 128 : 256) / (int)type->bytes;
+    v[TILE_K] = tb_power_covering(f[TB_GEMM_K], 2 * v[MMA_K], v[TILE_K]);
     v[STAGES] = 3;
     v[AHEAD] = 1;
     v[REPACK] = tb_min(f[TB_GEMM_ALIGN_A], f[TB_GEMM_ALIGN_B]) == 2 && tb_gemm_op.flops(problem) >= 1e9;

@@ -98,6 +98,10 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[ITEM_K] = k_major ? (v[ITEM_THIN] > 2 ? run : 2 * run) : 4;
     v[LANES_LONG] = k_major ? 4 : 16;
     v[LANES_K] = k_major ? 32 : 8;
+    while (v[LANES_K] > 4 && (uint64_t)v[LANES_K] * v[ITEM_K] >= 2 * problem->field[TB_GEMM_K]) {
+        v[LANES_K] /= 2;
+        v[LANES_LONG] *= 2;
+    }
     while (objection(device, problem, v) && v[LANES_LONG] * v[LANES_K] > 1)
         v[v[LANES_K] > v[LANES_LONG] ? LANES_K : LANES_LONG] /= 2;
     tb_gemm_tile tile = tile_of(problem, v);
