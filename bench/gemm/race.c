@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const double turn_seconds = 0.004;
@@ -95,6 +96,13 @@ static clblas_status note_choice(tb_race *race, size_t contender)
     return clblas_explain(CLBLAS_OP_GEMM, &race->desc, tb_the_venue.queue, &race->choices[contender]);
 }
 
+/* Then one timing serves for both. */
+static bool choices_agree(const tb_race *race)
+{
+    const clblas_choice *all = &race->choices[TB_OURS], *inexact = &race->choices[TB_OURS_INEXACT];
+    return strcmp(all->family, inexact->family) == 0 && strcmp(all->parameters, inexact->parameters) == 0;
+}
+
 bool tb_race_run(const tb_lineup *lineup, const tb_pool *pool, size_t rounds, tb_race *race)
 {
     tb_samples samples;
@@ -110,7 +118,7 @@ bool tb_race_run(const tb_lineup *lineup, const tb_pool *pool, size_t rounds, tb
         clblas_status status = CLBLAS_SUCCESS;
         if (round == 0 && (!contender->offers || contender->offers(&race->desc)))
             status = qualify(contender, pool, &call, &samples, &calls[i]);
-        else if (calls[i])
+        else if (calls[i] && !(i == TB_OURS_INEXACT && choices_agree(race)))
             status = tb_time_calls(contender, &call, calls[i], &seconds[i * rounds + round - 1]);
         if (!status && round == 0 && i < TB_FIRST_PEER)
             status = note_choice(race, i);
@@ -122,6 +130,8 @@ bool tb_race_run(const tb_lineup *lineup, const tb_pool *pool, size_t rounds, tb
     }
     for (size_t i = 0; i < lineup->count; i++)
         race->ms[i] = calls[i] ? 1e3 * tb_median(&seconds[i * rounds], rounds) : 0;
+    if (calls[TB_OURS_INEXACT] && choices_agree(race))
+        race->ms[TB_OURS_INEXACT] = race->ms[TB_OURS];
     free(seconds);
     return all_ran;
 }
