@@ -130,8 +130,8 @@ static int enter_witnessed(int lock)
     return file;
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
-                      void(CL_CALLBACK *notify)(cl_program, void *), void *data)
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
+                      const char *options, void(CL_CALLBACK *pfn_notify)(cl_program, void *), void *user_data)
 {
     __typeof__(clBuildProgram) *real = dlsym(RTLD_NEXT, "clBuildProgram");
     const char *fault = options ? strstr(options, "BUILD=") : NULL;
@@ -141,18 +141,18 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     if (build == BUILD_HANGS)
         pause();
     cl_device_type type = 0;
-    clGetDeviceInfo(devices[0], CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(device_list[0], CL_DEVICE_TYPE, sizeof type, &type, NULL);
     int witness = fault && (type & CL_DEVICE_TYPE_CPU) ? enter_witnessed(LOCK_SH) : -1;
-    cl_int status = real(program, count, devices, options, notify, data);
+    cl_int status = real(program, num_devices, device_list, options, pfn_notify, user_data);
     if (witness >= 0)
         close(witness);
     return status;
 }
 
-cl_int clFinish(cl_command_queue queue)
+cl_int clFinish(cl_command_queue command_queue)
 {
     __typeof__(clFinish) *real = dlsym(RTLD_NEXT, "clFinish");
-    cl_int status = real(queue);
+    cl_int status = real(command_queue);
     return trials_left_before_poison == 0 ? CL_OUT_OF_RESOURCES : status;
 }
 

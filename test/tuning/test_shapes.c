@@ -25,8 +25,7 @@ static void every_way_of_saving_gives_the_same_list(void **state)
         "M;N;K;Trans A;Count\n10;20;30;T;5\n40;50;60;n;\n;;;;\n",
         "count\ttrans_a\tk\tn\tm\n5\t1\t30\t20\t10\n1\t0\t60\t50\t40\n",
         "Layers, by size\n\nm, n, k, trans-a, count\n\n 10, 20, 30, 1, 5\n# later\n40,50,60\n",
-        "\"m\",\"n\",\"k\",\"trans_a\",\"count\",\"note\"\n\"10\",20,30,1,5,\"a, "
-        "\"\"b\"\"\nc\"\n40,50,60,0,1,\n",
+        "\"m\",\"n\",\"k\",trans_a,count,note\n\"10\",20,30,1,5,\"a, \"\"b\"\"\nc\"\n40,50,60,0,1,\n",
         ",m,n,k,trans_a,count\n0,10.0,20.0,30.0,True,5.0\n1,40.0,50.0,60.0,False,1.0\n",
         "m,n,k,trans_a,count\n10,20,30,1,2\n40,50,60,0,1\nm,n,k,trans_a,count\n10,20,30,1,3\n",
         "m,n,k,trans_a,count\n1e+01,2.00E+01,30,1,5\n#7,8,9\n40,50,60\n",

@@ -174,7 +174,8 @@ clblas_status tb_table_read(const char *path, const char *key, size_t most_rows,
     char *text = NULL;
     *table = (tb_table){0};
     reader r = {path, key, most_rows, .table = table, .status = read_text(path, &text)};
-    for (const char *delimiter = ",;\t"; *delimiter && !r.status && !table->header.cell_count; delimiter++)
+    for (const char *delimiter = ",;\t"; text && *delimiter && !r.status && !table->header.cell_count;
+         delimiter++)
         parse(&r, strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3, (unsigned char)*delimiter);
     free(text);
     if (!r.status && !table->header.cell_count)

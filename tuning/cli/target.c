@@ -64,7 +64,7 @@ static const tb_target *preferred(const tb_target *targets, size_t count)
 
 clblas_status tb_target_find(tb_target *target)
 {
-    tb_target targets[TB_MAX_TARGETS];
+    tb_target targets[TB_MAX_TARGETS] = {0};
     size_t count = 0;
     clblas_status status = index_from_environment("CLBLAST_PLATFORM", &target->platform_index);
     if (!status)

@@ -276,7 +276,7 @@ void tb_worker_serve_if_asked(int argc, char **argv, const tb_fixture *fixture)
     worker w = {.fixture = fixture ? fixture : tb_fixture_of(tb_op_find(argv[2]))};
     bool has_started = went_well(&w, start(&w, argv), TB_NO_OPERANDS);
     announce(&w, TB_STEP_DONE);
-    if (has_started)
+    if (has_started && w.lane)
         serve(&w);
     _exit(TB_EXIT_OK);
 }

@@ -72,7 +72,7 @@ tb_proposal tb_study_propose(tb_study *study, tb_config *config);
 void tb_study_add(tb_study *study, const tb_config *config, double ms, const char *failure, double when);
 
 /* Changes a trial's time, or fails it. */
-void tb_study_revise(tb_study *study, size_t trial, double ms, const char *failure);
+void tb_study_revise(tb_study *study, size_t index, double ms, const char *failure);
 
 /* Gives the runners' trials their new times. If the device has slowed since they were first timed (it is hot,
  * or busy), the other trials slow by as much, or they would lead without having raced. */
