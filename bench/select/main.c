@@ -22,23 +22,31 @@ static void draw_problems(clblas_type type)
         tb_gemm_draw_shape(&random, type, 1e11, &problems[i]);
 }
 
+/* Nothing remembers a choice at this level, so every round chooses afresh. */
 static clblas_status time_new_shapes(const tb_model_section *model)
 {
+    static double rounds[SHAPES][ROUNDS];
+    bool is_models[SHAPES];
     draw_problems(tb_problem_type(&model->model->kind)->code);
-    double us[SHAPES];
+    for (int round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < SHAPES; i++) {
+            const tb_request request = {&model->device, &problems[i],
+                                        .scratch_limit = tb_option_scratch_limit()};
+            tb_choice choice = {0};
+            double start = tb_now();
+            tb_select(&request, &choice, 1);
+            rounds[i][round] = 1e6 * (tb_now() - start);
+            is_models[i] = strstr(choice.reason, "the model") != NULL;
+        }
+    double us[SHAPES], first = rounds[0][0];
     size_t count = 0;
-    for (size_t i = 0; i < SHAPES; i++) {
-        const tb_request request = {&model->device, &problems[i], .scratch_limit = tb_option_scratch_limit()};
-        tb_choice choice = {0};
-        double start = tb_now();
-        tb_select(&request, &choice, 1);
-        us[count] = 1e6 * (tb_now() - start);
-        count += strstr(choice.reason, "the model") != NULL;
-    }
+    for (size_t i = 0; i < SHAPES; i++)
+        if (is_models[i])
+            us[count++] = tb_median(rounds[i], ROUNDS);
     if (count < SHAPES / 2)
         return tb_fail(CLBLAS_BAD_FILE, "the model made only %zu of %d choices", count, SHAPES);
     char key[TB_NAME_BYTES], kind[TB_PROBLEM_TEXT_BYTES];
-    double first = us[0], median = tb_median(us, count);
+    double median = tb_median(us, count);
     printf("new shape, %s, %s: median %.1f us, 99th percentile %.1f us, the first %.0f us\n",
            tb_device_key(&model->device, key), tb_kind_text(&model->model->kind, kind), median,
            us[count * 99 / 100], first);
@@ -100,19 +108,21 @@ static clblas_status load_once(const char *text, double *ms)
 
 static clblas_status time_loading(void)
 {
+    static const size_t sections[] = {100, 1000, 10000};
+    char *texts[TB_COUNT(sections)] = {0};
+    double ms[TB_COUNT(sections)][ROUNDS] = {0}, before = 0;
     clblas_status status = CLBLAS_SUCCESS;
-    double before = 0;
-    for (size_t sections = 100; sections <= 10000 && !status; sections *= 10) {
-        char *text;
-        double ms[ROUNDS] = {0};
-        status = make_file(sections, &text);
-        for (int round = 0; round < ROUNDS && !status; round++)
-            status = load_once(text, &ms[round]);
-        free(text);
-        double median = tb_median(ms, ROUNDS);
-        printf("loading %5zu problems: %.1f ms", sections, median);
+    for (size_t i = 0; i < TB_COUNT(sections) && !status; i++)
+        status = make_file(sections[i], &texts[i]);
+    for (int round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < TB_COUNT(sections) && !status; i++)
+            status = load_once(texts[i], &ms[i][round]);
+    for (size_t i = 0; i < TB_COUNT(sections); i++) {
+        double median = tb_median(ms[i], ROUNDS);
+        printf("loading %5zu problems: %.1f ms", sections[i], median);
         printf(before > 0 ? ", %.1f times the last\n" : "\n", median / fmax(before, 1e-9));
         before = median;
+        free(texts[i]);
     }
     return status;
 }

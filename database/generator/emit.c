@@ -180,7 +180,7 @@ static int by_device_and_kind(const void *first, const void *second)
 void tb_emit_tables(FILE *out, tb_catalog *catalog)
 {
     tb_catalog_sort(catalog);
-    if (catalog->shelves)
+    if (catalog->shelf_count > 1)
         qsort(catalog->shelves, catalog->shelf_count, sizeof *catalog->shelves, by_device_and_kind);
     fputs("/* Written by database/regenerate from the result files. Do not edit. */\n"
           "#include \"select/builtin.h\"\n\n",

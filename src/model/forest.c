@@ -90,7 +90,8 @@ static int32_t sum_leaves(const tb_node *const roots[LANES], uint32_t depth, con
 }
 
 /* Adds the trees from `first` on, up to LANES of them and not past `end`. */
-static void add_trees(const tb_model *model, size_t first, size_t end, tb_candidate *const *candidates, size_t count)
+static void add_trees(const tb_model *model, size_t first, size_t end, tb_candidate *const *candidates,
+                      size_t count)
 {
     static const tb_node no_tree = {0};
     const tb_node *roots[LANES];

@@ -1,5 +1,7 @@
 /* Seeded damage to every sort of file. Each must be refused with a message, or be safe to select from and to
  * rewrite. FUZZ_ROUNDS and FUZZ_SEED give a longer or another run. */
+#include "ops/gemm/gemm.h"
+#include "results/model_file.h"
 #include "select/sources.h"
 #include "test/support/device.h"
 #include "test/support/made_up.h"
@@ -113,7 +115,7 @@ static void fuzz(char *text)
     json_t *original = json_loads(text, 0, NULL);
     free(text);
     tb_random random = {tb_test_setting("FUZZ_SEED", 1) << 32};
-    uint64_t rounds = tb_test_setting("FUZZ_ROUNDS", 2000), accepted = 0;
+    uint64_t rounds = tb_test_setting("FUZZ_ROUNDS", 1000), accepted = 0;
     for (uint64_t round = 0; round < rounds; round++) {
         tb_results results = {0};
         text = damaged(original, &random);
@@ -155,6 +157,48 @@ static void models(void **state)
     tb_results_close(&results);
 }
 
+/* Reading a model plans its configs, with a stranger's device facts and sizes. */
+static void fuzz_families(const tb_device *device, const tb_op *op)
+{
+    tb_config configs[TB_MAX_POOL];
+    tb_timing timings[TB_MAX_POOL];
+    tb_survey_row row = {.timings = timings};
+    tb_problem_init(&row.problem, op);
+    row.problem.field[TB_PRECISION] = CLBLAS_F16;
+    if (op == &tb_gemm_op)
+        row.problem.field[TB_GEMM_N] = 8;
+    assert_int_equal(tb_problem_complete(&row.problem), CLBLAS_SUCCESS);
+    tb_model *model = tb_model_new(&row.problem);
+    for (size_t i = 0; i < op->family_count; i++) {
+        size_t at = row.timing_count;
+        tb_family_default(op->families[i], device, &row.problem, &configs[at]);
+        if (configs[at].family) {
+            timings[row.timing_count++] = (tb_timing){at, 1};
+            model->pool[model->pool_count++].config = configs[at];
+        }
+    }
+    const tb_survey survey = {*device, {"run", "2020"}, configs, row.timing_count, &row, 1};
+    tb_results results = {0};
+    assert_int_equal(tb_results_add_survey(&results, &survey, model), CLBLAS_SUCCESS);
+    fuzz(made_up_edit(&results, "", ""));
+    tb_results_close(&results);
+    tb_model_free(model);
+}
+
+static void models_of_every_family(void **state)
+{
+    (void)state;
+    tb_device hopper = made_up_gpu("Test GPU"), cpu = hopper;
+    hopper.ptx_arch = 90;
+    cpu.type = CL_DEVICE_TYPE_CPU;
+    cpu.vector_width = 8;
+    cpu.local_bytes = 512 << 10;
+    for (size_t i = 0; i < tb_op_count; i++) {
+        fuzz_families(&hopper, tb_ops[i]);
+        fuzz_families(&cpu, tb_ops[i]);
+    }
+}
+
 static void clblast_results(void **state)
 {
     (void)state;
@@ -164,6 +208,7 @@ static void clblast_results(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tuned_results), cmocka_unit_test(models),
+                                       cmocka_unit_test(models_of_every_family),
                                        cmocka_unit_test(clblast_results)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -221,7 +221,7 @@ static void the_compiled_model_predicts_as_lightgbm_does_and_generalises(void **
 {
     (void)state;
     if (!has_lightgbm())
-        skip_because("LightGBM is not installed: make lightgbm");
+        skip_because(clblas_last_error());
     tb_results models = {0}, unseen = {0};
     train(&surveys.items[0], &models);
     const tb_model *model = models.models[0].model;
@@ -243,7 +243,7 @@ static void a_models_file_rebuilds_the_same_model(void **state)
 {
     (void)state;
     if (!has_lightgbm())
-        skip_because("LightGBM is not installed: make lightgbm");
+        skip_because(clblas_last_error());
     tb_results first = {0}, second = {0};
     tb_surveys kept;
     train(&surveys.items[0], &first);
