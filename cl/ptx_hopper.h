@@ -34,7 +34,7 @@ INLINE void mbarrier_wait(uint barrier, uint parity)
 {
     ASM("{ .reg .pred p; .reg .u32 tries; mov.u32 tries, 0;\n"
         "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @p bra.uni DONE;\n"
-        "add.u32 tries, tries, 1; setp.lt.u32 p, tries, 0x100000; @p bra.uni AGAIN; trap;\n"
+        "add.u32 tries, tries, 1; setp.lt.u32 p, tries, 0x10000000; @p bra.uni AGAIN; trap;\n"
         "DONE: }" ::"r"(barrier),
         "r"(parity)
         : "memory");
