@@ -6,11 +6,11 @@
 enum { CASES = 6, CALLS = 25 };
 
 /* Between them they use one launch and several, scratch, and on Hopper tensor maps. */
-static clblas_gemm_desc sample_desc(size_t index)
+static clblas_gemm_desc sample_desc(const tb_test_device *device, size_t index)
 {
     clblas_gemm_desc desc = tb_deep_gemm_desc();
     if (index % 2)
-        desc = tb_gemm_desc(CLBLAS_F16, 256, 256 + 64 * (index % 3), 128);
+        desc = tb_tensor_gemm_desc(device, index % 3);
     desc.beta[0] = 1;
     return desc;
 }
@@ -18,7 +18,7 @@ static clblas_gemm_desc sample_desc(size_t index)
 static void open_cases(const tb_test_device *device, tb_gemm_case *tests)
 {
     for (size_t i = 0; i < CASES; i++) {
-        clblas_gemm_desc desc = sample_desc(i);
+        clblas_gemm_desc desc = sample_desc(device, i);
         tb_gemm_case_open(&tests[i], device, &desc, TB_DATA_INTEGERS, i);
         assert_success(clblas_prepare(CLBLAS_OP_GEMM, &tests[i].desc, device->queue));
     }
@@ -67,7 +67,8 @@ static void assert_waits(const tb_test_device *device, cl_command_queue queue, c
 
 static void assert_all_wait(const tb_test_device *device, cl_command_queue queue)
 {
-    clblas_gemm_desc descs[] = {sample_desc(0), sample_desc(1), tb_gemm_desc(CLBLAS_F32, 0, 3, 3)};
+    clblas_gemm_desc descs[] = {sample_desc(device, 0), sample_desc(device, 1),
+                                tb_gemm_desc(CLBLAS_F32, 0, 3, 3)};
     for (size_t i = 0; i < TB_COUNT(descs); i++)
         assert_waits(device, queue, &descs[i]);
     clReleaseCommandQueue(queue);
@@ -99,14 +100,11 @@ static clblas_status add_product(const tb_gemm_case *test, int call, cl_command_
     return status;
 }
 
-static void test_unordered_calls_do_not_share_scratch(void **state)
+static void assert_interleaved_calls_are_right(const tb_test_device *device, cl_command_queue queue)
 {
-    cl_command_queue queue = tb_test_queue(*state, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    if (!queue)
-        skip_because("the device has no out-of-order queues");
     tb_gemm_case tests[CASES];
     cl_event latest[CASES] = {0};
-    open_cases(*state, tests);
+    open_cases(device, tests);
     for (int call = 0; call < CALLS; call++)
         for (size_t i = 0; i < CASES; i++)
             assert_success(add_product(&tests[i], call, queue, &latest[i]));
@@ -114,6 +112,20 @@ static void test_unordered_calls_do_not_share_scratch(void **state)
     check_and_close_cases(tests);
     for (size_t i = 0; i < CASES; i++)
         clReleaseEvent(latest[i]);
+}
+
+static void test_queued_calls_keep_their_own_operands(void **state)
+{
+    const tb_test_device *device = *state;
+    assert_interleaved_calls_are_right(device, device->queue);
+}
+
+static void test_unordered_calls_do_not_share_scratch(void **state)
+{
+    cl_command_queue queue = tb_test_queue(*state, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    if (!queue)
+        skip_because("the device has no out-of-order queues");
+    assert_interleaved_calls_are_right(*state, queue);
     clReleaseCommandQueue(queue);
 }
 
@@ -185,7 +197,7 @@ static void test_reused_handles_meet_nothing_stale(void **state)
     const tb_test_device *device = *state;
     cl_mem spacers[CASES];
     for (size_t i = 0; i < 2 * CASES; i++) {
-        clblas_gemm_desc desc = sample_desc(1);
+        clblas_gemm_desc desc = sample_desc(device, 1);
         desc.a.offset = i % 3 * 8;
         desc.b.ld = desc.k + i / 4 * 8;
         tb_gemm_case test;
@@ -223,7 +235,7 @@ static void test_inputs_and_context_may_be_released_with_work_in_flight(void **s
 
 static void test_more_queues_than_the_library_keeps(void **state)
 {
-    clblas_gemm_desc desc = sample_desc(0);
+    clblas_gemm_desc desc = sample_desc(*state, 0);
     tb_gemm_case test;
     tb_gemm_case_open(&test, *state, &desc, TB_DATA_INTEGERS, 1);
     cl_event latest = NULL;
@@ -239,17 +251,32 @@ static void test_more_queues_than_the_library_keeps(void **state)
     tb_gemm_case_close(&test);
 }
 
+/* Without this, the tests above would say nothing about tensor maps. */
+static void test_the_samples_use_tensor_maps_on_hopper(void **state)
+{
+    const tb_test_device *device = *state;
+    if (device->target.device.ptx_arch != 90)
+        skip_because("the device has no tensor maps");
+    for (size_t i = 1; i < CASES; i += 2) {
+        clblas_gemm_desc desc = sample_desc(device, i);
+        assert_string_equal(tb_test_explain(device, &desc).family, "hopper");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_wait_list_in_order),
         cmocka_unit_test(test_wait_list_out_of_order),
+        cmocka_unit_test(test_queued_calls_keep_their_own_operands),
         cmocka_unit_test(test_unordered_calls_do_not_share_scratch),
         cmocka_unit_test(test_threads),
         cmocka_unit_test(test_a_stuck_queue_holds_up_no_other),
         cmocka_unit_test(test_reused_handles_meet_nothing_stale),
         cmocka_unit_test(test_inputs_and_context_may_be_released_with_work_in_flight),
         cmocka_unit_test(test_more_queues_than_the_library_keeps),
+        cmocka_unit_test(test_the_samples_use_tensor_maps_on_hopper),
     };
+    clblas_set_option("TUNEBLAS_DISABLE", "builtin");
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

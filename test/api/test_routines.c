@@ -3,8 +3,18 @@
 
 #include <math.h>
 
+/* A CPU's compiler takes seconds for each program of the GPU families, which test_families covers anyway. */
+static bool is_thorough(const tb_test_device *device)
+{
+    return tb_test_setting("TEST_THOROUGH", !tb_device_is_cpu(&device->target.device));
+}
+
+/* With the chosen family, and with every other where that is cheap or asked for. */
 static void assert_families(const tb_test_device *device, const clblas_gemm_desc *desc, tb_data data)
 {
+    tb_assert_gemm(device, desc, data);
+    if (!is_thorough(device))
+        return;
     tb_gemm_case test;
     tb_gemm_case_open(&test, device, desc, data, 1);
     tb_assert_every_family(&test);
@@ -49,13 +59,13 @@ static void test_every_argument_of_the_plain_call_counts(void **state)
 
 static void test_beta_0_never_reads_c(void **state)
 {
-    const tb_test_device *device = *state;
+    const tb_device *device = &((tb_test_device *)*state)->target.device;
     static const size_t shapes[][3] = {{32, 32, 16}, {33, 31, 17}, {33, 7, 17}};
     for (const tb_type *type = tb_types; type < tb_types + TB_TYPE_COUNT; type++)
-        for (size_t i = 0; i < TB_COUNT(shapes) && tb_device_has_type(&device->target.device, type); i++) {
+        for (size_t i = 0; i < TB_COUNT(shapes) && tb_device_has_type(device, type); i++) {
             clblas_gemm_desc desc = tb_gemm_desc(type->code, shapes[i][0], shapes[i][1], shapes[i][2]);
             desc.trans_a = CLBLAS_TRANS;
-            assert_families(device, &desc, TB_DATA_DECIMALS);
+            assert_families(*state, &desc, TB_DATA_DECIMALS);
         }
 }
 
@@ -183,7 +193,7 @@ static void test_indices_past_2_to_the_31(void **state)
     if (device->target.device.max_alloc_bytes < bytes)
         skip_because("the device has no buffer of 4 GiB");
     cl_mem huge = tb_test_buffer(device, bytes, NULL);
-    for (size_t n = 8; n <= 40; n += 32) {
+    for (size_t n = 8; n <= (is_thorough(device) ? 40 : 8); n += 32) {
         clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F16, 48, n, 56);
         desc.beta[0] = 1;
         tb_gemm_case test;

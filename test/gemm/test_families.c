@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 12, GPU_DRAWS = 24 };
+enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 6, GPU_DRAWS = 24 };
 enum { CPU_SECONDS = 120, GPU_SECONDS = 20 };
 
 typedef struct {

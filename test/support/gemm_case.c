@@ -354,6 +354,16 @@ clblas_gemm_desc tb_deep_gemm_desc(void)
     return desc;
 }
 
+clblas_gemm_desc tb_tensor_gemm_desc(const tb_test_device *device, size_t number)
+{
+    size_t scale = device->target.device.ptx_arch ? 4 : 1;
+    clblas_gemm_desc desc =
+        tb_gemm_desc(CLBLAS_F16, 128 * scale, 128 * scale + 64 * number, 128 * scale * scale);
+    desc.a.ld = desc.c.ld = desc.m;
+    desc.b.ld = desc.k;
+    return desc;
+}
+
 clblas_choice tb_test_explain(const tb_test_device *device, const clblas_gemm_desc *desc)
 {
     clblas_choice choice = {.struct_size = sizeof choice};

@@ -60,6 +60,10 @@ void tb_assert_gemm(const tb_test_device *device, const clblas_gemm_desc *desc, 
 /* One small tile and a long k: a device with two or more compute units splits it, which takes scratch. */
 clblas_gemm_desc tb_deep_gemm_desc(void);
 
+/* An fp16 product for which a device's defaults choose its matrix units: on Hopper, with tensor maps. Those
+ * of other numbers differ in n. */
+clblas_gemm_desc tb_tensor_gemm_desc(const tb_test_device *device, size_t number);
+
 clblas_choice tb_test_explain(const tb_test_device *device, const clblas_gemm_desc *desc);
 
 #endif
