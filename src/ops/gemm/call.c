@@ -210,8 +210,10 @@ static clblas_status form_arguments(former *f)
 {
     const clblas_gemm_desc *desc = f->desc;
     const uint64_t *field = f->call->problem.field;
-    f->operands = (tb_gemm_operands){
-        .m = field[TB_GEMM_M], .n = field[TB_GEMM_N], .k = field[TB_GEMM_K], .batch = field[TB_GEMM_BATCH]};
+    f->operands.m = field[TB_GEMM_M];
+    f->operands.n = field[TB_GEMM_N];
+    f->operands.k = field[TB_GEMM_K];
+    f->operands.batch = field[TB_GEMM_BATCH];
     f->operands.alpha = encode_alpha(f, desc->alpha);
     f->operands.beta = tb_call_scalar(f->call, desc->beta);
     clblas_status status = bind_buffers(f);
@@ -226,7 +228,10 @@ static clblas_status form_arguments(former *f)
 
 clblas_status tb_gemm_call(const clblas_gemm_desc *desc, const tb_site *site, tb_call *call)
 {
-    call->arguments = (tb_arguments){.buffer_count = BUFFER_COUNT, .operand_bytes = sizeof(tb_gemm_operands)};
+    memset(call->arguments.buffers, 0, sizeof call->arguments.buffers);
+    call->arguments.buffer_count = BUFFER_COUNT;
+    call->arguments.operand_bytes = sizeof(tb_gemm_operands);
+    call->arguments.table = NULL;
     clblas_status status = tb_gemm_check_options(desc);
     if (status)
         return status;

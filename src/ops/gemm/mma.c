@@ -155,7 +155,11 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
     const tb_type *type = tb_problem_type(problem);
-    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 16, type->is_complex ? 64 : 128);
+    /* The tallest tiles need Hopper's local memory. Widened fp32 reaches the unit's rate with small ones. */
+    int tallest = type->bytes == 2 && device->ptx_arch == 90 ? 256 : 128;
+    if (type->is_complex || (uses_fp64_unit(problem) && !type->is_double))
+        tallest = 64;
+    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 16, tallest);
     v[TILE_N] = tb_power_covering(f[TB_GEMM_N], 8, uses_fp64_unit(problem) ? 64 : 128);
     tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_warps(problem, v);
