@@ -167,6 +167,13 @@ test_a_budget_cuts_a_hanging_build_short() {
     has out "1 trials, 0 failed"
 }
 
+test_a_budget_is_not_spent_on_a_shape_that_it_cannot_tune() {
+    printf 'm,n,k\n32,32,32\n100000,100000,100000\n' >shapes.csv
+    exits 0 faulty_tuner --shapes shapes.csv --budget 10
+    has out "m=100000 .* needs a larger budget"
+    has out "1 trials, 0 failed"
+}
+
 test_a_fraction_beyond_the_space_still_tries_something() {
     CANDIDATES="right:50 right" exits 0 faulty_tuner -m 32 -n 32 -k 32 -fraction 1000000
     has out "2 trials, 0 failed"

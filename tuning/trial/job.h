@@ -12,6 +12,7 @@ typedef struct {
     tb_config config; /* legal for the problem */
     tb_conditions conditions;
     bool verifies;
+    bool is_hasty;        /* a long first call may stand for the batches */
     unsigned batches;     /* runs of queued calls, each timed as a whole; the fastest counts */
     double batch_seconds; /* how long one should last */
     double expected_ms;   /* what a call has taken before, or 0 */

@@ -9,6 +9,7 @@ static void run_round(tb_crew *crew, tb_job job, tb_runner *runners, size_t coun
 {
     job.batches = 1;
     job.hopeless_ms = 0;
+    job.is_hasty = false;
     job.verifies = job.verifies && round == 0;
     for (size_t i = 0; i < count; i++) {
         job.tags[0] = (i + round) % count; /* none always follows the same other */
@@ -30,11 +31,19 @@ static void run_round(tb_crew *crew, tb_job job, tb_runner *runners, size_t coun
     }
 }
 
+static double round_seconds(const tb_runner *runners, size_t count)
+{
+    double ms = 0;
+    for (size_t i = 0; i < count; i++)
+        ms += runners[i].failure[0] || isinf(runners[i].ms) ? 0 : runners[i].ms;
+    return ms / 1e3;
+}
+
 void tb_race(tb_crew *crew, const tb_job *job, tb_runner *runners, size_t count, size_t rounds,
              double deadline)
 {
     for (size_t round = 0; round < rounds && round < TB_MAX_ROUNDS; round++)
-        if (tb_now() < deadline && !tb_interrupt())
+        if (tb_now() + round_seconds(runners, count) < deadline && !tb_interrupt())
             run_round(crew, *job, runners, count, round);
     for (tb_runner *runner = runners; runner < runners + count; runner++) {
         double laps[TB_MAX_ROUNDS];

@@ -15,7 +15,7 @@ typedef struct {
 } tb_runner;
 
 /* `job` gives all but the config and the batches; if it verifies, the first round does. No round starts
- * after `deadline`, and a signal ends the race. The crew must have no jobs. */
+ * that would end after `deadline`, and a signal ends the race. The crew must have no jobs. */
 void tb_race(tb_crew *crew, const tb_job *job, tb_runner *runners, size_t count, size_t rounds,
              double deadline);
 

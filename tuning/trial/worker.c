@@ -170,7 +170,7 @@ static bool measure(worker *w)
 {
     const tb_job *job = &w->job;
     /* A first call may allocate scratch, and a program's very first may load or compile its kernels. */
-    const double most_start_up_ms = is_cpu(w) ? 3000 : has_run(w) ? 2 : 100;
+    const double most_start_up_ms = (has_run(w) ? 2 : 40) * (is_cpu(w) ? 25 : 1);
     double first = job->expected_ms;
     bool needs_warming = first < 4e3 * job->batch_seconds;
     if ((job->verifies || needs_warming) && !run(w, 1, &first))
@@ -178,7 +178,8 @@ static bool measure(worker *w)
     if (job->verifies && !check(w))
         return false;
     w->outcome.ms = first;
-    if (!job->batches || (job->hopeless_ms && first > job->hopeless_ms + most_start_up_ms))
+    bool is_far_behind = job->hopeless_ms && first > job->hopeless_ms + most_start_up_ms;
+    if (!job->batches || is_far_behind || (job->is_hasty && first > 20 * most_start_up_ms))
         return true;
     if (!time_batches(w, job->expected_ms ? job->expected_ms : first))
         return false;

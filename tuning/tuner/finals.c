@@ -39,6 +39,18 @@ static race_plan plan_race(const tb_session *session, const tb_study *study)
     return plan;
 }
 
+static void note_probe_build(const tb_session *session, const tb_study *study, tb_map *programs)
+{
+    const tb_config *leader = &study->trials[study->best].config;
+    tb_problem probe = study->problem;
+    session->tuner->fixture->probe(&probe, TB_PROBE_MISALIGNED);
+    if (tb_config_objection(leader, study->device, &probe))
+        return;
+    uint64_t program = tb_program_key(leader, study->device, &probe);
+    if (tb_crew_build_state(session->crew, program) != TB_BUILT)
+        tb_map_put(programs, program, 0);
+}
+
 double tb_session_finals_seconds(const tb_session *session)
 {
     tb_crew_load load = tb_crew_load_of(session->crew);
@@ -48,7 +60,7 @@ double tb_session_finals_seconds(const tb_session *session)
     for (const tb_study *study = session->studies; study < session->studies + session->study_count; study++)
         if (study->best != TB_NO_TRIAL) {
             seconds += plan_race(session, study).seconds + probing;
-            tb_map_put(&programs, study->trials[study->best].program, 0);
+            note_probe_build(session, study, &programs);
         }
     seconds += 1.2 * load.build_seconds * ceil((double)programs.count / (double)load.builders);
     tb_map_close(&programs);
@@ -105,7 +117,9 @@ static void race(tb_session *session, tb_study *study, double deadline)
     tb_job job = tb_session_job(session, study, &runners[0].config);
     job.verifies = false;
     job.batch_seconds = plan.batch_seconds;
-    tb_race(session->crew, &job, runners + first, count - first, plan.rounds, deadline);
+    /* Alone, a runner only sharpens its time, which a long call has no need of. */
+    if (count - first > 1 || tb_study_ms(study) < 100)
+        tb_race(session->crew, &job, runners + first, count - first, plan.rounds, deadline);
     tb_study_take_race(study, trials, runners, count);
     for (size_t i = 0; i < count; i++) {
         runners[i].ms = study->trials[trials[i]].ms;
@@ -126,7 +140,8 @@ static void submit_probes(tb_session *session, tb_study *study, size_t index)
         tb_job job = tb_session_job(session, study, &trial->config);
         session->tuner->fixture->probe(&job.problem, probes[i].probe);
         job.conditions = probes[i].reads_output ? updating : overwriting;
-        job.batches = 0;
+        job.batches = 1;
+        job.batch_seconds = 0; /* one more call, which must be right too */
         job.tags[1] = index;
         if (tb_config_can_run(&job.config, study->device, &job.problem))
             tb_crew_submit(session->crew, &job);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { PROPOSAL, SPARE, WORK_KINDS };
-enum { SPARE_SLICE = 8 };
+enum { SPARE_SLICE = 8, FIRST_TRIAL_SECONDS = 6 };
 
 /* A config whose program is built, and has passed on some shape. */
 typedef struct {
@@ -25,12 +25,14 @@ typedef struct {
     tb_map offered;
     size_t news; /* counts the events that can give a dry study spare work */
     double total_spent;
+    double last_build; /* when the crew last had any */
     bool is_looking, has_proposals, has_passed;
 } scheduler;
 
 static bool is_open(const scheduler *s, const tb_study *study)
 {
-    return !study->failure && study->trial_count + study->pending < s->session->settings.evaluations;
+    return !study->failure && !study->is_left_out &&
+           study->trial_count + study->pending < s->session->settings.evaluations;
 }
 
 static double weight_of(const scheduler *s, const tb_study *study)
@@ -46,7 +48,7 @@ static void update_shares(scheduler *s)
     double total = 0;
     s->total_spent = 0;
     for (size_t i = 0; i < count; i++) {
-        total += weight_of(s, &studies[i]);
+        total += studies[i].is_left_out ? 0 : weight_of(s, &studies[i]);
         s->total_spent += studies[i].spent;
     }
     for (size_t i = 0; i < count; i++)
@@ -262,6 +264,18 @@ static void wind_down(scheduler *s)
     tb_crew_abandon(session->crew);
 }
 
+/* However short the budget, the first candidates get their builds and a few seconds to run. */
+static bool is_over(scheduler *s)
+{
+    const tb_session *session = s->session;
+    double now = tb_now(), budget = session->settings.budget;
+    if (tb_crew_load_of(session->crew).builds || !s->last_build)
+        s->last_build = now;
+    if (s->has_passed)
+        return now > s->end;
+    return now > session->start + budget && now > s->last_build + FIRST_TRIAL_SECONDS;
+}
+
 void tb_session_search(tb_session *session)
 {
     scheduler s = {session, .news = 1, .has_proposals = true};
@@ -272,10 +286,10 @@ void tb_session_search(tb_session *session)
             review = tb_now() + 0.1;
             s.end = session->start + budget - fmin(tb_session_finals_seconds(session), budget / 2);
             part = part_done(session);
+            tb_session_admit(session);
         }
-        /* However short the budget, the first candidates get their chance. */
         bool is_late = tb_now() > s.end && session->trial_count + s.pending[PROPOSAL] > 0;
-        if (is_late && s.has_passed)
+        if (is_over(&s))
             break;
         if (is_late && tb_crew_is_held_up(session->crew))
             tb_crew_drop_builds(session->crew);

@@ -1,5 +1,6 @@
 #include "tuning/tuner/seeds.h"
 
+#include "runtime/options.h"
 #include "select/builtin.h"
 #include "tuning/util/util.h"
 
@@ -41,15 +42,32 @@ static void add_foreign(const tb_request *request, tb_config **seeds, size_t *co
 
 void tb_seeds_add(const tb_request *request, tb_config **seeds, size_t *count)
 {
-    const tb_op *op = request->problem->op;
     add_measured(request, FROM_THIS_DEVICE, seeds, count);
     /* CPUs already share their winners by vector width, and a GPU's take them seconds to build. */
     if (!tb_device_is_cpu(request->device))
         add_foreign(request, seeds, count);
-    for (size_t i = 0; i < op->family_count; i++) {
-        tb_config usual = {0};
-        tb_family_default(op->families[i], request->device, request->problem, &usual);
-        if (usual.family)
-            *TB_APPEND(*seeds, *count) = usual;
+}
+
+static size_t list_families(const tb_request *request, bool only_for_cpus, const tb_family **families)
+{
+    const tb_op *op = request->problem->op;
+    tb_device gpu = *request->device;
+    gpu.type = CL_DEVICE_TYPE_GPU;
+    size_t count = 0;
+    for (size_t i = 0; i < op->family_count && count < TB_MAX_FAMILIES; i++) {
+        const tb_family *family = op->families[i];
+        if (!tb_option_disables(family->name) &&
+            tb_family_serves(family, request->device, request->problem) &&
+            !(only_for_cpus && tb_family_serves(family, &gpu, request->problem)))
+            families[count++] = family;
     }
+    return count;
+}
+
+size_t tb_seeds_families(const tb_request *request, bool is_thorough,
+                         const tb_family *families[TB_MAX_FAMILIES])
+{
+    size_t count =
+        is_thorough || !tb_device_is_cpu(request->device) ? 0 : list_families(request, true, families);
+    return count ? count : list_families(request, false, families);
 }

@@ -79,12 +79,13 @@ tb_job tb_session_job(const tb_session *session, const tb_study *study, const tb
     bool is_cpu = tb_device_is_cpu(study->device), has_best = study->best != TB_NO_TRIAL;
     double ms = tb_study_ms(study);
     /* A GPU's times hardly vary, and a long call averages its own noise. */
-    unsigned batches = (is_cpu ? 2 : 1) + (ms < (is_cpu ? 20 : 1));
+    unsigned batches = (is_cpu && ms < 200 ? 2 : 1) + (ms < (is_cpu ? 20 : 1));
     return (tb_job){
         .problem = study->problem,
         .config = *config,
         .conditions = s->conditions,
         .verifies = true,
+        .is_hasty = !s->runs,
         .batches = s->runs ? (unsigned)s->runs : batches,
         .batch_seconds = is_cpu ? 2e-3 : 4e-4,
         .hopeless_ms = has_best ? (is_cpu ? 2 : 1.5) * ms : 0,

@@ -50,6 +50,9 @@ void tb_session_submit(tb_session *session, tb_study *study, const tb_job *job);
 /* Waits a moment for a submitted trial, and records it. False if none ended. */
 bool tb_session_collect(tb_session *session, double until, tb_job *job, tb_outcome *outcome);
 
+/* admit.c: leaves out the shapes that the budget has no room for, admitting the heaviest first. */
+void tb_session_admit(tb_session *session);
+
 /* schedule.c: searches until the strategy or the budget ends, less the time that the finals need. */
 void tb_session_search(tb_session *session);
 

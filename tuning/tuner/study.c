@@ -2,11 +2,12 @@
 
 #include "runtime/options.h"
 #include "tuning/trial/job.h"
-#include "tuning/tuner/seeds.h"
 #include "tuning/util/util.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum { THOROUGH_SECONDS = 300, THOROUGH_EVALUATIONS = 500 };
 
 static bool fits_scratch(const tb_config *config, const tb_device *device, const tb_problem *problem)
 {
@@ -41,10 +42,10 @@ static uint8_t index_of(const tb_param *param, int value)
 static void tell(tb_study *study, const tb_config *config, double cost)
 {
     tb_point point = {0};
-    if (!study->search)
-        return;
-    while (study->families[point.region] != config->family)
+    while (point.region < study->family_count && study->families[point.region] != config->family)
         point.region++;
+    if (point.region == study->family_count)
+        return;
     for (size_t i = 0; i < config->family->param_count; i++)
         point.index[i] = index_of(&config->family->params[i], config->values[i]);
     tb_search_tell(study->search, &point, cost);
@@ -77,18 +78,20 @@ void tb_study_begin(tb_study *study, const tb_settings *settings, const tb_confi
     add_seed(study, &study->incumbent);
     for (size_t i = 0; i < start_count; i++)
         add_seed(study, &starts[i]);
-    if (settings->strategy == TB_GUIDED)
+    bool is_guided = settings->strategy == TB_GUIDED;
+    if (is_guided)
         tb_seeds_add(&request, &study->seeds, &study->seed_count);
 
-    const tb_op *op = study->problem.op;
-    tb_space space = {study->regions, 0, allows, study};
-    for (size_t i = 0; i < op->family_count && space.region_count < TB_MAX_FAMILIES; i++) {
-        const tb_family *family = op->families[i];
-        if (tb_option_disables(family->name) || !tb_family_serves(family, study->device, &study->problem))
-            continue;
-        study->families[space.region_count] = family;
-        study->regions[space.region_count++] = (tb_region){family->params, family->param_count};
+    bool is_long = settings->budget >= THOROUGH_SECONDS && settings->evaluations >= THOROUGH_EVALUATIONS;
+    study->family_count = tb_seeds_families(&request, !is_guided || is_long, study->families);
+    for (size_t i = 0; i < study->family_count; i++) {
+        study->regions[i] = (tb_region){study->families[i]->params, study->families[i]->param_count};
+        tb_config usual = {0};
+        if (is_guided)
+            tb_family_default(study->families[i], study->device, &study->problem, &usual);
+        add_seed(study, &usual);
     }
+    tb_space space = {study->regions, study->family_count, allows, study};
     study->search = tb_search_open(&space, settings->strategy, settings->seed, settings->fraction);
 }
 
@@ -259,13 +262,16 @@ size_t tb_study_leaders(const tb_study *study, size_t *trials, size_t most)
     return most;
 }
 
-double tb_study_ms(const tb_study *study)
+double tb_study_guess_ms(const tb_study *study)
 {
     const double launch_ms = 0.01, flops_per_ms = 1e8, bytes_per_ms = 1e7; /* of one compute unit */
     const tb_problem *problem = &study->problem;
-    if (study->best != TB_NO_TRIAL)
-        return study->trials[study->best].ms;
     return launch_ms +
            (problem->op->flops(problem) / flops_per_ms + problem->op->bytes(problem) / bytes_per_ms) /
                fmax((double)study->device->compute_units, 1);
+}
+
+double tb_study_ms(const tb_study *study)
+{
+    return study->best == TB_NO_TRIAL ? tb_study_guess_ms(study) : study->trials[study->best].ms;
 }

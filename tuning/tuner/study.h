@@ -3,12 +3,11 @@
 #define TB_STUDY_H
 
 #include "tuning/trial/race.h"
+#include "tuning/tuner/seeds.h"
 #include "tuning/tuner/settings.h"
 #include "tuning/util/map.h"
 
 #define TB_NO_TRIAL SIZE_MAX
-
-enum { TB_MAX_FAMILIES = 16 };
 
 typedef struct {
     tb_config config;
@@ -37,6 +36,7 @@ typedef struct {
     tb_config incumbent; /* what the library chooses now; its family is NULL if nothing */
     const tb_family *families[TB_MAX_FAMILIES];
     tb_region regions[TB_MAX_FAMILIES];
+    size_t family_count;
     tb_strategy strategy;
     tb_search *search;
     tb_config *seeds;
@@ -50,7 +50,7 @@ typedef struct {
     /* The scheduler's accounts. */
     size_t pending, proposed, borrowed, next_offer, dry_since;
     double spent, trial_seconds, share;
-    bool is_exhausted;
+    bool is_exhausted, is_left_out;
 } tb_study;
 
 /* Sets up the search. A study must not move afterwards. Does nothing the second time. */
@@ -83,7 +83,10 @@ size_t tb_study_find(const tb_study *study, const tb_config *config);
 /* The fastest trials, at most two of one program. Returns how many. */
 size_t tb_study_leaders(const tb_study *study, size_t *trials, size_t most);
 
-/* The best time, else a rough guess from the problem's size. */
+/* From the problem's size alone. */
+double tb_study_guess_ms(const tb_study *study);
+
+/* The best time, else that guess. */
 double tb_study_ms(const tb_study *study);
 
 #endif

@@ -24,7 +24,9 @@ static void print_row(const tb_study *study, int width)
     printf("%-*s %7.0f %6zu", width, tb_problem_text(&study->problem, problem), study->count,
            study->trial_count);
     if (!after) {
-        puts(study->failure || study->trial_count ? "  failed" : "  not reached");
+        puts(study->failure || study->trial_count ? "  failed"
+             : study->is_left_out                 ? "  needs a larger budget"
+                                                  : "  not reached");
         return;
     }
     if (isinf(before))

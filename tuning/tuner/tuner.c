@@ -193,7 +193,7 @@ static int conclude(tb_session *session)
     }
     bool has_failures = is_finished && report_failures(session);
     if (is_finished && !has_results && !has_failures)
-        fprintf(stderr, "%s: the budget ended before any candidate was timed\n", name);
+        fprintf(stderr, "%s: the budget ended before any candidate was timed; raise --budget\n", name);
     if (!is_finished && session->journal.file && session->trial_count)
         fprintf(stderr, "%s: not finished. The same command resumes from here.\n", name);
     tb_journal_close(&session->journal, is_finished);
