@@ -24,7 +24,7 @@ clblas_status tb_mirror_init(tb_mirror *mirror, size_t bytes, int fill)
 clblas_status tb_mirror_upload(tb_mirror *mirror, const tb_exam *exam)
 {
     cl_int status;
-    mirror->buffer = clCreateBuffer(exam->lane->site->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+    mirror->buffer = clCreateBuffer(exam->site->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
                                     mirror->bytes, mirror->host, &status);
     return tb_check_cl(status, "clCreateBuffer");
 }
@@ -42,25 +42,39 @@ clblas_status tb_exam_run(const tb_exam *exam, const tb_plan *plan, const tb_arg
 {
     bool no_memory;
     clblas_status status = tb_run(exam->lane, exam->program, plan, arguments, &(tb_events){0}, &no_memory);
-    if (status)
-        return no_memory ? tb_fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s", clblas_last_error()) : status;
-    return tb_check_cl(clEnqueueReadBuffer(exam->lane->queue, output->buffer, CL_TRUE, 0, output->bytes,
-                                           output->host, 0, NULL, NULL),
-                       "clEnqueueReadBuffer");
+    if (status && no_memory)
+        return status;
+    if (!status)
+        status = tb_check_cl(clEnqueueReadBuffer(exam->lane->queue, output->buffer, CL_TRUE, 0, output->bytes,
+                                                 output->host, 0, NULL, NULL),
+                             "clEnqueueReadBuffer");
+    if (status && tb_status_blames_kernel(status))
+        exam->program->dropped = true;
+    return status;
 }
 
-clblas_status tb_self_check(tb_site *site, const tb_config *config, const tb_problem *problem,
-                            tb_program *program)
+static clblas_status examine(tb_program *program, void *context)
 {
-    if (!problem->op->self_check)
+    tb_exam *exam = context;
+    if (!exam->problem->op->self_check)
         return CLBLAS_SUCCESS;
-    tb_exam exam = {.device = &site->device, .config = config, .problem = problem, .program = program};
-    clblas_status status = tb_lane_open_own(site, &exam.lane);
+    exam->program = program;
+    clblas_status status = tb_lane_open_own(exam->site, &exam->lane);
     if (status)
         return status;
-    status = problem->op->self_check(&exam);
+    status = exam->problem->op->self_check(exam);
     /* After an error, launches may still be under way. */
-    clFinish(exam.lane->queue);
-    tb_lane_close(exam.lane);
+    if (status)
+        clFinish(exam->lane->queue);
+    tb_lane_close(exam->lane);
     return status;
+}
+
+clblas_status tb_checked_program(tb_site *site, const tb_config *config, const tb_problem *problem,
+                                 tb_program **program)
+{
+    tb_exam exam = {.device = &site->device, .config = config, .problem = problem, .site = site};
+    tb_program_spec spec;
+    tb_config_program(config, &site->device, problem, &spec);
+    return tb_programs_get_checked(&site->programs, &spec, &site->device, examine, &exam, program);
 }

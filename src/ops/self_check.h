@@ -1,18 +1,17 @@
 /* What an operation's self-check works with. Before a program first computes for a caller, the operation runs
- * it on small problems whose answers it knows, on a queue and buffers of the library's own. */
+ * it on small problems whose answers it knows, on a queue and buffers of the library's own. For a wrong
+ * result it returns tb_fail(TB_WRONG_RESULT, where and what). */
 #ifndef TB_SELF_CHECK_H
 #define TB_SELF_CHECK_H
 
 #include "ops/call.h"
 #include "ops/family.h"
 
-/* What a self-check returns, through tb_fail(), for a wrong result. Any other error is no verdict. */
-enum { TB_WRONG_RESULT = CLBLAS_NO_KERNEL };
-
 struct tb_exam {
     const tb_device *device;
     const tb_config *config;   /* and ... */
     const tb_problem *problem; /* ... the caller's problem, which the program was built for */
+    tb_site *site;
     tb_program *program;
     tb_lane *lane;
 };
@@ -39,8 +38,9 @@ void tb_mirror_close(tb_mirror *mirror);
 clblas_status tb_exam_run(const tb_exam *exam, const tb_plan *plan, const tb_arguments *arguments,
                           tb_mirror *output);
 
-/* Runs the operation's self-check on a built program. */
-clblas_status tb_self_check(tb_site *site, const tb_config *config, const tb_problem *problem,
-                            tb_program *program);
+/* The config's program, from memory, the disk cache or the compiler, once it has passed its operation's
+ * self-check. Where the fault is the program's own, it is dropped. */
+clblas_status tb_checked_program(tb_site *site, const tb_config *config, const tb_problem *problem,
+                                 tb_program **program);
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define DEFAULT_SCRATCH_LIMIT ((size_t)256 << 20)
+#define DEFAULT_LIMIT ((size_t)256 << 20)
 
 static const char *const names[TB_OPTION_COUNT] = {
     [TB_OPTION_STORE] = "TUNEBLAS_STORE",
@@ -18,6 +18,8 @@ static const char *const names[TB_OPTION_COUNT] = {
     [TB_OPTION_DISABLE] = "TUNEBLAS_DISABLE",
     [TB_OPTION_SCRATCH_LIMIT] = "TUNEBLAS_SCRATCH_LIMIT",
     [TB_OPTION_LOG] = "TUNEBLAS_LOG",
+    [TB_OPTION_CACHE_DIR] = "TUNEBLAS_CACHE_DIR",
+    [TB_OPTION_CACHE_LIMIT] = "TUNEBLAS_CACHE_LIMIT",
 };
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -25,8 +27,16 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char texts[TB_OPTION_COUNT][TB_OPTION_BYTES];
 static atomic_bool is_set[TB_OPTION_COUNT];
 static atomic_uint refused_variables; /* a bit for each option whose variable has a bad value */
-static atomic_size_t scratch_limit = DEFAULT_SCRATCH_LIMIT;
+static atomic_size_t limits[TB_OPTION_COUNT] = {
+    [TB_OPTION_SCRATCH_LIMIT] = DEFAULT_LIMIT,
+    [TB_OPTION_CACHE_LIMIT] = DEFAULT_LIMIT,
+};
 static _Atomic uint64_t epoch = 1;
+
+static bool is_limit(tb_option option)
+{
+    return option == TB_OPTION_SCRATCH_LIMIT || option == TB_OPTION_CACHE_LIMIT;
+}
 
 static bool parse_bytes(const char *text, size_t *bytes)
 {
@@ -42,7 +52,7 @@ static clblas_status check_value(tb_option option, const char *value)
     if (strlen(value) >= TB_OPTION_BYTES)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is longer than %d bytes", names[option],
                        TB_OPTION_BYTES - 1);
-    if (option == TB_OPTION_SCRATCH_LIMIT && *value && !parse_bytes(value, &bytes))
+    if (is_limit(option) && *value && !parse_bytes(value, &bytes))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of bytes",
                        names[option], value);
     return CLBLAS_SUCCESS;
@@ -53,9 +63,9 @@ static void store(tb_option option, const char *value)
     pthread_mutex_lock(&lock);
     memcpy(texts[option], value, strlen(value) + 1);
     is_set[option] = *value && !(option == TB_OPTION_LOG && strcmp(value, "0") == 0);
-    if (option == TB_OPTION_SCRATCH_LIMIT) {
+    if (is_limit(option)) {
         size_t bytes;
-        scratch_limit = parse_bytes(value, &bytes) ? bytes : DEFAULT_SCRATCH_LIMIT;
+        limits[option] = parse_bytes(value, &bytes) ? bytes : DEFAULT_LIMIT;
     }
     refused_variables &= ~(1U << option);
     pthread_mutex_unlock(&lock);
@@ -129,10 +139,10 @@ bool tb_option_disables(const char *name)
     return false;
 }
 
-size_t tb_option_scratch_limit(void)
+size_t tb_option_bytes(tb_option option)
 {
     pthread_once(&once, read_environment);
-    return scratch_limit;
+    return limits[option];
 }
 
 uint64_t tb_settings_epoch(void)

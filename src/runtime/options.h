@@ -14,6 +14,8 @@ typedef enum {
     TB_OPTION_DISABLE,
     TB_OPTION_SCRATCH_LIMIT,
     TB_OPTION_LOG,
+    TB_OPTION_CACHE_DIR,
+    TB_OPTION_CACHE_LIMIT,
     TB_OPTION_COUNT
 } tb_option;
 
@@ -28,7 +30,13 @@ bool tb_option_is_set(tb_option option);
 /* Whether TUNEBLAS_DISABLE lists `name`. */
 bool tb_option_disables(const char *name);
 
-size_t tb_option_scratch_limit(void);
+/* The value, or the default, of an option that is a number of bytes. */
+size_t tb_option_bytes(tb_option option);
+
+static inline size_t tb_option_scratch_limit(void)
+{
+    return tb_option_bytes(TB_OPTION_SCRATCH_LIMIT);
+}
 
 /* An error if the environment gave an option a value that it cannot have and the program has not replaced. */
 clblas_status tb_options_check(void);

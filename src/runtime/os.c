@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,24 +45,31 @@ static clblas_status read_stream(FILE *file, const char *path, size_t room, char
     }
 }
 
+static clblas_status read_whole(FILE *file, const char *path, const struct stat *facts, char **data,
+                                size_t *bytes)
+{
+    *data = NULL;
+    *bytes = 0;
+    if (facts->st_size > TB_FILE_LIMIT)
+        return fail_too_large(path);
+    clblas_status status = read_stream(file, path, (size_t)facts->st_size + BUFSIZ, data, bytes);
+    if (status) {
+        free(*data);
+        *data = NULL;
+    }
+    return status;
+}
+
 clblas_status tb_file_read(const char *path, char **data, size_t *bytes)
 {
     *data = NULL;
     *bytes = 0;
     struct stat facts;
-    if (stat(path, &facts) != 0)
-        return fail_on(path, "open");
-    if (facts.st_size > TB_FILE_LIMIT)
-        return fail_too_large(path);
-    FILE *file = fopen(path, "rbe");
+    FILE *file = stat(path, &facts) == 0 ? fopen(path, "rbe") : NULL;
     if (!file)
         return fail_on(path, "open");
-    clblas_status status = read_stream(file, path, (size_t)facts.st_size + BUFSIZ, data, bytes);
+    clblas_status status = read_whole(file, path, &facts, data, bytes);
     fclose(file);
-    if (status) {
-        free(*data);
-        *data = NULL;
-    }
     return status;
 }
 
@@ -109,17 +117,22 @@ clblas_status tb_path_join(char path[TB_PATH_BYTES], const char *folder, const c
     return CLBLAS_SUCCESS;
 }
 
-clblas_status tb_folder_make(const char *path)
+static clblas_status make_folders(const char *path, mode_t mode)
 {
     char partial[TB_PATH_BYTES];
     clblas_status status = tb_path_join(partial, path, "");
     for (char *slash = partial; !status && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        if (mkdir(partial, 0777) != 0 && !tb_path_is_folder(partial))
+        if (mkdir(partial, mode) != 0 && !tb_path_is_folder(partial))
             status = fail_on(partial, "make the folder");
         *slash = '/';
     }
     return status;
+}
+
+clblas_status tb_folder_make(const char *path)
+{
+    return make_folders(path, 0777);
 }
 
 /* Not alphasort(), whose order depends on the locale. */
@@ -156,9 +169,86 @@ clblas_status tb_folder_visit(const char *folder, const char *suffix,
     return status;
 }
 
+bool tb_file_describe(const char *path, tb_file_facts *facts)
+{
+    struct stat found;
+    if (stat(path, &found) != 0)
+        return false;
+    *facts = (tb_file_facts){found.st_size, found.st_mtim.tv_sec * INT64_C(1000000000) + found.st_mtim.tv_nsec};
+    return true;
+}
+
+clblas_status tb_file_remove(const char *path)
+{
+    return unlink(path) == 0 || errno == ENOENT ? CLBLAS_SUCCESS : fail_on(path, "remove");
+}
+
+clblas_status tb_private_folder_make(const char *path)
+{
+    return make_folders(path, S_IRWXU);
+}
+
+static clblas_status check_private(const char *path, const struct stat *facts, mode_t forbidden)
+{
+    if (facts->st_uid != geteuid())
+        return tb_fail(CLBLAS_BAD_FILE, "%s: it belongs to another user", path);
+    return facts->st_mode & forbidden ? tb_fail(CLBLAS_BAD_FILE, "%s: other users may write to it", path)
+                                      : CLBLAS_SUCCESS;
+}
+
+/* Many systems give each user a group, and new folders its write access. Every file is checked as well. */
+clblas_status tb_private_folder_check(const char *path, bool for_writing)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return fail_on(path, "open");
+    if (!S_ISDIR(facts.st_mode))
+        return tb_fail(CLBLAS_BAD_FILE, "%s: it is not a folder", path);
+    if (for_writing && access(path, W_OK) != 0)
+        return fail_on(path, "write");
+    return check_private(path, &facts, S_IWOTH);
+}
+
+/* The checks are made on the open file, which nobody can swap. Opening a pipe must not wait for a writer. */
+clblas_status tb_private_file_read(const char *path, char **data, size_t *bytes)
+{
+    struct stat facts;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    FILE *file = descriptor < 0 || fstat(descriptor, &facts) != 0 ? NULL : fdopen(descriptor, "rb");
+    if (!file) {
+        clblas_status status = fail_on(path, "open");
+        if (descriptor >= 0)
+            close(descriptor);
+        return status;
+    }
+    clblas_status status = check_private(path, &facts, S_IWGRP | S_IWOTH);
+    if (!status && !(status = read_whole(file, path, &facts, data, bytes)))
+        futimens(descriptor, NULL);
+    fclose(file);
+    return status;
+}
+
+/* Passing the process's limit on file sizes would end it with SIGXFSZ. */
+clblas_status tb_private_file_write(const char *path, const char *draft_path, const void *data, size_t bytes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur)
+        return tb_fail(CLBLAS_BAD_FILE, "%s: larger than the process may write", path);
+    int descriptor = open(draft_path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return fail_on(path, "write");
+    errno = ENOSPC; /* a short write sets none */
+    bool is_written = write(descriptor, data, bytes) == (ssize_t)bytes;
+    if (close(descriptor) == 0 && is_written && rename(draft_path, path) == 0)
+        return CLBLAS_SUCCESS;
+    clblas_status status = fail_on(path, "write");
+    unlink(draft_path);
+    return status;
+}
+
 bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH_BYTES])
 {
-    const char *base = getenv(variable), *home = getenv("HOME");
+    const char *base = secure_getenv(variable), *home = secure_getenv("HOME");
     if (base && *base)
         return snprintf(path, TB_PATH_BYTES, "%s/tuneblas", base) < TB_PATH_BYTES;
     return home && *home && snprintf(path, TB_PATH_BYTES, "%s/%s/tuneblas", home, in_home) < TB_PATH_BYTES;

@@ -30,6 +30,22 @@ clblas_status tb_folder_make(const char *path);
 clblas_status tb_folder_visit(const char *folder, const char *suffix,
                               clblas_status (*visit)(const char *path, void *context), void *context);
 
+typedef struct {
+    uint64_t bytes;
+    int64_t touched_ns; /* when it was last written, or read by tb_private_file_read() */
+} tb_file_facts;
+
+bool tb_file_describe(const char *path, tb_file_facts *facts);
+
+/* A file that is gone already is no error. */
+clblas_status tb_file_remove(const char *path);
+
+/* For files that hold code: only this user may have written them. A folder that exists is left as it is. */
+clblas_status tb_private_folder_make(const char *path);
+clblas_status tb_private_folder_check(const char *path, bool for_writing);
+clblas_status tb_private_file_read(const char *path, char **data, size_t *bytes);
+clblas_status tb_private_file_write(const char *path, const char *draft_path, const void *data, size_t bytes);
+
 /* $variable/tuneblas, else $HOME/in_home/tuneblas. False if neither variable is set. */
 bool tb_user_folder(const char *variable, const char *in_home, char path[TB_PATH_BYTES]);
 

@@ -1,9 +1,11 @@
 #include "runtime/program.h"
 
-#include "runtime/status.h"
+#include "runtime/array.h"
+#include "runtime/compile.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
+
+enum { FINDING_BYTES = 1024 };
 
 void tb_programs_init(tb_programs *programs, cl_context context, cl_device_id device)
 {
@@ -22,6 +24,7 @@ void tb_programs_close(tb_programs *programs)
         if (program->handle)
             clReleaseProgram(program->handle);
         pthread_mutex_destroy(&program->lock);
+        pthread_mutex_destroy(&program->build_lock);
         free(program);
     }
     pthread_mutex_destroy(&programs->lock);
@@ -42,6 +45,7 @@ static tb_program *find_or_add(tb_programs *programs, const tb_program_spec *spe
     if (!program && (program = calloc(1, sizeof *program))) {
         program->spec = *spec;
         pthread_mutex_init(&program->lock, NULL);
+        pthread_mutex_init(&program->build_lock, NULL);
         program->next = programs->first;
         programs->first = program;
     }
@@ -49,50 +53,122 @@ static tb_program *find_or_add(tb_programs *programs, const tb_program_spec *spe
     return program;
 }
 
-static clblas_status report_build_failure(cl_program handle, cl_device_id device, cl_int status)
+static clblas_status build(const tb_programs *programs, tb_program *program)
 {
-    size_t bytes = 0;
-    clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = calloc(bytes + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    tb_fail(status, "clBuildProgram failed with %s: %s", clblas_status_string(status), log ? log : "");
-    free(log);
+    if (program->handle)
+        return CLBLAS_SUCCESS;
+    tb_log("building %s", program->spec.options);
+    bool is_refused;
+    tb_compiler compiler = {programs->context, programs->device, program->spec.options};
+    clblas_status status = tb_compile_source(&compiler, program->spec.source, &program->handle, &is_refused);
+    if (is_refused)
+        program->dropped = true;
     return status;
 }
 
-static clblas_status build(const tb_programs *programs, tb_program *program)
+/* On success the program's build lock is held. */
+static clblas_status find_and_lock(tb_programs *programs, const tb_program_spec *spec, tb_program **program)
 {
-    cl_int status;
-    cl_program handle = clCreateProgramWithSource(programs->context, 1, &program->spec.source, NULL, &status);
-    if (!handle)
-        return tb_check_cl(status, "clCreateProgramWithSource");
-    tb_log("building %s", program->spec.options);
-    status = clBuildProgram(handle, 1, &programs->device, program->spec.options, NULL, NULL);
-    if (status == CL_SUCCESS) {
-        program->handle = handle;
-        return status;
-    }
-    report_build_failure(handle, programs->device, status);
-    clReleaseProgram(handle);
-    program->dropped = status != CL_OUT_OF_HOST_MEMORY;
-    return status;
+    *program = find_or_add(programs, spec);
+    if (!*program)
+        return tb_out_of_memory();
+    pthread_mutex_lock(&(*program)->build_lock);
+    if (!(*program)->dropped)
+        return CLBLAS_SUCCESS;
+    pthread_mutex_unlock(&(*program)->build_lock);
+    return tb_fail(CL_BUILD_PROGRAM_FAILURE, "the program has failed before on this device");
 }
 
 clblas_status tb_programs_get(tb_programs *programs, const tb_program_spec *spec, tb_program **program)
 {
-    tb_program *found = find_or_add(programs, spec);
-    *program = found;
-    if (!found)
-        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a program");
-    clblas_status status = CLBLAS_SUCCESS;
-    pthread_mutex_lock(&found->lock);
-    if (found->dropped)
-        status = tb_fail(CL_BUILD_PROGRAM_FAILURE, "the program has failed before on this device");
-    else if (!found->handle)
-        status = build(programs, found);
-    pthread_mutex_unlock(&found->lock);
+    clblas_status status = find_and_lock(programs, spec, program);
+    if (status)
+        return status;
+    status = build(programs, *program);
+    pthread_mutex_unlock(&(*program)->build_lock);
     return status;
+}
+
+static clblas_status reject(tb_program *program, const char *when, const char *finding)
+{
+    program->dropped = true;
+    return tb_fail(TB_WRONG_RESULT, "the self-check found a wrong result%s: %s", when, finding);
+}
+
+/* An error only for a program that is known to be wrong. Unless it is then checked, it must be built. */
+static clblas_status load(const tb_programs *programs, tb_program *program)
+{
+    tb_cache_entry entry;
+    if (program->handle || !tb_cache_get(program->key, &entry))
+        return CLBLAS_SUCCESS;
+    clblas_status status = CLBLAS_SUCCESS;
+    tb_compiler compiler = {programs->context, programs->device, program->spec.options};
+    if (!entry.is_right) {
+        status = reject(program, " in an earlier run (`tuneblas cache --clear` forgets it)", entry.data);
+    } else if (tb_compile_binary(&compiler, entry.data, entry.bytes, &program->handle)) {
+        tb_log("ignoring a cached binary: %s", clblas_last_error());
+    } else {
+        tb_log("loaded from the cache: %s", program->spec.options);
+        program->is_checked = program->is_from_cache = true;
+    }
+    free(entry.data);
+    return status;
+}
+
+/* Some drivers take as long to give a binary as to build it, so it is asked for only if it can be kept. */
+static void save(const tb_programs *programs, const tb_program *program)
+{
+    tb_cache_entry entry = {.is_right = true};
+    if (!tb_cache_is_writable())
+        return;
+    if (tb_binary_of(program->handle, programs->device, &entry.data, &entry.bytes))
+        tb_log("not caching: %s", clblas_last_error());
+    else
+        tb_cache_put(program->key, &entry);
+    free(entry.data);
+}
+
+static clblas_status check_and_save(const tb_programs *programs, tb_program *program, tb_program_check check,
+                                    void *context)
+{
+    clblas_status status = check(program, context);
+    if (status == TB_WRONG_RESULT) {
+        char finding[FINDING_BYTES];
+        snprintf(finding, sizeof finding, "%s", clblas_last_error());
+        tb_cache_put(program->key, &(tb_cache_entry){false, finding, strlen(finding) + 1});
+        return reject(program, "", finding);
+    }
+    if (status)
+        return tb_fail(status, "the self-check could not run: %s", clblas_last_error());
+    tb_log("passed the self-check");
+    program->is_checked = true;
+    save(programs, program);
+    return CLBLAS_SUCCESS;
+}
+
+clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec, const tb_device *device,
+                                      tb_program_check check, void *context, tb_program **program)
+{
+    clblas_status status = find_and_lock(programs, spec, program);
+    if (status)
+        return status;
+    tb_program *found = *program;
+    if (!found->is_checked) {
+        found->key = tb_cache_key_of(device, spec->source, spec->options);
+        status = load(programs, found);
+    }
+    if (!status && !found->is_checked && !(status = build(programs, found)))
+        status = check_and_save(programs, found, check, context);
+    pthread_mutex_unlock(&found->build_lock);
+    return status;
+}
+
+/* The fault may lie with the binary, so the next process builds from source. */
+void tb_program_drop(tb_program *program)
+{
+    program->dropped = true;
+    if (program->is_from_cache)
+        tb_cache_remove(program->key);
 }
 
 bool tb_programs_dropped(tb_programs *programs, const tb_program_spec *spec)

@@ -2,7 +2,7 @@
 #ifndef TB_PROGRAM_H
 #define TB_PROGRAM_H
 
-#include "runtime/device.h"
+#include "runtime/cache.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,10 +18,13 @@ typedef struct {
 typedef struct tb_program {
     struct tb_program *next;
     tb_program_spec spec;
-    pthread_mutex_t lock; /* held during the build, and from a kernel's first argument to its enqueue */
+    pthread_mutex_t build_lock; /* held while it is built, loaded or checked */
     cl_program handle;
+    bool is_checked, is_from_cache;
+    tb_cache_key key;
+    pthread_mutex_t lock;              /* held from a kernel's first argument to its enqueue */
     cl_kernel kernels[TB_MAX_KERNELS]; /* each made at its first launch */
-    atomic_bool dropped;               /* it failed to build or launch, and is not tried again */
+    atomic_bool dropped; /* it failed to build, to launch or to pass its check, and is not tried again */
 } tb_program;
 
 typedef struct {
@@ -35,8 +38,21 @@ void tb_programs_init(tb_programs *programs, cl_context context, cl_device_id de
 void tb_programs_close(tb_programs *programs);
 
 /* Finds or builds a program, which lives as long as `programs`. After a failed build the compiler's log is
- * in clblas_last_error(). A build holds up only the threads that need the same program. */
+ * in clblas_last_error(). A build holds up only the threads that need the same program. This is the
+ * tuner's way: it checks nothing, and leaves the disk cache alone. */
 clblas_status tb_programs_get(tb_programs *programs, const tb_program_spec *spec, tb_program **program);
+
+/* What a check returns, through tb_fail(), for a wrong result. Any other error is no verdict. */
+enum { TB_WRONG_RESULT = CLBLAS_NO_KERNEL };
+
+typedef clblas_status (*tb_program_check)(tb_program *program, void *context);
+
+/* The same for a program that has passed `check`, now or when it was put in the disk cache. */
+clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec, const tb_device *device,
+                                      tb_program_check check, void *context, tb_program **program);
+
+/* For a checked program that has failed to launch. */
+void tb_program_drop(tb_program *program);
 
 bool tb_programs_dropped(tb_programs *programs, const tb_program_spec *spec);
 

@@ -91,6 +91,24 @@ clblas_status tb_check_cl(cl_int status, const char *call)
     return tb_fail(status, "%s failed with %s (%d)", call, clblas_status_string(status), status);
 }
 
+bool tb_status_blames_kernel(clblas_status status)
+{
+    switch (status) {
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case CL_INVALID_EVENT_WAIT_LIST:
+    case CL_INVALID_EVENT:
+    case CL_INVALID_CONTEXT:
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_INVALID_MEM_OBJECT:
+        return false;
+    default:
+        return true;
+    }
+}
+
 void tb_log(const char *format, ...)
 {
     if (!tb_option_is_set(TB_OPTION_LOG))

@@ -2,6 +2,7 @@
 #ifndef TB_STATUS_H
 #define TB_STATUS_H
 
+#include <stdbool.h>
 #include <tuneblas.h>
 
 #define TB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -12,6 +13,10 @@ clblas_status tb_fail(clblas_status status, const char *format, ...) TB_PRINTF(2
 
 /* Passes on the status of the OpenCL function `call`, with a message if it is an error. */
 clblas_status tb_check_cl(cl_int status, const char *call);
+
+/* After a failed launch: whether another kernel might succeed, as it would not with a bad event or a host out
+ * of memory. */
+bool tb_status_blames_kernel(clblas_status status);
 
 /* One line on stderr, if TUNEBLAS_LOG is set. */
 void tb_log(const char *format, ...) TB_PRINTF(1);

@@ -1,5 +1,6 @@
 #include "select/dispatch.h"
 
+#include "ops/self_check.h"
 #include "runtime/options.h"
 #include "runtime/status.h"
 #include "select/memo.h"
@@ -63,14 +64,12 @@ static clblas_status make_recipe(tb_site *site, const tb_problem *problem, size_
         if (status)
             return *cause ? tb_fail(status, "%s; the last failure: %s", clblas_last_error(), cause) : status;
         log_choice(problem, &choice);
-        tb_program_spec spec;
-        tb_config_program(&choice.config, &site->device, problem, &spec);
         recipe->family = choice.config.family;
         tb_config_plan(&choice.config, &site->device, problem, &recipe->plan);
-        status = tb_programs_get(&site->programs, &spec, &recipe->program);
+        status = tb_checked_program(site, &choice.config, problem, &recipe->program);
         if (!status || !recipe->program || !recipe->program->dropped)
             return status;
-        note_fallback(recipe->family, "build", cause);
+        note_fallback(recipe->family, status == TB_WRONG_RESULT ? "pass its self-check" : "build and run", cause);
     }
 }
 
@@ -93,25 +92,6 @@ clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call)
     return find_recipe(site, &call->problem, call->scratch_limit, &recipe, cause);
 }
 
-/* Whether another kernel might succeed, as it would not with a bad event or a host out of memory. */
-static bool blames_kernel(clblas_status status)
-{
-    switch (status) {
-    case CL_OUT_OF_HOST_MEMORY:
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
-    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
-    case CL_INVALID_EVENT_WAIT_LIST:
-    case CL_INVALID_EVENT:
-    case CL_INVALID_CONTEXT:
-    case CL_INVALID_COMMAND_QUEUE:
-    case CL_INVALID_MEM_OBJECT:
-        return false;
-    default:
-        return true;
-    }
-}
-
 clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *events)
 {
     size_t scratch_limit = call->scratch_limit;
@@ -124,12 +104,12 @@ clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *e
             return status;
         bool no_memory;
         status = tb_run(lane, recipe.program, &recipe.plan, &call->arguments, events, &no_memory);
-        if (!status || (no_memory ? recipe.plan.scratch_bytes == 0 : !blames_kernel(status)))
+        if (!status || (no_memory ? recipe.plan.scratch_bytes == 0 : !tb_status_blames_kernel(status)))
             return status;
         if (no_memory)
             scratch_limit = 0;
         else
-            recipe.program->dropped = true;
+            tb_program_drop(recipe.program);
         note_fallback(recipe.family, no_memory ? "get its scratch" : "launch", cause);
     }
 }

@@ -12,6 +12,7 @@ int tb_command_train(int argc, char **argv);
 int tb_command_evaluate(int argc, char **argv);
 int tb_command_report(int argc, char **argv);
 int tb_command_replay(int argc, char **argv);
+int tb_command_cache(int argc, char **argv);
 int tb_command_version(int argc, char **argv);
 
 #endif

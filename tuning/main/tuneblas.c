@@ -20,6 +20,7 @@ static const struct {
     {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
     {"report", tb_command_report, "draw result files as one HTML page"},
     {"replay", tb_command_replay, "run a search strategy on a recorded space"},
+    {"cache", tb_command_cache, "show or clear the cache of compiled kernels"},
     {"version", tb_command_version, "print the library's version"},
 };
 

@@ -83,6 +83,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_cpu_schedule schedule;
     tb_cpu_divide(device, problem, &w, &schedule);
     tb_cpu_plan(device, problem, &w, &schedule, made);
+    made->tile[!w.swap] = TB_CPU_AXPY_COLUMNS / 8; /* its one tile of columns has no edge */
 }
 
 const tb_family tb_gemm_cpu_axpy = {

@@ -27,7 +27,7 @@ tb_cpu_work tb_cpu_sides(const tb_problem *problem, bool swap)
     tb_cpu_side a = {problem->field[TB_GEMM_M], tb_gemm_is_k_major(problem, TB_GEMM_A), 1, 0, 1};
     tb_cpu_side b = {problem->field[TB_GEMM_N], tb_gemm_is_k_major(problem, TB_GEMM_B), 1, 0, 1};
     uint64_t depth = tb_round_up(problem->field[TB_GEMM_K] + 1, DEPTH_GRAIN);
-    return (tb_cpu_work){.x = swap ? b : a, .y = swap ? a : b, .step_depth = depth};
+    return (tb_cpu_work){.x = swap ? b : a, .y = swap ? a : b, .swap = swap, .step_depth = depth};
 }
 
 tb_cpu_work tb_cpu_work_of(const tb_problem *problem, const int *values)
@@ -143,6 +143,9 @@ void tb_cpu_plan(const tb_device *device, const tb_problem *problem, const tb_cp
     }
     memcpy(plan->schedule, &s, sizeof s);
     plan->schedule_bytes = sizeof s;
+    plan->tile[w->swap] = w->x.tile;
+    plan->tile[!w->swap] = w->y.tile * TB_CPU_STRIP_TILES;
+    plan->tile[2] = 4 * DEPTH_GRAIN;
     plan->tiling = (tb_tiling){
         .tiles = (float)s.pieces / (float)s.slices,
         .fill = (float)w->x.lines / (float)(s.row_tiles * w->x.tile) * (float)w->y.lines /

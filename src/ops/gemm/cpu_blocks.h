@@ -39,7 +39,7 @@ typedef struct {
     uint64_t step_depth;
     double tile_cycles;  /* for one layer of k */
     double store_cycles; /* for one element of C */
-    bool may_split;
+    bool swap, may_split;
     bool sums_in_c; /* which lifts most_tiles where k is not sliced */
 } tb_cpu_work;
 

@@ -1,6 +1,7 @@
 /* The GEMM operation's fields and families. */
 #include "ops/gemm/gemm.h"
 
+#include "ops/gemm/self_check.h"
 #include "ops/sizes.h"
 #include "runtime/status.h"
 
@@ -131,4 +132,5 @@ const tb_op tb_gemm_op = {
     .is_derived = is_derived,
     .flops = flops,
     .bytes = bytes,
+    .self_check = tb_gemm_self_check,
 };

@@ -1,6 +1,7 @@
 #include "ops/gemm/tiling.h"
 
 #include <math.h>
+#include <string.h>
 
 _Static_assert(sizeof(tb_gemm_schedule) <= sizeof(uint64_t[TB_SCHEDULE_WORDS]), "the schedule must fit");
 
@@ -150,6 +151,7 @@ tb_gemm_schedule *tb_tiling_plan(const tb_device *device, const tb_problem *prob
         s->split_tiles * s->slices * tile->m * tile->n * tb_problem_type(problem)->sum_bytes;
     plan->uses_control = s->fused;
     plan->tiling = summarise(device, problem, tile, s);
+    memcpy(plan->tile, (unsigned[]){tile->m, tile->n, tile->k}, sizeof plan->tile);
     return s;
 }
 
