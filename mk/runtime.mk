@@ -5,3 +5,11 @@ $(BUILD)/bin/bench_first_call: $(call objects,bench/first_call/main.c \
     $(addprefix bench/gemm/,contender.c clblast.c tuneblas.c)) $(BUILD)/obj/libtuning.a $(BUILD)/lib/libtuneblas.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../bench' $^ $(COMMAND_LIBS) -ldl -o $@
+
+# These tests stand between the library and the driver, and between it and malloc.
+SPY := $(call objects,$(addprefix test/runtime/,spy.c spied.c faults.c poses.c))
+WRAPPED := malloc calloc realloc reallocarray free write
+
+$(patsubst %.c,$(BUILD)/%,$(wildcard test/runtime/test_*.c)): $(SPY)
+$(BUILD)/test/lib/libinternals.so: $(BUILD)/obj/test/runtime/allocations.o
+$(BUILD)/test/lib/libinternals.so: private LIBRARY_LIBS += $(WRAPPED:%=-Wl,--wrap=%)

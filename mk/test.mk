@@ -27,9 +27,6 @@ $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/obj/libsupport.a $(TEST_LIB)/lib
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -Wl,--as-needed,-rpath,'$$ORIGIN/../lib' $^ \
 	    -lcmocka -lopenblas -lcsv $(LIBRARY_LIBS) -ldl -o $@
 
-# These tests stand between the library and the driver.
-$(filter $(BUILD)/test/runtime/%,$(TEST_PROGRAMS)): $(BUILD)/obj/test/runtime/spy.o
-
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NOT_SANITIZED := test_families test_oclgrind test/ptx test/setup

@@ -3,40 +3,21 @@
 #include "test/runtime/spy.h"
 
 #include <string.h>
-#include <unistd.h>
 
-enum { LOG_BYTES = 65536 };
-
-/* On a GPU with tensor cores, several families serve it. */
 static void open_case(tb_gemm_case *test, const tb_test_device *device)
 {
-    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F16, 256, 256, 128);
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 104, 200, 152);
     desc.beta[0] = 2;
     tb_gemm_case_open(test, device, &desc, TB_DATA_INTEGERS, 1);
 }
 
-static clblas_status call_with_log(const tb_gemm_case *test, char log[LOG_BYTES])
-{
-    FILE *capture = tmpfile();
-    assert_non_null(capture);
-    int saved = dup(STDERR_FILENO);
-    dup2(fileno(capture), STDERR_FILENO);
-    clblas_set_option("TUNEBLAS_LOG", "1");
-    clblas_status status = clblas_gemm_ex(&test->desc, test->device->queue, 0, NULL, NULL);
-    clblas_set_option("TUNEBLAS_LOG", NULL);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    rewind(capture);
-    log[fread(log, 1, LOG_BYTES - 1, capture)] = '\0';
-    fclose(capture);
-    return status;
-}
-
 static void assert_falls_back(tb_gemm_case *test, const char *cause)
 {
-    static char log[LOG_BYTES];
     clblas_choice first = tb_test_explain(test->device, &test->desc);
-    assert_success(call_with_log(test, log));
+    tb_log_capture_start();
+    clblas_status status = clblas_gemm_ex(&test->desc, test->device->queue, 0, NULL, NULL);
+    const char *log = tb_log_capture_end();
+    assert_success(status);
     assert_int_equal(tb_gemm_case_check(test), 0);
     clblas_choice second = tb_test_explain(test->device, &test->desc);
     assert_string_not_equal(first.parameters, second.parameters);
@@ -72,6 +53,8 @@ static void test_a_failed_last_launch_applies_beta_once(void **state)
     const tb_test_device *device = *state;
     clblas_gemm_desc desc = tb_deep_gemm_desc();
     desc.beta[0] = 2;
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
+    tb_spy.launches = 0;
     tb_assert_gemm(device, &desc, TB_DATA_INTEGERS);
     tb_spy.failing_launch = 2 * tb_spy.launches;
     tb_gemm_case test;
@@ -120,6 +103,7 @@ static void test_scratch_cannot_be_had(void **state)
         skip_because("the device's config for a deep product needs no scratch");
     tb_gemm_case test;
     tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
     tb_spy.buffers_fail = true;
     assert_success(clblas_gemm_ex(&test.desc, device->queue, 0, NULL, NULL));
     assert_int_equal(tb_gemm_case_check(&test), 0);
@@ -140,20 +124,6 @@ static void test_a_family_can_be_switched_off(void **state)
     tb_gemm_case_close(&test);
 }
 
-static void test_small_devices_get_configs_that_fit(void **state)
-{
-    const tb_test_device *device = *state;
-    static const size_t limits[][3] = {{1, 1, 1024}, {16, 16, 0}, {64, 64, 16384}, {1024, 1, 32768}};
-    for (size_t i = 0; i < TB_COUNT(limits) && limits[i][0] <= device->target.device.max_group; i++) {
-        clblas_release_context(NULL);
-        tb_spy = (tb_spy_state){
-            .group_limit = limits[i][0], .y_and_z_limit = limits[i][1], .local_bytes = limits[i][2]};
-        clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 100, 200, 150);
-        tb_assert_gemm(device, &desc, TB_DATA_INTEGERS);
-        assert_int_equal(tb_spy.builds, 1);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,7 +134,6 @@ int main(void)
         tb_spy_test(test_no_kernel_builds),
         tb_spy_test(test_scratch_cannot_be_had),
         tb_spy_test(test_a_family_can_be_switched_off),
-        tb_spy_test(test_small_devices_get_configs_that_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,7 @@ static int teardown(void **state)
     clReleaseMemObject(good.a.buffer);
     clReleaseMemObject(good.b.buffer);
     clReleaseMemObject(good.c.buffer);
-    return tb_test_device_teardown(state);
+    return tb_spy_teardown(state);
 }
 
 /* Calls with `bad`, then makes it good again. */

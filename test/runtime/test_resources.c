@@ -46,6 +46,7 @@ static void test_scratch_does_not_pile_up(void **state)
     size_t wanted = tb_test_explain(device, &desc).workspace_bytes;
     tb_gemm_case test;
     tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
     tb_spy.buffer_bytes = 0;
     for (size_t call = 0; call < ROUNDS; call++)
         assert_success(clblas_gemm_ex(&test.desc, device->queue, 0, NULL, NULL));
@@ -76,13 +77,14 @@ static void test_a_batch_is_one_launch(void **state)
     static const size_t offsets[] = {0, 480, 960, 1440};
     clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 24, 20, 12);
     desc.batch = TB_COUNT(offsets);
-    desc.batch_mode = CLBLAS_BATCH_STRIDED;
     desc.a.stride = desc.b.stride = desc.c.stride = 480;
-    tb_assert_gemm(*state, &desc, TB_DATA_INTEGERS);
-    desc.batch_mode = CLBLAS_BATCH_LISTED;
-    desc.a.offsets = desc.b.offsets = desc.c.offsets = offsets;
-    tb_assert_gemm(*state, &desc, TB_DATA_INTEGERS);
-    assert_int_equal(tb_spy.launches, 2);
+    for (desc.batch_mode = CLBLAS_BATCH_STRIDED; desc.batch_mode <= CLBLAS_BATCH_LISTED; desc.batch_mode++) {
+        tb_assert_gemm(*state, &desc, TB_DATA_INTEGERS);
+        tb_spy.launches = 0;
+        tb_assert_gemm(*state, &desc, TB_DATA_INTEGERS);
+        assert_int_equal(tb_spy.launches, 1);
+        desc.a.offsets = desc.b.offsets = desc.c.offsets = offsets;
+    }
 }
 
 static cl_uint references(cl_context context)
@@ -163,9 +165,9 @@ static void test_unloading_calls_no_opencl(void **state)
     tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
     assert_success(gemm(&test.desc, device->queue, 0, NULL, NULL));
     assert_int_equal(tb_gemm_case_check(&test), 0);
-    tb_spy.releases = 0;
+    tb_spy.calls = 0;
     assert_int_equal(dlclose(library), 0);
-    assert_int_equal(tb_spy.releases, 0);
+    assert_int_equal(tb_spy.calls, 0);
     tb_gemm_case_close(&test);
 }
 

@@ -1,0 +1,49 @@
+/* On every posed device, every routine's first choice has legal launches and gives the right result. */
+#include "test/runtime/spy.h"
+#include "test/support/routines.h"
+
+#include <string.h>
+
+static void assert_first_choice_works(const tb_test_device *device, const tb_routine *routine)
+{
+    tb_routine_case test = tb_routine_open(routine, device, 0);
+    tb_log_capture_start();
+    clblas_status status = tb_routine_call(&test, device->queue, 0, NULL, NULL);
+    const char *log = tb_log_capture_end();
+    if (status || strstr(log, "falling back") || tb_routine_check(&test))
+        fail_msg("%s on %s: %s\n%s", routine->name, tb_spy.pose->name, clblas_status_string(status), log);
+    tb_routine_close(&test);
+}
+
+static void assert_fp64_is_as_posed(const tb_test_device *device)
+{
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F64, 64, 64, 64);
+    desc.a.ld = desc.b.ld = desc.c.ld = 64;
+    clblas_choice choice = {.struct_size = sizeof choice};
+    assert_int_equal(clblas_explain(CLBLAS_OP_GEMM, &desc, device->queue, &choice),
+                     tb_spy.pose->fp64 ? CLBLAS_SUCCESS : CLBLAS_UNSUPPORTED);
+}
+
+static void test_pose(void **state)
+{
+    static size_t turn;
+    const tb_pose *pose = &tb_poses[turn++];
+    const tb_test_device *device = *state;
+    if (pose->type == CL_DEVICE_TYPE_CPU && !tb_device_is_cpu(&device->target.device))
+        skip_because("only a CPU can pose as one");
+    tb_spy.pose = pose;
+    assert_fp64_is_as_posed(device);
+    for (size_t i = 0; i < tb_routine_count; i++)
+        if (tb_routines[i].is_basic)
+            assert_first_choice_works(device, &tb_routines[i]);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[tb_pose_count];
+    for (size_t i = 0; i < tb_pose_count; i++) {
+        tests[i] = (struct CMUnitTest)tb_spy_test(test_pose);
+        tests[i].name = tb_poses[i].name;
+    }
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
