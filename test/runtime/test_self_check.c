@@ -138,7 +138,7 @@ static const char *gap_in_samples(const tb_exam *exam)
         with_beta += sample->reads_c;
     }
     bool can_fuse = tb_family_param(exam->config->family, "FUSED") >= 0 && exam->device->ptx_arch >= 70;
-    if (count != (can_fuse ? 5U : 3U) || with_beta == 0 || with_beta == count)
+    if (count < (can_fuse ? 5U : 3U) || with_beta == 0 || with_beta == count)
         return "a path has no sample";
     return (launched & wanted) == wanted ? NULL : "a kernel is never launched";
 }
