@@ -20,8 +20,9 @@ static const struct {
     const tb_contender *contender;
     cache_state ours, drivers;
 } scenes[] = {
-    {&tb_tuneblas, COLD, COLD}, {&tb_tuneblas, WARM, WARM}, {&tb_tuneblas, OFF, WARM}, {&tb_tuneblas, WARM, COLD},
-    {&tb_tuneblas, WARM, OFF},  {&tb_clblast, OFF, COLD},   {&tb_clblast, OFF, WARM},
+    {&tb_tuneblas, COLD, COLD}, {&tb_tuneblas, WARM, WARM}, {&tb_tuneblas, OFF, WARM},
+    {&tb_tuneblas, WARM, COLD}, {&tb_tuneblas, WARM, OFF},  {&tb_clblast, OFF, COLD},
+    {&tb_clblast, OFF, WARM},
 };
 
 typedef struct {
@@ -168,8 +169,9 @@ static void print_table(const char *device, size_t size, double ms[][MOST_ROUNDS
 int main(int argc, char **argv)
 {
     tb_cli cli = {.name = "bench_first_call",
-                  .summary = "Times a process's first call with the caches cold, warm and off. It uses folders\n"
-                             "of its own, and controls the caches of PoCL and of NVIDIA's driver.",
+                  .summary =
+                      "Times a process's first call with the caches cold, warm and off. It uses folders\n"
+                      "of its own, and controls the caches of PoCL and of NVIDIA's driver.",
                   .example = "bench_first_call --size 1024 --rounds 5 --no-peer"};
     uint64_t size = 512, rounds = 3;
     bool no_peer = false;

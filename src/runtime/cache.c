@@ -24,9 +24,9 @@ typedef struct {
 
 tb_cache_key tb_cache_key_of(const tb_device *device, const char *source, const char *options)
 {
-    const char *texts[] = {FORMAT,         clblas_version(),  source,
-                           options,        device->name,      device->board,
-                           device->vendor, device->platform,  device->platform_version,
+    const char *texts[] = {FORMAT,         clblas_version(), source,
+                           options,        device->name,     device->board,
+                           device->vendor, device->platform, device->platform_version,
                            device->driver, device->c_version};
     XXH3_state_t state;
     XXH3_INITSTATE(&state);

@@ -174,7 +174,8 @@ bool tb_file_describe(const char *path, tb_file_facts *facts)
     struct stat found;
     if (stat(path, &found) != 0)
         return false;
-    *facts = (tb_file_facts){found.st_size, found.st_mtim.tv_sec * INT64_C(1000000000) + found.st_mtim.tv_nsec};
+    *facts =
+        (tb_file_facts){found.st_size, found.st_mtim.tv_sec * INT64_C(1000000000) + found.st_mtim.tv_nsec};
     return true;
 }
 

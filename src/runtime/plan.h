@@ -45,7 +45,8 @@ typedef struct {
     size_t schedule_bytes;
     uint64_t schedule[TB_SCHEDULE_WORDS];
     tb_tiling tiling;
-    unsigned tile[3]; /* GEMM: the lengths along m, n and k at which its edge cases recur, for the self-check */
+    unsigned
+        tile[3]; /* GEMM: the lengths along m, n and k at which its edge cases recur, for the self-check */
 } tb_plan;
 
 #endif

@@ -146,8 +146,9 @@ static clblas_status check_and_save(const tb_programs *programs, tb_program *pro
     return CLBLAS_SUCCESS;
 }
 
-clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec, const tb_device *device,
-                                      tb_program_check check, void *context, tb_program **program)
+clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec,
+                                      const tb_device *device, tb_program_check check, void *context,
+                                      tb_program **program)
 {
     clblas_status status = find_and_lock(programs, spec, program);
     if (status)

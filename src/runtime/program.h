@@ -48,8 +48,9 @@ enum { TB_WRONG_RESULT = CLBLAS_NO_KERNEL };
 typedef clblas_status (*tb_program_check)(tb_program *program, void *context);
 
 /* The same for a program that has passed `check`, now or when it was put in the disk cache. */
-clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec, const tb_device *device,
-                                      tb_program_check check, void *context, tb_program **program);
+clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_spec *spec,
+                                      const tb_device *device, tb_program_check check, void *context,
+                                      tb_program **program);
 
 /* For a checked program that has failed to launch. */
 void tb_program_drop(tb_program *program);

@@ -172,19 +172,24 @@ static void forget_last_user(tb_lane *lane)
     lane->last_user = NULL;
 }
 
-/* Work that waits for a failed event fails too, so a caller's cancelled call must end the chain. It may not
- * have waited for its own predecessors, so the buffers that those use are left to them. */
-static void end_failed_chain(tb_lane *lane)
+/* Leaves the lane's buffers to the work that uses them. Later work gets new ones, and need not wait. */
+static void end_chain(tb_lane *lane)
 {
-    cl_int state = CL_COMPLETE;
-    clGetEventInfo(lane->last_user, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    if (state >= CL_COMPLETE)
-        return;
     forget_last_user(lane);
     drop_scratch(lane);
     if (lane->control)
         clReleaseMemObject(lane->control);
     lane->control = NULL;
+}
+
+/* Work that waits for a failed event fails too, so a caller's cancelled call must end the chain. It may not
+ * have waited for its own predecessors. */
+static void end_failed_chain(tb_lane *lane)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(lane->last_user, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (state < CL_COMPLETE)
+        end_chain(lane);
 }
 
 static clblas_status run_on_lane(job *j, const tb_events *events, bool *no_memory)
@@ -199,8 +204,10 @@ static clblas_status run_on_lane(job *j, const tb_events *events, bool *no_memor
     status = lane->last_user ? launch_after_last_user(j, events) : launch_locked(j, events);
     if (lane->out_of_order && j->done) {
         forget_last_user(lane);
-        clRetainEvent(j->done);
-        lane->last_user = j->done;
+        if (clRetainEvent(j->done) == CL_SUCCESS)
+            lane->last_user = j->done;
+        else
+            end_chain(lane);
     }
     /* Some drivers allocate a buffer only when a launch first uses it. */
     *no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE;

@@ -69,7 +69,8 @@ static clblas_status make_recipe(tb_site *site, const tb_problem *problem, size_
         status = tb_checked_program(site, &choice.config, problem, &recipe->program);
         if (!status || !recipe->program || !recipe->program->dropped)
             return status;
-        note_fallback(recipe->family, status == TB_WRONG_RESULT ? "pass its self-check" : "build and run", cause);
+        note_fallback(recipe->family, status == TB_WRONG_RESULT ? "pass its self-check" : "build and run",
+                      cause);
     }
 }
 

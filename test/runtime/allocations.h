@@ -1,5 +1,5 @@
-/* The library's own allocations, and its writes to files. The linker routes them here, so the driver's are left
- * alone and the sanitizers still see them all. */
+/* The library's own allocations, and its writes to files. The linker routes them here, so the driver's are
+ * left alone and the sanitizers still see them all. */
 #ifndef TB_ALLOCATIONS_H
 #define TB_ALLOCATIONS_H
 

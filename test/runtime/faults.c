@@ -40,7 +40,8 @@ cl_int tb_spy_launch_faulty(cl_command_queue queue, cl_kernel kernel, size_t ite
     }
     items -= tb_spy.fault == TB_FAULT_IDLE ? items : tb_spy.fault == TB_FAULT_LAST_GROUP ? group_size : 0;
     cl_int status =
-        items ? REAL(clEnqueueNDRangeKernel)(queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL) : CL_SUCCESS;
+        items ? REAL(clEnqueueNDRangeKernel)(queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL)
+              : CL_SUCCESS;
     for (size_t i = 0; i < TB_SPY_ARGUMENTS; i++) {
         if (before[i])
             corrupt_if_changed(queue, buffers[i], before[i]);

@@ -26,7 +26,7 @@ const tb_pose tb_poses[] = {
     {"GeForce GTX 1060 6GB", "NVIDIA Corporation", "NVIDIA CUDA",
      GPU, 0x10de, 10, 1024, {1024, 1024, 64}, 48 * KIB, .fp64 = true, .capability = 61},
     {"Groups of 1", "Nobody", "None", GPU, 0, 1, 1, {1, 1, 1}, KIB, .fp64 = false},
-    {"Groups of 16", "Nobody", "None", GPU, 0, 2, 16, {16, 16, 16}, 0, .fp64 = false},
+    {"Groups of 16", "Nobody", "None", GPU, 0, 2, 16, {16, 16, 16}, KIB, .fp64 = false},
     {"Groups of 64", "Nobody", "None", GPU, 0, 4, 64, {64, 64, 64}, 16 * KIB, .fp64 = false},
 };
 // clang-format on

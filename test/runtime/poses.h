@@ -1,5 +1,6 @@
-/* Devices for the spy to pose as: the names and limits that their drivers are reported to give. The real device
- * still compiles and computes, so these test the library's choices and launches, and not those drivers. */
+/* Devices for the spy to pose as: the names and limits that their drivers are reported to give. The real
+ * device still compiles and computes, so these test the library's choices and launches, and not those
+ * drivers. */
 #ifndef TB_POSES_H
 #define TB_POSES_H
 

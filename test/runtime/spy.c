@@ -107,7 +107,8 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
                            void (*pfn_notify)(const char *, const void *, size_t, void *), void *user_data,
                            cl_int *errcode_ret)
 {
-    return recorded(REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data, errcode_ret));
+    return recorded(
+        REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data, errcode_ret));
 }
 
 cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)
@@ -146,7 +147,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (tb_spy_fails(__func__))
         return refuse(tb_spy.failure, errcode_ret);
     assert_true(count == 1 && !lengths);
-    const char *parts[] = {tb_spy.pose && !tb_spy.pose->fp64 ? "#define double no_such_type\n" : "\n", *strings};
+    const char *parts[] = {tb_spy.pose && !tb_spy.pose->fp64 ? "#define double no_such_type\n" : "\n",
+                           *strings};
     cl_program program = REAL(clCreateProgramWithSource)(context, 2, parts, NULL, errcode_ret);
     if (program)
         tb_spied_add(program)->source = *strings;
@@ -241,8 +243,9 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
         return refuse(tb_spy.failure, errcode_ret);
     cl_kernel kernel = REAL(clCreateKernel)(built(program), kernel_name, errcode_ret);
     if (kernel)
-        tb_spied_add(kernel)->is_faulty = tb_spied_find(program)->is_faulty &&
-                                          (!tb_spy.faulty_kernel || !strcmp(kernel_name, tb_spy.faulty_kernel));
+        tb_spied_add(kernel)->is_faulty =
+            tb_spied_find(program)->is_faulty &&
+            (!tb_spy.faulty_kernel || !strcmp(kernel_name, tb_spy.faulty_kernel));
     return kernel;
 }
 
@@ -250,7 +253,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 {
     FAIL_IF_DUE();
     if (tb_spy.fault && arg_index < TB_SPY_ARGUMENTS) {
-        const tb_spied *value = arg_value && arg_size == sizeof(cl_mem) ? tb_spied_find(*(const cl_mem *)arg_value) : NULL;
+        const tb_spied *value =
+            arg_value && arg_size == sizeof(cl_mem) ? tb_spied_find(*(const cl_mem *)arg_value) : NULL;
         tb_spied_find(kernel)->arguments[arg_index] = value && value->is_buffer ? value->handle : NULL;
     }
     return tb_spy.skips_launches ? CL_SUCCESS : REAL(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
@@ -282,11 +286,12 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_e
     FAIL_IF_DUE();
     tb_spy.markers++;
     return with_event(
-        REAL(clEnqueueMarkerWithWaitList)(command_queue, num_events_in_wait_list, event_wait_list, event), event);
+        REAL(clEnqueueMarkerWithWaitList)(command_queue, num_events_in_wait_list, event_wait_list, event),
+        event);
 }
 
-cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset,
-                           size_t size, void *ptr, cl_uint num_events_in_wait_list,
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                           size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event)
 {
     FAIL_IF_DUE();

@@ -20,9 +20,9 @@ typedef struct {
     unsigned builds, loads, launches, markers, buffers, queues, device_queries;
     size_t buffer_bytes;
 
-    unsigned failing_call; /* the call that brings `calls` to this fails, ... */
-    cl_int failure;        /* ... with this status, ... */
-    const char *failed;    /* ... and leaves its name here */
+    unsigned failing_call;   /* the call that brings `calls` to this fails, ... */
+    cl_int failure;          /* ... with this status, ... */
+    const char *failed;      /* ... and leaves its name here */
     unsigned failing_builds; /* the next so many fail */
     unsigned failing_launch; /* the launch that brings `launches` to this fails */
     bool buffers_fail, loads_fail;

@@ -1,5 +1,5 @@
-/* Every OpenCL call and every allocation of a first call fails in turn. The result must be right, or the status an
- * error and the output untouched; nothing may leak; and the next call must work. */
+/* Every OpenCL call and every allocation of a first call fails in turn. The result must be right, or the
+ * status an error and the output untouched; nothing may leak; and the next call must work. */
 #include "runtime/cache.h"
 #include "test/runtime/allocations.h"
 #include "test/runtime/spy.h"
@@ -62,7 +62,8 @@ static void assert_outcome(const campaign *c, clblas_status status, unsigned tur
     bool is_untouched = memcmp(output, c->untouched, c->bytes) == 0;
     free(output);
     if (!is_untouched || !*clblas_last_error())
-        fail_msg("%s wrote its output, or gave no message, when %s, number %u, failed", name, tb_spy.failed, turn);
+        fail_msg("%s wrote its output, or gave no message, when %s, number %u, failed", name, tb_spy.failed,
+                 turn);
 }
 
 static unsigned fail_each(const campaign *c, victims kind, bool is_first_call)

@@ -182,7 +182,8 @@ int main(void)
         tb_spy_test(test_a_batch_is_one_launch),
         tb_spy_test(test_released_contexts_are_let_go),
         tb_spy_test(test_each_device_has_its_own_build),
-        tb_spy_test(test_unloading_calls_no_opencl),
+        cmocka_unit_test_setup_teardown(test_unloading_calls_no_opencl, tb_spy_setup,
+                                        tb_test_device_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 #include "ops/sizes.h"
 #include "runtime/status.h"
 
-enum { LEAST_DEPTH = 160, MOST_DEPTH = 1 << 16, MANY_SLICES = 9, MANY_CORES = 64 };
+enum { LEAST_SIZE = 5, LEAST_DEPTH = 160, MOST_DEPTH = 1 << 18, MANY_SLICES = 9, MANY_CORES = 256 };
 
 typedef enum { WHOLE, SUMMED, FUSED } path;
 
@@ -87,7 +87,8 @@ static tb_problem variant_of(const tb_exam *exam)
 static uint64_t grain_of(const tb_problem *problem, size_t size)
 {
     const size_t along_columns[] = {tb_gemm_is_k_major(problem, TB_GEMM_A) ? TB_GEMM_K : TB_GEMM_M,
-                                    tb_gemm_is_k_major(problem, TB_GEMM_B) ? TB_GEMM_K : TB_GEMM_N, TB_GEMM_M};
+                                    tb_gemm_is_k_major(problem, TB_GEMM_B) ? TB_GEMM_K : TB_GEMM_N,
+                                    TB_GEMM_M};
     uint64_t grain = 1;
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++)
         if (along_columns[operand] == size)
@@ -99,7 +100,8 @@ static uint64_t grain_of(const tb_problem *problem, size_t size)
 /* So many whole tiles, and a ragged one where the grain allows. */
 static void set_size(tb_problem *problem, size_t size, uint64_t tile, uint64_t whole_tiles)
 {
-    uint64_t grain = grain_of(problem, size), length = tb_round_up(whole_tiles * tile + (tile / 2 | 1), grain);
+    uint64_t grain = grain_of(problem, size);
+    uint64_t length = tb_round_up(tb_max(whole_tiles * tile + (tile / 2 | 1), LEAST_SIZE), grain);
     problem->field[size] = length % tile ? length : length + grain;
 }
 
@@ -108,7 +110,8 @@ static uint64_t least_steps(const tb_exam *exam, const recipe *r, uint64_t step_
 {
     int stages = tb_family_param(exam->config->family, "STAGES");
     uint64_t steps = 2 + (stages < 0 ? 2 : (uint64_t)exam->config->values[stages]);
-    return tb_max(r->way == SUMMED ? tb_max(steps, MANY_SLICES) : steps, tb_ceil_div(LEAST_DEPTH, step_depth));
+    return tb_max(r->way == SUMMED ? tb_max(steps, MANY_SLICES) : steps,
+                  tb_ceil_div(LEAST_DEPTH, step_depth));
 }
 
 /* One unit makes resident work-groups take piece after piece. A few less than tiles leave a last wave to
@@ -160,7 +163,8 @@ size_t tb_gemm_samples(const tb_exam *exam, tb_gemm_sample samples[TB_GEMM_MOST_
             continue;
         bool is_planned = false;
         for (uint64_t batch = TB_GEMM_SAMPLE_BATCH; batch > 0 && !is_planned; batch--) {
-            samples[count] = (tb_gemm_sample){recipes[i].name, variant_of(exam), .reads_c = recipes[i].reads_c};
+            samples[count] =
+                (tb_gemm_sample){recipes[i].name, variant_of(exam), .reads_c = recipes[i].reads_c};
             samples[count].problem.field[TB_GEMM_BATCH] = batch;
             is_planned = plan_sample(exam, &recipes[i], callers.tile, &samples[count]);
         }

@@ -1,6 +1,6 @@
 /* Runs the samples. Every part of an element of A and B is +1 or -1, A's times a factor that fills most of a
- * significand, so that a kernel which loses precision is caught. All sums are then exact in any order, and the
- * host gets them by counting the bits in which two lines of signs differ.
+ * significand, so that a kernel which loses precision is caught. All sums are then exact in any order, and
+ * the host gets them by counting the bits in which two lines of signs differ.
  *
  * What a kernel must not read is NaN, and what it must not write is compared afterwards. */
 #include "ops/gemm/self_check.h"
@@ -211,7 +211,8 @@ static double complex exact_value(const trial *t, size_t product, size_t i, size
     double complex sum = dot(t, a, b);
     if (t->type->is_complex)
         sum += (dot(t, a, b + t->words) + dot(t, a + t->words, b)) * I - dot(t, a + t->words, b + t->words);
-    sum = alpha_of(t, product) * (a_factor(t) * sum) + beta_of(t, product) * small_number(t, TB_GEMM_C, index);
+    sum =
+        alpha_of(t, product) * (a_factor(t) * sum) + beta_of(t, product) * small_number(t, TB_GEMM_C, index);
     size_t in_bias = product * t->desc.bias_stride + (t->desc.bias_mode == CLBLAS_BIAS_PER_ROW ? i : j);
     return t->desc.bias_mode ? sum + small_number(t, BIAS, BIAS_OFFSET + in_bias) : sum;
 }
