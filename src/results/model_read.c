@@ -67,15 +67,21 @@ static clblas_status read_cost(model_reader *reader, const tb_place *entry, tb_m
     return status;
 }
 
+/* NULL after an error. */
+static tb_result *read_config_index(const model_reader *reader, const tb_place *index)
+{
+    json_int_t at;
+    bool is_bad = read_integer(index, 0, (json_int_t)reader->config_count - 1, "a config's index", &at);
+    return is_bad || !reader->configs ? NULL : &reader->configs[at];
+}
+
 static clblas_status read_member(model_reader *reader, const tb_place *entry)
 {
     tb_place index = tb_place_key(entry, "config");
-    json_int_t at;
-    clblas_status status =
-        read_integer(&index, 0, (json_int_t)reader->config_count - 1, "a config's index", &at);
-    if (status)
-        return status;
-    tb_result *config = &reader->configs[at];
+    tb_result *config = read_config_index(reader, &index);
+    if (!config)
+        return CLBLAS_BAD_FILE;
+    clblas_status status = CLBLAS_SUCCESS;
     config->is_spare = false;
     tb_member *member = &reader->model->pool[reader->model->pool_count++];
     member->config = config->config;
@@ -175,17 +181,18 @@ static clblas_status read_times(const model_reader *reader, const tb_place *time
     clblas_status status = expect_list(times, 0, SIZE_MAX, "a list of pairs");
     for (size_t i = 0; i < json_array_size(times->json) && !status; i += 2) {
         tb_place index = tb_place_item(times, i), time = tb_place_item(times, i + 1);
-        json_int_t at, ns;
-        status = read_integer(&index, 0, (json_int_t)reader->config_count - 1, "a config's index", &at);
-        if (!status)
-            status = read_integer(&time, 0, INT64_MAX, "a time in nanoseconds", &ns);
-        if (status || !reader->configs[at].config.family)
+        const tb_result *config = read_config_index(reader, &index);
+        if (!config)
+            return CLBLAS_BAD_FILE;
+        json_int_t ns;
+        status = read_integer(&time, 0, INT64_MAX, "a time in nanoseconds", &ns);
+        if (status || !config->config.family)
             continue;
-        tb_result *result = tb_section_add(section, &reader->configs[at].config, (double)ns / 1e6);
+        tb_result *result = tb_section_add(section, &config->config, (double)ns / 1e6);
         if (!result)
             return tb_out_of_memory();
-        result->revision = reader->configs[at].revision;
-        result->is_spare = reader->configs[at].is_spare;
+        result->revision = config->revision;
+        result->is_spare = config->is_spare;
     }
     return status;
 }

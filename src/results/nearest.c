@@ -43,9 +43,8 @@ static void vary(search *s, size_t end, int changes, int distance)
 }
 
 /* From the default, takes every step towards the wanted config that stays legal. */
-static bool approach(search *s)
+static bool approach(search *s, const tb_family *family)
 {
-    const tb_family *family = s->trial.family;
     tb_family_default(family, s->device, s->problem, &s->best);
     for (bool has_moved = s->best.family != NULL; has_moved;) {
         has_moved = false;
@@ -71,7 +70,7 @@ bool tb_config_make_legal(tb_config *config, const tb_device *device, const tb_p
     search s = {.device = device, .problem = problem, .trial = *config, .best_distance = INT_MAX};
     for (int changes = 0; changes <= 2 && changes < s.best_distance; changes++)
         vary(&s, config->family->param_count, changes, 0);
-    if (!s.best.family && !approach(&s))
+    if (!s.best.family && !approach(&s, config->family))
         return false;
     *config = s.best;
     return true;
