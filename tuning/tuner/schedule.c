@@ -63,17 +63,26 @@ static bool wants(const scheduler *s, const tb_study *study, int kind)
     return study->trial_count && study->dry_since != s->news && !is_overpaid;
 }
 
+/* The heaviest study that has not begun. They go first, for up to half of the budget. */
+static tb_study *newcomer(const scheduler *s)
+{
+    const tb_session *session = s->session;
+    if (tb_session_elapsed(session) > session->settings.budget / 2)
+        return NULL;
+    for (tb_study *study = session->studies; study < session->studies + session->study_count; study++)
+        if (!study->has_begun && is_open(s, study))
+            return study;
+    return NULL;
+}
+
 static tb_study *neediest(const scheduler *s, int kind)
 {
     const tb_session *session = s->session;
-    bool is_early = tb_session_elapsed(session) < session->settings.budget / 2;
     tb_study *chosen = NULL;
     double least = INFINITY;
     for (tb_study *study = session->studies; study < session->studies + session->study_count; study++) {
         if (!is_open(s, study) || !wants(s, study, kind))
             continue;
-        if (is_early && !study->has_begun)
-            return study;
         double trial = study->trial_seconds ? study->trial_seconds : 4e-3 * (1 + tb_study_ms(study));
         double had = (study->spent + (double)(study->pending + 1) * trial) / study->share;
         if (had < least) {
@@ -206,13 +215,16 @@ static void feed(scheduler *s)
     double patience = tb_now() + 0.2;
     tb_study *study = NULL;
     update_shares(s);
-    while (s->session->settings.strategy == TB_GUIDED && s->pending[SPARE] < 2 &&
-           (study = neediest(s, SPARE)))
+    /* On a CPU, spare work would keep newcomers from their builds. */
+    bool is_cpu = tb_device_is_cpu(&s->session->settings.target.device);
+    bool has_spare_work = s->session->settings.strategy == TB_GUIDED && !(is_cpu && newcomer(s));
+    while (has_spare_work && s->pending[SPARE] < 2 && (study = neediest(s, SPARE)))
         give_spare_work(s, study);
     size_t wanted = builds_wanted(s), backlog = 2 * tb_crew_load_of(crew).builders + 4;
     s->is_looking = false;
     while (tb_crew_load_of(crew).builds < wanted && s->pending[PROPOSAL] < backlog && !s->is_looking) {
-        study = neediest(s, PROPOSAL);
+        study = newcomer(s);
+        study = study ? study : neediest(s, PROPOSAL);
         /* Studies that had their share may now take what spare work is left. */
         s->is_looking = study ? tb_now() > patience : s->has_proposals;
         s->has_proposals = study != NULL;
