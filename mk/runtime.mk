@@ -13,3 +13,15 @@ WRAPPED := malloc calloc realloc reallocarray free write
 $(patsubst %.c,$(BUILD)/%,$(wildcard test/runtime/test_*.c)): $(SPY)
 $(BUILD)/test/lib/libinternals.so: $(BUILD)/obj/test/runtime/allocations.o
 $(BUILD)/test/lib/libinternals.so: private LIBRARY_LIBS += $(WRAPPED:%=-Wl,--wrap=%)
+
+# `make soak SOAK_SECONDS=180`. The same program, briefly and under TSan, is the test of threads.
+SOAK_SECONDS ?= 600
+
+.PHONY: soak test-threads
+
+soak: $(BUILD)/test/soak/test_soak
+	SOAK_SECONDS=$(SOAK_SECONDS) $<
+
+test-threads:
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/test/soak/test_soak
+	TSAN_OPTIONS=suppressions=$(CURDIR)/test/soak/races.txt BUILD=$(BUILD)/threads test/run soak

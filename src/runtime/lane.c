@@ -7,10 +7,13 @@
 /* Beyond this many queues, the one unused for longest gives up its lane and its scratch. */
 enum { MAX_LANES = 32 };
 
+/* For each device, so many sites outlive their last lane, for programs that make a queue for each call. */
+enum { MAX_IDLE_SITES = 4 };
+
 /* Guards the two registries and every reference count. A registry holds one reference to each member, and a
  * lane holds one to its site. OpenCL objects are released outside the lock, since a release may block. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static tb_site *sites;
+static tb_site *sites; /* the newest first */
 static tb_lane *lanes[MAX_LANES];
 static uint64_t use_count;
 
@@ -100,17 +103,78 @@ static size_t stalest_slot(void)
     return stalest;
 }
 
-static clblas_status find_or_add_lane(cl_command_queue queue, tb_lane **found, tb_lane **evicted)
+/* What has been taken out of the registries, to be closed once the lock is free. */
+typedef struct {
+    tb_lane *lanes[MAX_LANES];
+    size_t lane_count;
+    tb_site *sites;
+} retired;
+
+static void retire_lane(size_t slot, retired *old)
+{
+    if (lanes[slot])
+        old->lanes[old->lane_count++] = lanes[slot];
+    lanes[slot] = NULL;
+}
+
+static void retire_site(tb_site **link, retired *old)
+{
+    tb_site *site = *link;
+    *link = site->next;
+    site->next = old->sites;
+    old->sites = site;
+}
+
+static void close_retired(retired *old)
+{
+    while (old->sites) {
+        tb_site *next = old->sites->next;
+        close_site(old->sites);
+        old->sites = next;
+    }
+    for (size_t i = 0; i < old->lane_count; i++)
+        tb_lane_close(old->lanes[i]);
+}
+
+/* A queue that only we hold can never be passed to us again. The count is only a hint, since some drivers add
+ * references of their own, but retiring a lane too early or too late changes no result. */
+static void retire_abandoned_lanes(retired *old)
 {
     for (size_t i = 0; i < MAX_LANES; i++) {
-        if (lanes[i] && lanes[i]->queue == queue) {
-            *found = lanes[i];
-            return CLBLAS_SUCCESS;
-        }
+        cl_uint count = 0;
+        if (lanes[i])
+            clGetCommandQueueInfo(lanes[i]->queue, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, NULL);
+        if (count == 1)
+            retire_lane(i, old);
     }
+}
+
+static bool is_idle(const tb_site *site)
+{
+    for (size_t i = 0; i < MAX_LANES; i++)
+        if (lanes[i] && lanes[i]->site == site)
+            return false;
+    return true;
+}
+
+static void retire_idle_sites(cl_device_id device, retired *old)
+{
+    size_t idle = 0;
+    for (tb_site **link = &sites; *link;) {
+        if ((*link)->device_id == device && is_idle(*link) && ++idle > MAX_IDLE_SITES)
+            retire_site(link, old);
+        else
+            link = &(*link)->next;
+    }
+}
+
+/* A new context is the sign that old ones may have been released without a word to us. */
+static clblas_status add_lane(cl_command_queue queue, tb_lane **added, retired *old)
+{
     tb_lane *lane = calloc(1, sizeof *lane);
     if (!lane)
         return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a queue's state");
+    const tb_site *newest = sites;
     clblas_status status = describe_queue(queue, lane);
     if (!status)
         status = tb_check_cl(clRetainCommandQueue(queue), "clRetainCommandQueue");
@@ -121,26 +185,39 @@ static clblas_status find_or_add_lane(cl_command_queue queue, tb_lane **found, t
     pthread_mutex_init(&lane->lock, NULL);
     lane->references = 1;
     lane->site->references++;
+    if (sites != newest)
+        retire_abandoned_lanes(old);
     size_t slot = stalest_slot();
-    *evicted = lanes[slot];
-    *found = lanes[slot] = lane;
+    retire_lane(slot, old);
+    *added = lanes[slot] = lane;
+    retire_idle_sites(lane->site->device_id, old);
     return CLBLAS_SUCCESS;
+}
+
+static tb_lane *find_lane(cl_command_queue queue)
+{
+    for (size_t i = 0; i < MAX_LANES; i++)
+        if (lanes[i] && lanes[i]->queue == queue)
+            return lanes[i];
+    return NULL;
 }
 
 clblas_status tb_lane_open(cl_command_queue queue, tb_lane **lane)
 {
     if (!queue)
         return tb_fail(CL_INVALID_COMMAND_QUEUE, "queue is NULL");
-    tb_lane *evicted = NULL;
+    retired old;
+    old.lane_count = 0;
+    old.sites = NULL;
     pthread_mutex_lock(&lock);
-    clblas_status status = find_or_add_lane(queue, lane, &evicted);
-    if (!status) {
+    *lane = find_lane(queue);
+    clblas_status status = *lane ? CLBLAS_SUCCESS : add_lane(queue, lane, &old);
+    if (*lane) {
         (*lane)->references++;
         (*lane)->last_use = ++use_count;
     }
     pthread_mutex_unlock(&lock);
-    if (evicted)
-        tb_lane_close(evicted);
+    close_retired(&old);
     return status;
 }
 
@@ -163,42 +240,20 @@ clblas_status tb_lane_open_own(tb_site *site, tb_lane **lane)
     return CLBLAS_SUCCESS;
 }
 
-/* Returns the sites that it took out of the registry, as a list. */
-static tb_site *unlink_sites(cl_context context)
-{
-    tb_site *unlinked = NULL;
-    for (tb_site **link = &sites; *link;) {
-        tb_site *site = *link;
-        if (context && site->context != context) {
-            link = &site->next;
-            continue;
-        }
-        *link = site->next;
-        site->next = unlinked;
-        unlinked = site;
-    }
-    return unlinked;
-}
-
 clblas_status clblas_release_context(cl_context context)
 {
-    tb_lane *old_lanes[MAX_LANES];
-    size_t count = 0;
+    retired old = {0};
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < MAX_LANES; i++) {
-        if (lanes[i] && (!context || lanes[i]->site->context == context)) {
-            old_lanes[count++] = lanes[i];
-            lanes[i] = NULL;
-        }
+    for (size_t i = 0; i < MAX_LANES; i++)
+        if (lanes[i] && (!context || lanes[i]->site->context == context))
+            retire_lane(i, &old);
+    for (tb_site **link = &sites; *link;) {
+        if (!context || (*link)->context == context)
+            retire_site(link, &old);
+        else
+            link = &(*link)->next;
     }
-    tb_site *site = unlink_sites(context);
     pthread_mutex_unlock(&lock);
-    while (site) {
-        tb_site *next = site->next;
-        close_site(site);
-        site = next;
-    }
-    for (size_t i = 0; i < count; i++)
-        tb_lane_close(old_lanes[i]);
+    close_retired(&old);
     return CLBLAS_SUCCESS;
 }

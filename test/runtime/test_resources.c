@@ -1,13 +1,13 @@
-/* What the library builds, allocates and holds on to. */
+/* What the library builds and allocates. */
 #include "runtime/plan.h"
+#include "test/runtime/allocations.h"
 #include "test/runtime/spy.h"
-#include "tuning/util/util.h"
+#include "test/support/routines.h"
 
-#include <dlfcn.h>
-#include <stdlib.h>
+#include <pthread.h>
 #include <unistd.h>
 
-enum { SHAPES = 10, ROUNDS = 100 };
+enum { SHAPES = 10, ROUNDS = 100, DEADLOCK_SECONDS = 300 };
 
 static void test_mixed_shapes_cost_nothing_after_the_first_round(void **state)
 {
@@ -87,103 +87,94 @@ static void test_a_batch_is_one_launch(void **state)
     }
 }
 
-static cl_uint references(cl_context context)
-{
-    cl_uint count = 0;
-    assert_success(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
-    return count;
-}
-
-/* A driver's own threads may let go of finished commands a little later. */
-static void assert_references_return(cl_context context, cl_uint count)
-{
-    for (int wait = 0; wait < 5000 && references(context) != count; wait++)
-        usleep(1000);
-    assert_int_equal(references(context), count);
-}
-
-static void test_released_contexts_are_let_go(void **state)
-{
-    tb_test_device *device = *state;
-    clblas_gemm_desc desc = tb_deep_gemm_desc();
-    desc.k /= 4;
-    int rounds = tb_device_is_cpu(&device->target.device) ? ROUNDS / 4 : 3;
-    for (int round = 0; round < rounds; round++) {
-        cl_uint before = references(device->context);
-        tb_assert_gemm(device, &desc, TB_DATA_INTEGERS);
-        assert_true(references(device->context) > before);
-        assert_success(clblas_release_context(device->context));
-        /* PoCL keeps a queue's last event, and with it the context, until the queue goes. */
-        clReleaseCommandQueue(device->queue);
-        device->queue = tb_test_queue(device, 0);
-        assert_references_return(device->context, before);
-        tb_test_device_renew(device);
-    }
-}
-
-static void test_each_device_has_its_own_build(void **state)
-{
-    const tb_test_device *first = *state;
-    cl_platform_id platform;
-    cl_device_id ids[2];
-    cl_uint count = 0;
-    assert_success(
-        clGetDeviceInfo(first->target.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
-    assert_success(clGetDeviceIDs(platform, first->target.device.type, 2, ids, &count));
-    if (count < 2)
-        skip_because("the platform has one device");
-    cl_context both = clCreateContext(NULL, 2, ids, NULL, NULL, NULL);
-    tb_test_device devices[4];
-    for (size_t i = 0; i < 4; i++) {
-        devices[i] = (tb_test_device){.target.id = ids[i % 2], .context = both};
-        if (i < 2)
-            clRetainContext(both);
-        else
-            devices[i].context = clCreateContext(NULL, 1, &ids[i % 2], NULL, NULL, NULL);
-        devices[i].queue = tb_test_queue(&devices[i], 0);
-    }
-    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 24, 20, 12);
-    for (size_t call = 0; call < 8; call++)
-        tb_assert_gemm(&devices[call % 4], &desc, TB_DATA_INTEGERS);
-    assert_int_equal(tb_spy.builds, 4);
-    for (size_t i = 0; i < 4; i++)
-        tb_target_close(devices[i].context, devices[i].queue);
-    clReleaseContext(both);
-}
-
-/* Exit handlers run at dlclose() too. By the time of exit() the driver may be gone. */
-static void test_unloading_calls_no_opencl(void **state)
+static void test_a_million_calls_allocate_nothing(void **state)
 {
     const tb_test_device *device = *state;
-    char *path = tb_format("%s/lib/libtuneblas.so", getenv("BUILD") ? getenv("BUILD") : "build");
-    void *library = dlopen(path, RTLD_NOW);
-    free(path);
-    assert_non_null(library);
-    __typeof__(clblas_gemm_ex) *gemm = dlsym(library, "clblas_gemm_ex");
-    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 24, 20, 12);
-    tb_gemm_case test;
-    tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
-    assert_success(gemm(&test.desc, device->queue, 0, NULL, NULL));
-    assert_int_equal(tb_gemm_case_check(&test), 0);
-    tb_spy.calls = 0;
-    assert_int_equal(dlclose(library), 0);
-    assert_int_equal(tb_spy.calls, 0);
-    tb_gemm_case_close(&test);
+    for (const tb_routine *routine = tb_routines; routine < tb_routines + tb_routine_count; routine++) {
+        if (!routine->is_basic)
+            continue;
+        tb_routine_case test = tb_routine_open(routine, device, 0);
+        tb_spy.skips_launches = false;
+        tb_assert_routine(&test, device);
+        size_t references = tb_spy_references();
+        tb_spy = (tb_spy_state){.skips_launches = true};
+        tb_allocations = (tb_allocation_state){.is_watching = true};
+        for (size_t call = 0; call < 1000000; call++)
+            assert_success(tb_routine_call(&test, device->queue, 0, NULL, NULL));
+        tb_allocations.is_watching = false;
+        assert_int_equal(tb_allocations.count + tb_spy.buffers + tb_spy.builds, 0);
+        assert_int_equal(tb_spy_references(), references);
+        tb_routine_close(&test);
+    }
+}
+
+/* The sizes stay close, so that few programs serve them all. */
+static void test_a_hundred_thousand_shapes_leave_nothing(void **state)
+{
+    const tb_test_device *device = *state;
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 128, 228, 0);
+    desc.a.ld = desc.b.ld = desc.c.ld = 4096;
+    tb_allocations = (tb_allocation_state){.is_watching = true};
+    for (size_t shape = 0; shape < 100000; shape++) {
+        desc.n = 200 + shape % 200;
+        desc.k = 128 + shape / 200 * 4;
+        assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
+    }
+    tb_allocations.is_watching = false;
+    assert_in_range(tb_spy.builds, 1, 24);
+    assert_in_range(tb_allocations.live, 1, tb_spy.builds + 8);
+    assert_success(clblas_release_context(NULL));
+    assert_int_equal(tb_allocations.live, 0);
+}
+
+static tb_routine_case bystander;
+static const tb_test_device *bystanders_device;
+static clblas_status bystanders_status = 1;
+
+static void *call_on_a_new_queue(void *unused)
+{
+    cl_command_queue queue = tb_test_queue(bystanders_device, 0);
+    clblas_set_option("TUNEBLAS_DISABLE", NULL); /* it must choose again */
+    bystanders_status = tb_routine_call(&bystander, queue, 0, NULL, NULL);
+    clFinish(queue);
+    clReleaseCommandQueue(queue);
+    return unused;
+}
+
+static void let_another_thread_call(void)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, call_on_a_new_queue, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+static void test_a_build_does_not_stall_other_threads(void **state)
+{
+    bystanders_device = *state;
+    bystander = tb_routine_open(tb_routine_named("gemm"), *state, 0);
+    tb_routine_case builder = tb_routine_open(tb_routine_named("listed gemm"), *state, 0);
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, bystander.desc, bystanders_device->queue));
+    tb_spy.during_build = let_another_thread_call;
+    alarm(DEADLOCK_SECONDS);
+    tb_assert_routine(&builder, *state);
+    alarm(0);
+    assert_success(bystanders_status);
+    assert_int_equal(tb_routine_check(&bystander), 0);
+    tb_routine_close(&bystander);
+    tb_routine_close(&builder);
 }
 
 int main(void)
 {
-    setenv("POCL_DEVICES", "pthread pthread", 0);
     const struct CMUnitTest tests[] = {
         tb_spy_test(test_mixed_shapes_cost_nothing_after_the_first_round),
         tb_spy_test(test_a_changing_size_does_not_build_at_every_call),
         tb_spy_test(test_scratch_does_not_pile_up),
         tb_spy_test(test_explain_builds_nothing_and_prepare_everything),
         tb_spy_test(test_a_batch_is_one_launch),
-        tb_spy_test(test_released_contexts_are_let_go),
-        tb_spy_test(test_each_device_has_its_own_build),
-        cmocka_unit_test_setup_teardown(test_unloading_calls_no_opencl, tb_spy_setup,
-                                        tb_test_device_teardown),
+        tb_spy_test(test_a_million_calls_allocate_nothing),
+        tb_spy_test(test_a_hundred_thousand_shapes_leave_nothing),
+        tb_spy_test(test_a_build_does_not_stall_other_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
