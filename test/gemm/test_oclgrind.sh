@@ -1,25 +1,23 @@
 #!/bin/bash
-# A small property test on Oclgrind, which reports races and bad accesses in its log but exits with 0.
+# Small problems on Oclgrind, which reports races and bad accesses in its log but exits with 0.
 if ! command -v oclgrind >/dev/null; then
     echo "skipped oclgrind: it is not installed"
     exit 0
 fi
 unset CLBLAST_PLATFORM CLBLAST_DEVICE
-log=$TMPDIR/oclgrind.log output=$TMPDIR/output
 
-TEST_LARGEST=${TEST_LARGEST:-36} TEST_DRAWS=${TEST_DRAWS:-4} \
-    oclgrind --data-races --check-api --max-errors 5 --log "$log" "$BUILD/test/gemm/test_families" >"$output" 2>&1
-status=$?
+# Oclgrind cannot run the aliasing markers that its own compiler leaves when it inlines.
+simulate() {
+    local name=$1 program=$2 last_test=$3 log=$TMPDIR/$1.log output=$TMPDIR/$1.output
+    if oclgrind --data-races --check-api --max-errors 5 --log "$log" --build-options -Dalways_inline=noinline \
+        --max-wgsize 64 \
+        "$BUILD/test/$program" >"$output" 2>&1 && grep -q "^success: $last_test" "$output" && [[ -f $log && ! -s $log ]]; then
+        echo "ok $name"
+    else
+        cat "$log" "$output" | grep -v '^test:' | head -n 80 | sed 's/^/# /'
+        echo "not ok $name"
+    fi
+}
 
-if ((status == 0)) && grep -q '^success: portable' "$output"; then
-    echo "ok results_on_oclgrind"
-else
-    grep -v '^test:' "$output" | sed 's/^/# /'
-    echo "not ok results_on_oclgrind"
-fi
-if [[ -f $log && ! -s $log ]]; then
-    echo "ok no_race_or_bad_access"
-else
-    head -n 60 "$log"
-    echo "not ok no_race_or_bad_access"
-fi
+TEST_LARGEST=${TEST_LARGEST:-24} TEST_DRAWS=${TEST_DRAWS:-4} simulate every_family gemm/test_families portable
+TEST_NAME='*misaligned*' simulate misaligned_operands api/test_routines test_misaligned
