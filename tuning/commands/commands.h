@@ -3,6 +3,7 @@
 #define TB_COMMANDS_H
 
 int tb_command_devices(int argc, char **argv);
+int tb_command_families(int argc, char **argv);
 int tb_command_explain(int argc, char **argv);
 int tb_command_shapes(int argc, char **argv);
 int tb_command_candidates(int argc, char **argv);

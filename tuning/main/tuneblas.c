@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     {"devices", tb_command_devices, "list devices, what each supports, and its tuned entries"},
     {"explain", tb_command_explain, "print the config that a call gets, and why"},
+    {"families", tb_command_families, "list the kernel families and their parameters"},
     {"merge", tb_command_merge, "combine two sets of results, racing their conflicts"},
     {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
     {"candidates", tb_command_candidates, "print the configs that searches make worth a survey"},

@@ -1,0 +1,113 @@
+/* The tensor-core families' default configs assemble for the GPUs that they serve. Nothing here needs one. */
+#include "ops/gemm/gemm.h"
+#include "test/support/made_up.h"
+#include "test/support/test.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { TOOLS_MISSING = 77, REPORT_BYTES = 8192, OLDER_LOCAL_BYTES = 48 * 1024 };
+
+typedef struct {
+    const char *family;
+    uint64_t arch;
+    clblas_type type;
+    uint64_t size, trans_a, tf32;
+} sample;
+
+static tb_device nvidia(uint64_t arch)
+{
+    tb_device device = made_up_gpu("NVIDIA");
+    device.ptx_arch = arch;
+    device.local_bytes = OLDER_LOCAL_BYTES;
+    return device;
+}
+
+static void assemble(sample s, char report[REPORT_BYTES])
+{
+    tb_device device = nvidia(s.arch);
+    tb_problem problem = made_up_gemm(s.type, s.size, s.size, s.size);
+    problem.field[TB_GEMM_TRANS_A] = s.trans_a;
+    problem.field[TB_GEMM_TF32] = s.tf32;
+    tb_config config;
+    tb_family_default(tb_family_find(&tb_gemm_op, s.family), &device, &problem, &config);
+    assert_non_null(config.family);
+    tb_program_spec spec;
+    tb_config_program(&config, &device, &problem, &spec);
+
+    char *command = tb_format("test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/gemm/%s.cl %s", (int)s.arch,
+                              s.family, spec.options);
+    FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): the text is our own
+    free(command);
+    assert_non_null(output);
+    report[fread(report, 1, REPORT_BYTES - 1, output)] = '\0';
+    int status = pclose(output);
+    if (WEXITSTATUS(status) == TOOLS_MISSING)
+        skip_because("clang or ptxas is not installed");
+    if (status)
+        fail_msg("sm_%d, %s: %s", (int)s.arch, spec.options, report);
+}
+
+static long most_local_bytes(const char *report)
+{
+    long most = 0;
+    for (const char *end = report; (end = strstr(end, " bytes smem")); end++) {
+        long bytes = strtol(memrchr(report, ' ', (size_t)(end - report)), NULL, 10);
+        most = bytes > most ? bytes : most;
+    }
+    return most;
+}
+
+static void test_mma_fits_older_gpus(void **state)
+{
+    (void)state;
+    static const sample samples[] = {
+        {"mma", 80, CLBLAS_F16, 4096, 0, 0},  {"mma", 80, CLBLAS_F64, 4096, 1, 0},
+        {"mma", 80, CLBLAS_F32, 4096, 0, 1},  {"mma", 86, CLBLAS_BF16, 4096, 1, 0},
+        {"mma", 86, CLBLAS_F16, 4095, 0, 0},  {"mma", 89, CLBLAS_F16, 256, 1, 0},
+        {"mma", 89, CLBLAS_BF16, 4094, 0, 0},
+    };
+    for (size_t i = 0; i < TB_COUNT(samples); i++) {
+        char report[REPORT_BYTES];
+        assemble(samples[i], report);
+        assert_in_range(most_local_bytes(report), 1, OLDER_LOCAL_BYTES);
+    }
+}
+
+/* ptxas's notes from C7500 on tell of wgmma that it has serialised, or of registers that it cannot shift. */
+static void test_hopper_keeps_its_pipeline(void **state)
+{
+    (void)state;
+    static const sample samples[] = {{"hopper", 90, CLBLAS_F16, 4096, 0, 0},
+                                     {"hopper", 90, CLBLAS_BF16, 999, 1, 0}};
+    for (size_t i = 0; i < TB_COUNT(samples); i++) {
+        char report[REPORT_BYTES];
+        assemble(samples[i], report);
+        if (strstr(report, "C75"))
+            fail_msg("%s", report);
+    }
+}
+
+static void test_single_fp64_chain_is_illegal(void **state)
+{
+    (void)state;
+    tb_device device = nvidia(90);
+    tb_problem problem = made_up_gemm(CLBLAS_F64, 512, 512, 512);
+    tb_config config;
+    assert_int_equal(tb_config_parse(&tb_gemm_op, "mma TILE_N=32 TILE_K=32 MMA_K=8 AHEAD=1", &config), 0);
+    assert_contains(tb_config_objection(&config, &device, &problem), "two blocks");
+    config.values[tb_family_param(config.family, "WARP_N")] = 16;
+    assert_null(tb_config_objection(&config, &device, &problem));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_mma_fits_older_gpus),
+        cmocka_unit_test(test_hopper_keeps_its_pipeline),
+        cmocka_unit_test(test_single_fp64_chain_is_illegal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
