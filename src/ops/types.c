@@ -1,9 +1,9 @@
 #include "ops/types.h"
 
 const tb_type tb_types[TB_TYPE_COUNT] = {
-    {CLBLAS_F32, "fp32", 4, 4, false, false}, {CLBLAS_F64, "fp64", 8, 8, false, true},
-    {CLBLAS_F16, "fp16", 2, 4, false, false}, {CLBLAS_BF16, "bf16", 2, 4, false, false},
-    {CLBLAS_C32, "c32", 8, 8, true, false},   {CLBLAS_C64, "c64", 16, 16, true, true},
+    {"fp32", CLBLAS_F32, 4, 4, false, false}, {"fp64", CLBLAS_F64, 8, 8, false, true},
+    {"fp16", CLBLAS_F16, 2, 4, false, false}, {"bf16", CLBLAS_BF16, 2, 4, false, false},
+    {"c32", CLBLAS_C32, 8, 8, true, false},   {"c64", CLBLAS_C64, 16, 16, true, true},
 };
 
 const tb_type *tb_type_of(uint64_t code)

@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 typedef struct {
+    const char *name; /* "fp16", "bf16", "fp32", "fp64", "c32", "c64" */
     clblas_type code;
-    const char *name;   /* "fp16", "bf16", "fp32", "fp64", "c32", "c64" */
     unsigned bytes;     /* of an element in memory */
     unsigned sum_bytes; /* of an element while it is summed */
     bool is_complex, is_double;
