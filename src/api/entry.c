@@ -1,57 +1,14 @@
 #include "api/entry.h"
 
+#include "api/descriptors.h"
 #include "api/record.h"
-#include "ops/gemm/gemm.h"
+#include "api/series.h"
 #include "runtime/options.h"
 #include "runtime/status.h"
 #include "select/dispatch.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* No version's struct will be larger, so a larger struct_size was never set. */
-enum { MAX_STRUCT_BYTES = 4096 };
-
-/* The structs' sizes in their first release. Smaller ones are refused. */
-#define FIRST_GEMM_DESC_BYTES (offsetof(clblas_gemm_desc, workspace_bytes) + sizeof(size_t))
-#define FIRST_CHOICE_BYTES (offsetof(clblas_choice, reason) + sizeof((clblas_choice){0}.reason))
-
-static clblas_status check_struct(const char *name, const void *given, size_t least, size_t *size)
-{
-    if (!given)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is NULL", name);
-    memcpy(size, given, sizeof *size);
-    if (*size < least || *size > MAX_STRUCT_BYTES)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s->struct_size is %zu, but must be the size of the struct",
-                       name, *size);
-    return CLBLAS_SUCCESS;
-}
-
-/* Copies a descriptor of an older or newer version into a zeroed one of this version. */
-static clblas_status read_descriptor(const void *given, size_t least, void *ours, size_t our_size)
-{
-    size_t size = 0;
-    clblas_status status = check_struct("desc", given, least, &size);
-    if (status)
-        return status;
-    for (size_t i = our_size; i < size; i++)
-        if (((const unsigned char *)given)[i])
-            return tb_fail(CLBLAS_INVALID_ARGUMENT, "desc sets byte %zu, in a field that version %s lacks", i,
-                           clblas_version());
-    memcpy(ours, given, size < our_size ? size : our_size);
-    return CLBLAS_SUCCESS;
-}
-
-static clblas_status form_call(clblas_operation operation, const void *desc, const tb_site *site,
-                               tb_call *call)
-{
-    if (operation != CLBLAS_OP_GEMM)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "operation is %d, which is not a clblas_operation",
-                       (int)operation);
-    clblas_gemm_desc gemm = {0};
-    clblas_status status = read_descriptor(desc, FIRST_GEMM_DESC_BYTES, &gemm, sizeof gemm);
-    return status ? status : tb_gemm_call(&gemm, site, call);
-}
 
 static clblas_status check_wait_list(const tb_events *events)
 {
@@ -64,6 +21,34 @@ static clblas_status check_wait_list(const tb_events *events)
     return CLBLAS_SUCCESS;
 }
 
+clblas_status tb_submit(tb_lane *lane, const tb_call *call, const tb_events *events)
+{
+    clblas_status status = tb_dispatch(lane, call, events);
+    if (!status && tb_option_is_set(TB_OPTION_RECORD))
+        tb_record(&call->problem);
+    return status;
+}
+
+static clblas_status enqueue_call(clblas_operation operation, const void *desc, tb_lane *lane,
+                                  const tb_events *events)
+{
+    tb_call call = {0};
+    clblas_status status = tb_form_call(operation, desc, lane->site, &call);
+    if (!status)
+        status = call.is_empty ? tb_run_nothing(lane, events) : tb_submit(lane, &call, events);
+    tb_call_close(&call);
+    return status;
+}
+
+static clblas_status enqueue_convolution(const void *desc, tb_lane *lane, const tb_events *events)
+{
+    tb_convolution conv;
+    clblas_status status = tb_form_convolution(desc, lane->site, &conv);
+    if (status)
+        return status;
+    return conv.is_empty ? tb_run_nothing(lane, events) : tb_series_enqueue(lane, &conv, events);
+}
+
 clblas_status tb_enqueue(clblas_operation operation, const void *desc, cl_command_queue queue,
                          const tb_events *events)
 {
@@ -71,30 +56,41 @@ clblas_status tb_enqueue(clblas_operation operation, const void *desc, cl_comman
     clblas_status status = check_wait_list(events);
     if (status || (status = tb_lane_open(queue, &lane)))
         return status;
-    tb_call call = {0};
-    status = form_call(operation, desc, lane->site, &call);
-    if (!status && call.is_empty) {
-        status = tb_run_nothing(lane, events);
-    } else if (!status) {
-        status = tb_dispatch(lane, &call, events);
-        if (!status && tb_option_is_set(TB_OPTION_RECORD))
-            tb_record(&call.problem);
-    }
-    tb_call_close(&call);
+    status = operation == CLBLAS_OP_CONV ? enqueue_convolution(desc, lane, events)
+                                         : enqueue_call(operation, desc, lane, events);
     tb_lane_close(lane);
     return status;
 }
 
+/* A descriptor that is only asked about. */
+typedef struct {
+    bool is_convolution, is_empty;
+    tb_call call;
+    tb_convolution conv;
+    tb_lane *lane;
+} inquiry;
+
+static clblas_status open_inquiry(clblas_operation operation, const void *desc, cl_command_queue queue,
+                                  inquiry *asked)
+{
+    *asked = (inquiry){.is_convolution = operation == CLBLAS_OP_CONV};
+    clblas_status status = asked->is_convolution ? tb_form_convolution(desc, NULL, &asked->conv)
+                                                 : tb_form_call(operation, desc, NULL, &asked->call);
+    asked->is_empty = asked->call.is_empty || asked->conv.is_empty;
+    return status ? status : tb_lane_open(queue, &asked->lane);
+}
+
 clblas_status clblas_prepare(clblas_operation operation, const void *desc, cl_command_queue queue)
 {
-    tb_call call = {0};
-    tb_lane *lane;
-    clblas_status status = form_call(operation, desc, NULL, &call);
-    if (status || (status = tb_lane_open(queue, &lane)))
+    inquiry asked;
+    size_t scratch_bytes;
+    clblas_status status = open_inquiry(operation, desc, queue, &asked);
+    if (status)
         return status;
-    if (!call.is_empty)
-        status = tb_dispatch_prepare(lane->site, &call);
-    tb_lane_close(lane);
+    if (!asked.is_empty)
+        status = asked.is_convolution ? tb_series_prepare(asked.lane->site, &asked.conv)
+                                      : tb_dispatch_prepare(asked.lane->site, &asked.call, &scratch_bytes);
+    tb_lane_close(asked.lane);
     return status;
 }
 
@@ -114,18 +110,29 @@ static clblas_status describe_choice(tb_site *site, const tb_call *call, clblas_
     return CLBLAS_SUCCESS;
 }
 
+static clblas_status describe_convolution(inquiry *asked, clblas_choice *description)
+{
+    size_t scratch_bytes;
+    clblas_status status = tb_series_explain(asked->lane->site, &asked->conv, &asked->call, &scratch_bytes);
+    if (!status)
+        status = describe_choice(asked->lane->site, &asked->call, description);
+    description->workspace_bytes = scratch_bytes;
+    return status;
+}
+
 clblas_status clblas_explain(clblas_operation operation, const void *desc, cl_command_queue queue,
                              clblas_choice *choice)
 {
     clblas_choice ours = {.source = CLBLAS_SOURCE_NONE, .reason = "there is nothing to compute"};
-    tb_call call = {0};
-    tb_lane *lane;
-    clblas_status status = check_struct("choice", choice, FIRST_CHOICE_BYTES, &ours.struct_size);
-    if (status || (status = form_call(operation, desc, NULL, &call)) || (status = tb_lane_open(queue, &lane)))
+    inquiry asked;
+    clblas_status status =
+        tb_check_struct("choice", choice, TB_SIZE_THROUGH(clblas_choice, reason), &ours.struct_size);
+    if (status || (status = open_inquiry(operation, desc, queue, &asked)))
         return status;
-    if (!call.is_empty)
-        status = describe_choice(lane->site, &call, &ours);
-    tb_lane_close(lane);
+    if (!asked.is_empty)
+        status = asked.is_convolution ? describe_convolution(&asked, &ours)
+                                      : describe_choice(asked.lane->site, &asked.call, &ours);
+    tb_lane_close(asked.lane);
     if (!status)
         memcpy(choice, &ours, ours.struct_size < sizeof ours ? ours.struct_size : sizeof ours);
     return status;

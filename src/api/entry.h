@@ -2,10 +2,13 @@
 #ifndef TB_ENTRY_H
 #define TB_ENTRY_H
 
-#include "runtime/run.h"
+#include "ops/call.h"
 
 /* Checks, forms and enqueues the call that a caller's descriptor describes. */
 clblas_status tb_enqueue(clblas_operation operation, const void *desc, cl_command_queue queue,
                          const tb_events *events);
+
+/* Enqueues a formed call, and records it if asked to. */
+clblas_status tb_submit(tb_lane *lane, const tb_call *call, const tb_events *events);
 
 #endif

@@ -1,13 +1,15 @@
 #include "ops/problem.h"
 
 #include "ops/gemm/gemm.h"
+#include "ops/im2col/im2col.h"
+#include "ops/permute/permute.h"
 #include "ops/text.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-const tb_op *const tb_ops[] = {&tb_gemm_op};
+const tb_op *const tb_ops[] = {&tb_gemm_op, &tb_im2col_op, &tb_col2im_op, &tb_permute_op};
 const size_t tb_op_count = TB_COUNT(tb_ops);
 
 const tb_op *tb_op_find(const char *name)
@@ -46,6 +48,18 @@ clblas_status tb_problem_complete(tb_problem *problem)
                            field->name, problem->field[i], field->max);
     }
     return problem->op->complete(problem);
+}
+
+clblas_status tb_complete_alignment(tb_problem *problem, size_t field, unsigned least, uint64_t packed)
+{
+    uint64_t *alignment = &problem->field[field];
+    if (*alignment == 0)
+        *alignment = packed;
+    if (*alignment < least || packed % *alignment != 0)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "%s is %" PRIu64 ", but for this shape must be a power of two from %u to %" PRIu64,
+                       problem->op->fields[field].name, *alignment, least, packed);
+    return CLBLAS_SUCCESS;
 }
 
 bool tb_problem_equal(const tb_problem *a, const tb_problem *b)

@@ -25,6 +25,11 @@ typedef struct {
     const char *meaning;
 } tb_field;
 
+#define TB_PRECISION_FIELD                                                                                   \
+    {                                                                                                        \
+        "precision", TB_FIELD_KIND, CLBLAS_F32, CLBLAS_C64, 0, "32, 64, 16, 168 (bfloat16), 3232 or 6464"    \
+    }
+
 typedef struct tb_op tb_op;
 typedef struct tb_family tb_family;
 typedef struct tb_exam tb_exam;
@@ -35,11 +40,21 @@ typedef struct {
     uint64_t field[TB_MAX_FIELDS];
 } tb_problem;
 
+enum { TB_MAX_LIST = 8 };
+
+/* A flag or column whose list of numbers sets several fields at once, after those given singly. */
+typedef struct {
+    const char *name, *meaning;
+    clblas_status (*set)(tb_problem *problem, const uint64_t *values, size_t count);
+} tb_list_field;
+
 struct tb_op {
     const char *name;          /* in commands: "gemm" */
     const char *kernel_family; /* in result files and their names: "xgemm" */
     const tb_field *fields;
     size_t field_count;
+    const tb_list_field *lists; /* optional; the first gives the sizes */
+    size_t list_count;
     const tb_family *const *families; /* best first; the last one fits any device */
     size_t family_count;
     /* See tb_problem_complete(). */
@@ -68,6 +83,10 @@ void tb_problem_init(tb_problem *problem, const tb_op *op);
 /* Checks a problem that came from a file or a command line, with an error that names the field, and derives
  * what was left out (such as the alignment class) for tightly packed operands. */
 clblas_status tb_problem_complete(tb_problem *problem);
+
+/* For `complete` hooks: an alignment class of 0 becomes that of packed operands, which no other may exceed.
+ */
+clblas_status tb_complete_alignment(tb_problem *problem, size_t field, unsigned least, uint64_t packed);
 
 bool tb_problem_equal(const tb_problem *a, const tb_problem *b);
 

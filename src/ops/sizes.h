@@ -36,6 +36,11 @@ static inline uint64_t tb_round_up(uint64_t a, uint64_t multiple)
     return tb_mul(tb_ceil_div(a, multiple), multiple);
 }
 
+static inline uint64_t tb_gcd(uint64_t a, uint64_t b)
+{
+    return b ? tb_gcd(b, a % b) : a;
+}
+
 /* The smallest power of two that is at least `a`, between the powers of two `least` and `most`. */
 static inline int tb_power_covering(uint64_t a, int least, int most)
 {

@@ -20,6 +20,9 @@ extern const tb_type tb_types[TB_TYPE_COUNT];
 /* NULL for an unknown code. */
 const tb_type *tb_type_of(uint64_t code);
 
+/* The same for a caller's argument, with an error for an unknown one. */
+clblas_status tb_type_check(clblas_type code, const tb_type **type);
+
 static inline bool tb_device_has_type(const tb_device *device, const tb_type *type)
 {
     return device->fp64 || !type->is_double;

@@ -220,7 +220,8 @@ clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, co
                      const tb_events *events, bool *no_memory)
 {
     job j = {.lane = lane, .program = program, .plan = plan, .arguments = arguments};
-    j.uses_lane = plan->uses_control || (plan->scratch_bytes && !arguments->workspace);
+    j.uses_lane =
+        arguments->holds_lane || plan->uses_control || (plan->scratch_bytes && !arguments->workspace);
     clblas_status status = CLBLAS_SUCCESS;
     if (arguments->table)
         status = create_buffer(lane, arguments->table_bytes, arguments->table, &j.extra[TABLE]);
@@ -228,7 +229,9 @@ clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, co
     if (status)
         return status;
 
-    if (j.uses_lane) {
+    if (arguments->holds_lane) {
+        status = run_on_lane(&j, events, no_memory);
+    } else if (j.uses_lane) {
         pthread_mutex_lock(&lane->lock);
         status = run_on_lane(&j, events, no_memory);
         pthread_mutex_unlock(&lane->lock);
@@ -244,6 +247,28 @@ clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, co
     if (j.extra[TABLE])
         clReleaseMemObject(j.extra[TABLE]);
     return status;
+}
+
+clblas_status tb_lane_hold(tb_lane *lane, size_t bytes, cl_mem *scratch)
+{
+    pthread_mutex_lock(&lane->lock);
+    if (lane->last_user)
+        end_failed_chain(lane);
+    clblas_status status = reserve_scratch(lane, bytes);
+    /* A failed launch may make the lane drop it before the series ends. */
+    if (!status && bytes)
+        status = tb_check_cl(clRetainMemObject(lane->scratch), "clRetainMemObject");
+    *scratch = !status && bytes ? lane->scratch : NULL;
+    if (status)
+        pthread_mutex_unlock(&lane->lock);
+    return status;
+}
+
+void tb_lane_let_go(tb_lane *lane, cl_mem scratch)
+{
+    pthread_mutex_unlock(&lane->lock);
+    if (scratch)
+        clReleaseMemObject(scratch);
 }
 
 clblas_status tb_run_nothing(tb_lane *lane, const tb_events *events)

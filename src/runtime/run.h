@@ -16,6 +16,7 @@ typedef struct {
     void *table;                         /* NULL, or malloc'd data that the kernels get as a buffer */
     size_t table_bytes;
     cl_mem workspace; /* the caller's scratch, or NULL for the lane's */
+    bool holds_lane;  /* one of a series of calls, between tb_lane_hold() and tb_lane_let_go() */
 } tb_arguments;
 
 typedef struct {
@@ -28,6 +29,11 @@ typedef struct {
  * that could not be had, rather than a launch that failed. */
 clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, const tb_arguments *arguments,
                      const tb_events *events, bool *no_memory);
+
+/* Keeps other threads' work off the lane's buffers until tb_lane_let_go(), so that a series of calls can pass
+ * data through `bytes` of its scratch. They run in order on any queue. After an error nothing is held. */
+clblas_status tb_lane_hold(tb_lane *lane, size_t bytes, cl_mem *scratch);
+void tb_lane_let_go(tb_lane *lane, cl_mem scratch);
 
 /* For a call with nothing to compute: gives the event, if one is asked for. */
 clblas_status tb_run_nothing(tb_lane *lane, const tb_events *events);

@@ -86,11 +86,14 @@ static clblas_status find_recipe(tb_site *site, const tb_problem *problem, size_
     return status;
 }
 
-clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call)
+clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call, size_t *scratch_bytes)
 {
     tb_recipe recipe;
-    char cause[CAUSE_BYTES] = "";
-    return find_recipe(site, &call->problem, call->scratch_limit, &recipe, cause);
+    char cause[CAUSE_BYTES];
+    *cause = '\0';
+    clblas_status status = find_recipe(site, &call->problem, call->scratch_limit, &recipe, cause);
+    *scratch_bytes = status ? 0 : recipe.plan.scratch_bytes;
+    return status;
 }
 
 clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *events)

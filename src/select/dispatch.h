@@ -9,7 +9,8 @@
 clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_t scratch_limit,
                                  tb_choice *choice);
 
-clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call);
+/* Builds what the call needs, and tells how much scratch it will use. */
+clblas_status tb_dispatch_prepare(tb_site *site, const tb_call *call, size_t *scratch_bytes);
 
 clblas_status tb_dispatch(tb_lane *lane, const tb_call *call, const tb_events *events);
 

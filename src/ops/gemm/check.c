@@ -62,13 +62,14 @@ static clblas_status check_modes(const clblas_gemm_desc *desc)
 
 clblas_status tb_gemm_check_options(const clblas_gemm_desc *desc)
 {
-    const tb_type *type = tb_type_of(desc->type);
-    if (!type)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "type is %d, which is not a clblas_type", (int)desc->type);
+    const tb_type *type = NULL;
+    clblas_status status = tb_type_check(desc->type, &type);
+    if (status)
+        return status;
     if (desc->c_type && desc->c_type != desc->type && !(desc->c_type == CLBLAS_F32 && type->bytes == 2))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "c_type is %d, which %s inputs cannot give",
                        (int)desc->c_type, type->name);
-    clblas_status status = check_enumerations(desc);
+    status = check_enumerations(desc);
     if (!status)
         status = check_modes(desc);
     if (status)

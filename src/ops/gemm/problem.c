@@ -10,7 +10,7 @@
 #define MAX_SIZE (UINT64_C(1) << 62)
 
 static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
-    {"precision", TB_FIELD_KIND, CLBLAS_F32, CLBLAS_C64, 0, "32, 64, 16, 168 (bfloat16), 3232 or 6464"},
+    TB_PRECISION_FIELD,
     {"m", TB_FIELD_SIZE, 1024, MAX_SIZE, 1, "rows of op(A) and C"},
     {"n", TB_FIELD_SIZE, 1024, MAX_SIZE, 1, "columns of op(B) and C"},
     {"k", TB_FIELD_SIZE, 1024, MAX_SIZE, 0.5F, "columns of op(A) and rows of op(B)"},
@@ -61,16 +61,8 @@ static clblas_status complete_operand(tb_problem *problem, tb_gemm_operand opera
     if (tb_mul(elements, stored.element_bytes) > PTRDIFF_MAX)
         return tb_fail(CLBLAS_SIZE_OVERFLOW, "m, n, k and batch give an operand whose size overflows");
     problem->field[TB_GEMM_WIDE] |= elements >= TB_NARROW_LIMIT;
-
-    uint64_t *alignment = &problem->field[TB_GEMM_ALIGN_A + operand];
-    uint64_t tight = tight_alignment(problem, operand);
-    if (*alignment == 0)
-        *alignment = tight;
-    if (*alignment < stored.element_bytes || tight % *alignment != 0)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT,
-                       "%s is %" PRIu64 ", but for this shape must be a power of two from %u to %" PRIu64,
-                       fields[TB_GEMM_ALIGN_A + operand].name, *alignment, stored.element_bytes, tight);
-    return CLBLAS_SUCCESS;
+    return tb_complete_alignment(problem, TB_GEMM_ALIGN_A + operand, stored.element_bytes,
+                                 tight_alignment(problem, operand));
 }
 
 static clblas_status complete(tb_problem *problem)

@@ -1,0 +1,46 @@
+/* The structs that the host passes to im2col and col2im kernels. Spatial arrays are depth, height, width. */
+#ifndef TB_IM2COL_ARGUMENTS_H
+#define TB_IM2COL_ARGUMENTS_H
+
+#include "words.h"
+
+/* In elements. */
+typedef struct {
+    tb_word image_offset, image_batch, image_channel, image_strides[3];
+    tb_word image_span; /* from its first element to its last */
+    tb_word columns_offset, columns_batch, columns_group, columns_ld;
+    tb_word flip;
+    tb_scalar beta;
+} tb_im2col_operands;
+
+typedef struct {
+    tb_divisor input, output, filter, stride;
+    tb_word dilation, pad;
+} tb_im2col_axis;
+
+/* A unit is what the filter slides over on its own: one channel of one image with channels first, and one
+ * group of one image with channels last. */
+typedef struct {
+    tb_im2col_axis axes[3];
+    tb_divisor groups, channels;
+    tb_word units, taps, pixels; /* pixels: output positions of a unit */
+    tb_word items;               /* work-items that have work */
+    union {
+        struct {
+            tb_divisor lanes, chunks, places;
+        } taps;
+        struct {
+            tb_divisor vectors, images;
+            tb_word period, period_units, whole_periods, rest, turns;
+        } flat;
+        struct {
+            tb_divisor lanes;
+            tb_word steps, counts[3], periods[3], hops[3];
+        } gather;
+        struct {
+            tb_word lines, lines_per_piece, set_units;
+        } rows;
+    } of;
+} tb_im2col_schedule;
+
+#endif

@@ -1,0 +1,99 @@
+/* im2col, tap by tap. A work-item owns one vector of the columns' lines (a few pixels with channels first, a
+ * few channels with channels last) in UNITS units, and walks through the filter's taps with it:
+ *
+ *     tap 0  [....####............]      The windows of its taps overlap, and so do its neighbours', so most
+ *     tap 1  [....####............]      loads hit the first cache. Finding its place is paid once for all
+ *     tap 2  [....####............]      taps, and checking the padding once for all units.
+ *
+ * Work-items count through: the lanes of a chunk of channels, places, chunks, sets of units. */
+#include "im2col/common.h"
+
+#define VECTOR MAX(1, MIN(VECTOR_BYTES, ALIGN) / ELEMENT_BYTES)
+#define RUN (CHANNELS_LAST ? VECTOR : 1) /* elements that are adjacent in the image too */
+#define SOURCES (VECTOR / RUN)
+
+/* Coordinates in the image, and their offset within a unit. Either may lie in the padding. */
+typedef struct {
+    index at[3], offset;
+} spot;
+
+INLINE spot window_of(operands_view o, schedule_view s, index pixel, index channel)
+{
+    spot window = {.offset = channel * (index)o->image_channel};
+    FOR_EACH_AXIS (a) {
+        window.at[a] = window_start(o, s, a, a == FIRST_AXIS ? pixel : peel(&pixel, s->axes[a].output));
+        window.offset += window.at[a] * (index)o->image_strides[a];
+    }
+    return window;
+}
+
+/* The same for all work-items. */
+INLINE spot shift_of(operands_view o, schedule_view s, index tap)
+{
+    spot shift = {.offset = 0};
+    FOR_EACH_AXIS (a) {
+        shift.at[a] = (a == FIRST_AXIS ? tap : peel(&tap, s->axes[a].filter)) * tap_step(o, s, a);
+        shift.offset += shift.at[a] * (index)o->image_strides[a];
+    }
+    return shift;
+}
+
+INLINE void read_tap(operands_view o, schedule_view s, global const cell *from[UNITS],
+                     const spot windows[SOURCES], index tap, cell values[UNITS][VECTOR])
+{
+    spot shift = shift_of(o, s, tap);
+    UNROLL
+    for (int i = 0; i < SOURCES; i++) {
+        bool is_inside = TAPS == 1 || tap < (index)s->taps;
+        FOR_EACH_AXIS (a) {
+            is_inside &= is_in_image(s, a, windows[i].at[a] + shift.at[a]);
+        }
+        UNROLL
+        for (int u = 0; u < UNITS; u++)
+            read_or_zero(from[u] + (windows[i].offset + shift.offset), is_inside, RUN, &values[u][i * RUN]);
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void im2col(IM2COL_PARAMETERS)
+{
+    operands_view o = &operands;
+    schedule_view s = &schedule;
+    index item = (index)get_group_id(0) * GROUP_SIZE + (uint)get_local_id(0);
+    if (item >= (index)s->items)
+        return;
+    index lane = CHANNELS_LAST ? peel(&item, s->of.taps.lanes) : 0;
+    index pixel = peel(&item, s->of.taps.places) * SOURCES;
+    index chunk = CHANNELS_LAST ? peel(&item, s->of.taps.chunks) : 0;
+    index channel = (chunk * (index)s->of.taps.lanes.value + lane) * VECTOR;
+    index place = CHANNELS_LAST ? pixel * (index)o->columns_ld + channel : pixel;
+    index tap_stride = CHANNELS_LAST ? s->channels.value : o->columns_ld;
+
+    global const cell *from[UNITS];
+    global cell *to[UNITS];
+    index units = (index)s->units - item * UNITS;
+    UNROLL
+    for (int u = 0; u < UNITS; u++) {
+        unit_start start = locate_unit(o, s, item * UNITS + (u < units ? u : 0));
+        from[u] = image + start.image;
+        to[u] = columns + start.columns;
+    }
+    spot windows[SOURCES];
+    UNROLL
+    for (int i = 0; i < SOURCES; i++)
+        windows[i] = window_of(o, s, pixel + i, channel);
+
+    NO_UNROLL
+    for (index tap = 0; tap < (index)s->taps; tap += TAPS) {
+        cell values[TAPS][UNITS][VECTOR];
+        UNROLL
+        for (int t = 0; t < TAPS; t++)
+            read_tap(o, s, from, windows, tap + t, values[t]);
+        UNROLL
+        for (int t = 0; t < TAPS; t++) {
+            UNROLL
+            for (int u = 0; u < UNITS; u++)
+                if ((t == 0 || tap + t < (index)s->taps) && (u == 0 || u < units))
+                    WRITE_RUN(global, cell, values[t][u], VECTOR, to[u] + (place + (tap + t) * tap_stride));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+/* Permute for CPUs. A work-group is one work-item, and moves boxes that fit its cache, plane by plane. A
+ * plane has y's fastest axis ("along") and a second one ("across"), which is x's fastest where the two
+ * differ. Such a plane is transposed in squares of LANES vectors, in registers. */
+#include "permute/common.h"
+
+#include "lanes.h"
+
+#define LINE_BYTES 64
+
+typedef struct {
+    ulong count, x, y; /* x and y: the strides */
+} axis;
+
+typedef struct {
+    global const cell *x;
+    global cell *y;
+    axis along, across;
+    bool streams;
+} plane;
+
+INLINE void move_cell(operands_view o, global const cell *from, global cell *to)
+{
+    *to = READS_X ? scaled(o, *from) : (cell)0;
+}
+
+/* A short axis goes outside, so that three channels make three long loops. */
+INLINE void move_cells(operands_view o, const plane *p)
+{
+    bool swaps = p->along.count < min(p->across.count, 8UL);
+    axis inner = swaps ? p->across : p->along, outer = swaps ? p->along : p->across;
+    for (ulong j = 0; j < outer.count; j++)
+        for (ulong i = 0; i < inner.count; i++)
+            move_cell(o, p->x + j * outer.x + i * inner.x, p->y + j * outer.y + i * inner.y);
+}
+
+#if HAS_LANES
+/* A whole cache line that is written past the cache need not be fetched first. */
+INLINE void write_lanes(operands_view o, lanes value, bool streams, global cell *to)
+{
+    split_lanes cells = {value};
+    UNROLL
+    for (int i = 0; i < LANES && SCALING == TB_SCALES; i++)
+        cells.each[i] = scaled(o, cells.each[i]);
+#if defined __clang__ && defined __x86_64__ && LANES * ELEMENT_BYTES >= LINE_BYTES
+    if (streams && (size_t)to % sizeof(lanes) == 0) {
+        __builtin_nontemporal_store(cells.all, (global lanes *)to);
+        /* Without this the compiler joins the two stores into one plain one. */
+        __asm__ volatile("");
+        return;
+    }
+#endif
+    store_lanes(cells.all, to);
+}
+
+INLINE void move_rows(operands_view o, const plane *p)
+{
+    for (ulong j = 0; j < p->across.count; j++) {
+        global const cell *from = p->x + j * p->across.x;
+        global cell *to = p->y + j * p->across.y;
+        ulong i = 0;
+        NO_UNROLL
+        for (; i + LANES <= p->along.count; i += LANES)
+            write_lanes(o, READS_X ? load_lanes(from + i) : (lanes)0, p->streams, to + i);
+        for (; i < p->along.count; i++)
+            move_cell(o, from + i, to + i);
+    }
+}
+
+/* Each round sends the even lanes of two rows to the upper half and the odd ones to the lower. */
+INLINE void transpose(lanes rows[LANES])
+{
+    UNROLL
+    for (int width = 1; width < LANES; width *= 2) {
+        lanes next[LANES];
+        UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
+            next[i] = (lanes)(rows[2 * i].even, rows[2 * i + 1].even);
+            next[i + LANES / 2] = (lanes)(rows[2 * i].odd, rows[2 * i + 1].odd);
+        }
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            rows[i] = next[i];
+    }
+}
+
+/* The last square on each side steps back to end with the plane. x is not y here, so moving twice is safe. */
+INLINE void move_squares(operands_view o, const plane *p)
+{
+    for (ulong along = 0; along < p->along.count; along += LANES)
+        for (ulong across = 0; across < p->across.count; across += LANES) {
+            ulong i = min(along, p->along.count - LANES), j = min(across, p->across.count - LANES);
+            lanes rows[LANES];
+            UNROLL
+            for (int row = 0; row < LANES; row++)
+                rows[row] = load_lanes(p->x + (i + row) * p->along.x + j);
+            transpose(rows);
+            UNROLL
+            for (int row = 0; row < LANES; row++)
+                write_lanes(o, rows[row], p->streams, p->y + (j + row) * p->across.y + i);
+        }
+}
+#endif
+
+INLINE void move_plane(operands_view o, const plane *p)
+{
+#if HAS_LANES && TRANSPOSES
+    if (p->along.y == 1 && p->across.x == 1 && min(p->along.count, p->across.count) >= LANES)
+        move_squares(o, p);
+    else
+#elif HAS_LANES
+    if (p->along.y == 1 && p->along.x == 1 && p->along.count >= LANES)
+        move_rows(o, p);
+    else
+#endif
+        move_cells(o, p);
+}
+
+/* Steps to the box's next plane; false after its last. */
+INLINE bool next_plane(const tb_blocks_schedule *s, const axis *axes, ulong *at, plane *p)
+{
+    for (ulong a = 1; a < s->rank; a++) {
+        if (a == s->across)
+            continue;
+        bool wraps = ++at[a] == axes[a].count;
+        long steps = wraps ? 1 - (long)axes[a].count : 1;
+        p->x += steps * (long)axes[a].x;
+        p->y += steps * (long)axes[a].y;
+        if (!wraps)
+            return true;
+        at[a] = 0;
+    }
+    return false;
+}
+
+INLINE void move_box(operands_view o, const tb_blocks_schedule *s, global const cell *x, global cell *y,
+                     ulong ordinal)
+{
+    plane p = {x + o->x_offset, y + o->y_offset, .streams = s->streams};
+    axis axes[TB_PERMUTE_AXES];
+    ulong at[TB_PERMUTE_AXES] = {0};
+    for (ulong a = 0; a < s->rank; a++) {
+        ulong boxes = CEIL_DIV(s->lengths[a], s->extents[a]), start = ordinal % boxes * s->extents[a];
+        ordinal /= boxes;
+        axes[a] = (axis){min(s->extents[a], s->lengths[a] - start), o->by_y[a].x, o->by_y[a].y};
+        p.x += start * axes[a].x;
+        p.y += start * axes[a].y;
+    }
+    p.along = axes[0];
+    p.across = axes[s->across];
+    do
+        move_plane(o, &p);
+    while (next_plane(s, axes, at, &p));
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void permute(PERMUTE_PARAMETERS(tb_blocks_schedule))
+{
+    ulong first = get_group_id(0) * schedule.boxes_per_piece;
+    for (ulong ordinal = first; ordinal < min(first + schedule.boxes_per_piece, schedule.boxes); ordinal++)
+        move_box(&operands, &schedule, x, y, ordinal);
+}

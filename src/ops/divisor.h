@@ -1,0 +1,19 @@
+/* Division by multiplying, for kernels: the host's half of divide() in cl/movers.h. */
+#ifndef TB_DIVISOR_H
+#define TB_DIVISOR_H
+
+#include "cl/words.h"
+
+/* Granlund and Montgomery's rounded-up reciprocal, less its leading bit. A value of 0 is never divided by. */
+static inline tb_divisor tb_divisor_of(uint64_t value)
+{
+    tb_divisor divisor = {.value = value};
+    if (value == 0 || value >> 31)
+        return divisor;
+    while (UINT64_C(1) << divisor.shift < value)
+        divisor.shift++;
+    divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / value + 1);
+    return divisor;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* The flat family (cl/im2col/flat.cl): im2col into packed columns, whose lines may be short or odd. */
+#include "ops/divisor.h"
+#include "ops/im2col/im2col.h"
+#include "ops/mover.h"
+
+extern const char tb_cl_im2col_flat[];
+
+enum { GROUP_SIZE, VECTOR_BYTES, UNITS, TURNS };
+
+static const tb_param params[] = {
+    TB_GROUP_SIZE_PARAM,
+    {"VECTOR_BYTES", TB_VALUES(4, 8, 16), false, "a store's size"},
+    {"UNITS", TB_VALUES(1, 2, 4, 8), false, "vectors that a work-item loads before it stores them"},
+    {"TURNS", TB_VALUES(1, 2, 4, 8, 16, 32, 64), true, "the most vectors that a work-item stores"},
+};
+
+/* Fewer turns are better than fewer work-items than this for each compute unit. */
+enum { LEAST_ITEMS = 2048 };
+
+static uint64_t vector_of(const tb_problem *problem, const int *v)
+{
+    return tb_max(1, v[VECTOR_BYTES] / tb_problem_type(problem)->bytes);
+}
+
+static bool serves(const tb_device *device, const tb_problem *problem)
+{
+    (void)device;
+    return !problem->field[TB_IM2COL_GAPPED];
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    (void)problem;
+    return tb_group_objection(device, v[GROUP_SIZE]);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return tb_group_is_promising(device, v[GROUP_SIZE]) && v[TURNS] >= v[UNITS] &&
+           v[UNITS] * vector_of(problem, v) <= 32 &&
+           (unsigned)v[VECTOR_BYTES] >= tb_problem_type(problem)->bytes;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    v[GROUP_SIZE] = tb_group_size_near(device, 256);
+    v[VECTOR_BYTES] = tb_problem_type(problem)->bytes == 2 ? 8 : 16;
+    v[UNITS] = 2;
+    v[TURNS] = 16;
+    return problem->field[TB_IM2COL_ALIGN] < 16;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    const uint64_t *f = problem->field;
+    tb_im2col_schedule s = tb_im2col_schedule_of(problem);
+    bool is_last = f[TB_IM2COL_CHANNELS_LAST];
+    uint64_t images = is_last && f[TB_IM2COL_GROUPS] > 1 ? f[TB_IM2COL_BATCH] : 1,
+             vector = vector_of(problem, v);
+    uint64_t outer = images * s.taps * s.pixels * (is_last ? s.channels.value : 1),
+             total = s.units / images * outer;
+    uint64_t period_units = vector / tb_gcd(vector, outer);
+    /* A period that the columns do not fill would only overflow. */
+    uint64_t period = tb_min(tb_mul(outer, period_units), tb_round_up(total, vector));
+    uint64_t vectors = period / vector, periods = tb_ceil_div(total, period), turns = v[TURNS];
+    while (turns > 1 && vectors * tb_ceil_div(periods, turns) < LEAST_ITEMS * device->compute_units)
+        turns /= 2;
+    s.of.flat.vectors = tb_divisor_of(vectors);
+    s.of.flat.images = tb_divisor_of(images);
+    s.of.flat.period = period;
+    s.of.flat.period_units = period_units;
+    s.of.flat.whole_periods = total / period;
+    s.of.flat.rest = total % period;
+    s.of.flat.turns = turns;
+    s.items = vectors * tb_ceil_div(periods, turns);
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.items, v[GROUP_SIZE]), v[GROUP_SIZE]);
+}
+
+const tb_family tb_im2col_flat = {
+    .name = "flat",
+    .revision = 1,
+    .source = tb_cl_im2col_flat,
+    .kernels = {"im2col"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .serves = serves,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

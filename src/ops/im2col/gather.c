@@ -1,0 +1,76 @@
+/* The gather family (cl/im2col/gather.cl): col2im on any device. */
+#include "ops/divisor.h"
+#include "ops/im2col/im2col.h"
+#include "ops/mover.h"
+
+extern const char tb_cl_im2col_gather[];
+
+enum { GROUP_SIZE, UNITS, TAPS };
+
+static const tb_param params[] = {
+    TB_GROUP_SIZE_PARAM,
+    {"UNITS", TB_VALUES(1, 2, 4, 8, 16), false, "planes or images that a work-item sums side by side"},
+    {"TAPS", TB_VALUES(1, 2, 3, 4, 9), false, "taps that it loads before it adds them"},
+};
+
+static uint64_t held_by(const tb_problem *problem, const int *v)
+{
+    return (uint64_t)v[UNITS] * (v[TAPS] + 1) * tb_im2col_vector(problem, 16);
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    if (held_by(problem, v) > 128)
+        return "a work-item holds more than registers can";
+    return tb_group_objection(device, v[GROUP_SIZE]);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return tb_group_is_promising(device, v[GROUP_SIZE]) && held_by(problem, v) <= 80 &&
+           (uint64_t)v[UNITS] <= tb_im2col_schedule_of(problem).units;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    v[GROUP_SIZE] = tb_group_size_near(device, 128);
+    v[UNITS] = problem->field[TB_IM2COL_ALIGN] == 16 ? 1 : 4;
+    v[TAPS] = 3;
+    return true;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    (void)device;
+    tb_im2col_schedule s = tb_im2col_schedule_of(problem);
+    uint64_t lanes =
+        problem->field[TB_IM2COL_CHANNELS_LAST] ? s.channels.value / tb_im2col_vector(problem, 16) : 1;
+    s.of.gather.lanes = tb_divisor_of(lanes);
+    s.of.gather.steps = 1;
+    s.items = lanes * tb_ceil_div(s.units, v[UNITS]);
+    for (size_t a = 0; a < 3; a++) {
+        const tb_im2col_axis *axis = &s.axes[a];
+        uint64_t common = tb_gcd(axis->stride.value, axis->dilation);
+        s.of.gather.periods[a] = tb_min(axis->stride.value / common, axis->filter.value);
+        s.of.gather.hops[a] = axis->dilation / common;
+        s.of.gather.counts[a] = tb_ceil_div(axis->filter.value, s.of.gather.periods[a]);
+        s.of.gather.steps *= s.of.gather.counts[a];
+        s.items *= axis->input.value;
+    }
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.items, v[GROUP_SIZE]), v[GROUP_SIZE]);
+}
+
+const tb_family tb_col2im_gather = {
+    .name = "gather",
+    .revision = 1,
+    .source = tb_cl_im2col_gather,
+    .kernels = {"col2im"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = 1U << TB_IM2COL_GAPPED,
+    .serves = tb_serves_all,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

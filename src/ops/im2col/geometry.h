@@ -1,0 +1,26 @@
+/* A convolution's geometry, checked and with nothing left to derive. */
+#ifndef TB_GEOMETRY_H
+#define TB_GEOMETRY_H
+
+#include "ops/tensor.h"
+
+typedef struct {
+    clblas_conv conv; /* of rank 3, with axes of length 1 in front, and with every stride set */
+    uint64_t output[3];
+    uint64_t taps, pixels;       /* the products of the filter's and the output's extents */
+    uint64_t lines, line_length; /* of one matrix of columns */
+    tb_tensor image, columns;    /* without buffers and offsets */
+} tb_geometry;
+
+/* `conv` is of this version's size. An error names the field. */
+clblas_status tb_geometry_of(const clblas_conv *conv, tb_geometry *geometry);
+
+/* What a filter covers on an axis, with its holes. */
+uint64_t tb_filter_reach(uint64_t filter, uint64_t dilation);
+
+static inline bool tb_is_channels_last(const tb_geometry *geometry)
+{
+    return geometry->conv.layout == CLBLAS_CHANNELS_LAST;
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* The im2col operation and its adjoint, col2im. They have the same fields. */
+#ifndef TB_IM2COL_H
+#define TB_IM2COL_H
+
+#include "cl/im2col/arguments.h"
+#include "ops/family.h"
+#include "ops/im2col/geometry.h"
+
+/* A problem's fields, after TB_PRECISION; problem.c gives their meanings. The spatial ones come in threes:
+ * depth, height, width. */
+enum {
+    TB_IM2COL_BATCH = 1,
+    TB_IM2COL_CHANNELS,
+    TB_IM2COL_GROUPS,
+    TB_IM2COL_INPUT,
+    TB_IM2COL_FILTER = TB_IM2COL_INPUT + 3,
+    TB_IM2COL_PAD = TB_IM2COL_FILTER + 3,
+    TB_IM2COL_STRIDE = TB_IM2COL_PAD + 3,
+    TB_IM2COL_DILATION = TB_IM2COL_STRIDE + 3,
+    TB_IM2COL_OUTPUT = TB_IM2COL_DILATION + 3,
+    TB_IM2COL_CHANNELS_LAST = TB_IM2COL_OUTPUT + 3,
+    TB_IM2COL_ALIGN,
+    TB_IM2COL_GAPPED,
+    TB_IM2COL_VOLUME,
+    TB_IM2COL_WIDE,
+    TB_IM2COL_FIELD_COUNT
+};
+
+extern const tb_op tb_im2col_op, tb_col2im_op;
+
+/* Forms a call of either operation. The descriptor and its `conv` are of this version's size. With a NULL
+ * site the buffers are neither needed nor checked. */
+clblas_status tb_im2col_call(const tb_op *op, const clblas_im2col_desc *desc, const tb_site *site,
+                             tb_call *call);
+
+/* The problem that a geometry poses, with buffers at these addresses. */
+void tb_im2col_problem(const tb_op *op, const tb_type *type, const tb_geometry *geometry,
+                       uint64_t image_address, uint64_t columns_address, tb_problem *problem);
+
+/* A packed geometry of rank 3 with the problem's sizes. */
+void tb_im2col_conv(const tb_problem *problem, clblas_conv *conv);
+
+/* What all families' schedules share. */
+tb_im2col_schedule tb_im2col_schedule_of(const tb_problem *problem);
+
+/* Elements in a vector of up to `bytes` along the columns' lines. */
+uint64_t tb_im2col_vector(const tb_problem *problem, uint64_t bytes);
+
+#endif

@@ -1,0 +1,58 @@
+/* The rows family (cl/im2col/rows.cl): im2col on CPUs. */
+#include "ops/im2col/im2col.h"
+#include "ops/mover.h"
+
+extern const char tb_cl_im2col_rows[];
+
+enum { LANES, PIECES, SET_BYTES };
+
+static const tb_param params[] = {
+    TB_LANES_PARAM,
+    TB_PIECES_PARAM,
+    {"SET_BYTES", TB_VALUES(4096, 16384, 65536), true,
+     "channels first: the columns that are filled tap by tap"},
+};
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    (void)device;
+    return !problem->field[TB_IM2COL_CHANNELS_LAST] || v[SET_BYTES] == 16384;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t *f = problem->field;
+    uint64_t row = f[TB_IM2COL_CHANNELS_LAST] ? f[TB_IM2COL_CHANNELS] * f[TB_IM2COL_FILTER + 2]
+                                              : f[TB_IM2COL_OUTPUT + 2];
+    v[LANES] =
+        tb_power_covering(tb_min(row, device->vector_width * 4 / tb_problem_type(problem)->bytes), 4, 16);
+    v[PIECES] = 4;
+    v[SET_BYTES] = 16384;
+    return true;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_im2col_schedule s = tb_im2col_schedule_of(problem);
+    s.of.rows.set_units = tb_ceil_div(v[SET_BYTES] / tb_problem_type(problem)->bytes, s.taps * s.pixels);
+    s.of.rows.lines = problem->field[TB_IM2COL_CHANNELS_LAST]
+                          ? s.units * (s.pixels / s.axes[2].output.value)
+                          : tb_ceil_div(s.units, s.of.rows.set_units) * s.taps;
+    s.of.rows.lines_per_piece = tb_ceil_div(s.of.rows.lines, tb_piece_count(device, problem, v[PIECES]));
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.of.rows.lines, s.of.rows.lines_per_piece), 1);
+}
+
+const tb_family tb_im2col_rows = {
+    .name = "rows",
+    .revision = 1,
+    .source = tb_cl_im2col_rows,
+    .kernels = {"im2col"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = 1U << TB_IM2COL_ALIGN | 1U << TB_IM2COL_GAPPED,
+    .serves = tb_serves_cpus,
+    .objection = tb_no_objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

@@ -1,0 +1,87 @@
+/* The taps family (cl/im2col/taps.cl): im2col on any device, with any strides. */
+#include "ops/divisor.h"
+#include "ops/im2col/im2col.h"
+#include "ops/mover.h"
+
+extern const char tb_cl_im2col_taps[];
+
+enum { GROUP_SIZE, VECTOR_BYTES, UNITS, TAPS, CHUNK_BYTES };
+
+static const tb_param params[] = {
+    TB_GROUP_SIZE_PARAM,
+    {"VECTOR_BYTES", TB_VALUES(4, 8, 16), false, "a store's size, where the alignment allows it"},
+    {"UNITS", TB_VALUES(1, 2, 4, 8), false, "planes or images that a work-item fills side by side"},
+    {"TAPS", TB_VALUES(1, 2, 3, 5, 9), false, "taps that it loads before it stores them"},
+    {"CHUNK_BYTES", TB_VALUES(128, 256, 512, 1024, 4096), true,
+     "channels last: channels that work-items take before the next pixel's"},
+};
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    if (v[UNITS] * v[TAPS] * tb_im2col_vector(problem, v[VECTOR_BYTES]) > 96)
+        return "a work-item holds more than registers can";
+    return tb_group_objection(device, v[GROUP_SIZE]);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST];
+    uint64_t vector = tb_im2col_vector(problem, v[VECTOR_BYTES]);
+    uint64_t loads = (uint64_t)v[UNITS] * v[TAPS] * (is_last ? 1 : vector);
+    bool is_widest = vector == tb_im2col_vector(problem, 16);
+    tb_im2col_schedule s = tb_im2col_schedule_of(problem);
+    return tb_group_is_promising(device, v[GROUP_SIZE]) && loads <= 32 && (uint64_t)v[UNITS] <= s.units &&
+           (uint64_t)v[TAPS] <= s.taps && (is_widest ? v[VECTOR_BYTES] == 16 : !is_last) &&
+           (is_last || v[CHUNK_BYTES] == 512);
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST];
+    v[GROUP_SIZE] = tb_group_size_near(device, 256);
+    v[VECTOR_BYTES] = is_last ? 16 : 8;
+    v[UNITS] = is_last ? 1 : 4;
+    v[TAPS] = is_last ? 3 : 1;
+    v[CHUNK_BYTES] = 512;
+    return true;
+}
+
+/* Vectors in a chunk. It must divide the channels, and all of them do where nothing near the wish does. */
+static uint64_t chunk_lanes(uint64_t vectors, uint64_t wish)
+{
+    for (uint64_t lanes = tb_min(wish, vectors); 2 * lanes > wish; lanes--)
+        if (vectors % lanes == 0)
+            return lanes;
+    return vectors;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    (void)device;
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST];
+    tb_im2col_schedule s = tb_im2col_schedule_of(problem);
+    uint64_t vector = tb_im2col_vector(problem, v[VECTOR_BYTES]);
+    uint64_t vectors = is_last ? s.channels.value / vector : 1,
+             places = is_last ? s.pixels : s.pixels / vector;
+    uint64_t lanes = chunk_lanes(vectors, v[CHUNK_BYTES] / (vector * tb_problem_type(problem)->bytes));
+    s.of.taps.lanes = tb_divisor_of(lanes);
+    s.of.taps.chunks = tb_divisor_of(vectors / lanes);
+    s.of.taps.places = tb_divisor_of(places);
+    s.items = vectors * places * tb_ceil_div(s.units, v[UNITS]);
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.items, v[GROUP_SIZE]), v[GROUP_SIZE]);
+}
+
+const tb_family tb_im2col_taps = {
+    .name = "taps",
+    .revision = 1,
+    .source = tb_cl_im2col_taps,
+    .kernels = {"im2col"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = 1U << TB_IM2COL_GAPPED,
+    .serves = tb_serves_all,
+    .objection = objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

@@ -1,0 +1,83 @@
+/* The blocks family (cl/permute/blocks.cl): permute on CPUs. */
+#include "ops/mover.h"
+#include "ops/permute/box.h"
+
+extern const char tb_cl_permute_blocks[];
+
+enum { LANES, BOX_BYTES, PIECES, LONGER_RUNS, STREAMS };
+
+static const tb_param params[] = {
+    TB_LANES_PARAM,
+    {"BOX_BYTES", TB_VALUES(4096, 16384, 65536, 262144), true, "the most that a box holds"},
+    TB_PIECES_PARAM,
+    {"LONGER_RUNS", TB_VALUES(0, 1, 2), true, "the side that gets them: 0: neither, 1: y, 2: x"},
+    {"STREAMS", TB_VALUES(0, 1), true, "1: tensors that overflow the cache are written past it"},
+};
+
+/* What the prefetcher misses at the start of a run. */
+enum { RUN_COST_BYTES = 256, LINE_BYTES = 64 };
+
+static bool is_large(const tb_device *device, const tb_problem *problem)
+{
+    return problem->op->bytes(problem) > (double)device->cache_bytes;
+}
+
+static bool can_stream(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return is_large(device, problem) && v[LANES] * tb_problem_type(problem)->bytes >= LINE_BYTES;
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return !v[STREAMS] || can_stream(device, problem, v);
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    tb_permutation axes = tb_permutation_of(problem);
+    uint64_t wish =
+        (is_large(device, problem) ? LINE_BYTES : device->vector_width * 4) / tb_problem_type(problem)->bytes;
+    v[LANES] =
+        tb_power_covering(tb_min(wish, tb_min(axes.lengths[0], axes.lengths[axes.by_y[0]]) / 2 + 1), 4, 16);
+    v[BOX_BYTES] = 65536;
+    v[PIECES] = 4;
+    v[STREAMS] = can_stream(device, problem, v);
+    return true;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    tb_permutation axes = tb_permutation_of(problem);
+    uint64_t pieces = tb_piece_count(device, problem, v[PIECES]);
+    tb_box_wishes wishes = {v[BOX_BYTES] / tb_problem_type(problem)->bytes, v[LANES], v[LANES],
+                            RUN_COST_BYTES * (v[LONGER_RUNS] == 2 ? 4 : 1),
+                            RUN_COST_BYTES * (v[LONGER_RUNS] == 1 ? 4 : 1)};
+    tb_box box = tb_box_choose(problem, &wishes);
+    tb_blocks_schedule s = {.rank = tb_max(axes.rank, 2),
+                            .across = 1,
+                            .boxes = tb_box_count(&axes, &box),
+                            .streams = v[STREAMS] && can_stream(device, problem, v)};
+    for (size_t k = 0; k < TB_PERMUTE_AXES; k++) {
+        s.lengths[k] = axes.lengths[axes.by_y[k]];
+        s.extents[k] = box.extents[axes.by_y[k]];
+        s.across = k > 0 && axes.by_y[k] == 0 ? k : s.across;
+    }
+    s.boxes_per_piece = tb_ceil_div(s.boxes, pieces);
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.boxes, s.boxes_per_piece), 1);
+}
+
+const tb_family tb_permute_blocks = {
+    .name = "blocks",
+    .revision = 1,
+    .source = tb_cl_permute_blocks,
+    .kernels = {"permute"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields =
+        TB_PERMUTE_IGNORED | 1U << TB_PERMUTE_ALIGN_X | 1U << TB_PERMUTE_ALIGN_Y | 1U << TB_PERMUTE_WIDE,
+    .serves = tb_serves_cpus,
+    .objection = tb_no_objection,
+    .is_promising = is_promising,
+    .suggest = suggest,
+    .plan = plan,
+};

@@ -1,0 +1,163 @@
+/* Descriptor -> call. Axes of length 1 go, the rest are sorted by x's strides, and neighbours that are
+ * adjacent in both x and y merge. */
+#include "ops/permute/permute.h"
+
+#include "ops/sizes.h"
+#include "runtime/status.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(tb_permute_operands) <= sizeof(uint64_t[TB_OPERAND_WORDS]), "the operands must fit");
+
+typedef struct {
+    tb_tensor x, y; /* with the same lengths */
+    size_t by_y[TB_PERMUTE_AXES];
+} pair;
+
+static uint64_t scaling_of(const clblas_permute_desc *desc)
+{
+    bool conjugates = desc->conjugate && tb_type_of(desc->type)->is_complex;
+    if (desc->alpha[1] == 0 && desc->alpha[0] == 0)
+        return TB_WRITES_ZEROS;
+    return desc->alpha[1] == 0 && desc->alpha[0] == 1 && !conjugates ? TB_MOVES_BITS : TB_SCALES;
+}
+
+static void set_axis(pair *p, size_t a, uint64_t length, uint64_t x_stride, uint64_t y_stride)
+{
+    p->x.lengths[a] = p->y.lengths[a] = length;
+    p->x.strides[a] = x_stride;
+    p->y.strides[a] = y_stride;
+}
+
+/* An axis along which x repeats itself comes last. */
+static bool is_slower(const pair *p, size_t a, uint64_t x_stride, uint64_t y_stride)
+{
+    return p->x.strides[a] != x_stride ? p->x.strides[a] - 1 > x_stride - 1 : p->y.strides[a] > y_stride;
+}
+
+/* Where x is not read, it takes y's strides, which makes the call a plain fill. */
+static void sort_axes(const clblas_permute_desc *desc, pair *p)
+{
+    const size_t *x_strides = scaling_of(desc) == TB_WRITES_ZEROS ? desc->y_strides : desc->x_strides;
+    *p = (pair){.x = {"x", desc->x, desc->x_offset}, .y = {"y", desc->y, desc->y_offset}};
+    set_axis(p, 0, 1, 1, 1);
+    size_t rank = 0;
+    for (size_t i = 0; i < desc->rank; i++) {
+        if (desc->lengths[i] == 1)
+            continue;
+        size_t a = rank++;
+        for (; a > 0 && is_slower(p, a - 1, x_strides[i], desc->y_strides[i]); a--)
+            set_axis(p, a, p->x.lengths[a - 1], p->x.strides[a - 1], p->y.strides[a - 1]);
+        set_axis(p, a, desc->lengths[i], x_strides[i], desc->y_strides[i]);
+    }
+    p->x.rank = p->y.rank = tb_max(rank, 1);
+}
+
+static bool continues(const tb_tensor *tensor, size_t faster, size_t slower)
+{
+    return tensor->strides[slower] == tensor->strides[faster] * tensor->lengths[faster];
+}
+
+static void merge_axes(pair *p)
+{
+    size_t last = 0;
+    for (size_t a = 1; a < p->x.rank; a++)
+        if (continues(&p->x, last, a) && continues(&p->y, last, a))
+            p->x.lengths[last] = p->y.lengths[last] *= p->x.lengths[a];
+        else
+            set_axis(p, ++last, p->x.lengths[a], p->x.strides[a], p->y.strides[a]);
+    p->x.rank = p->y.rank = last + 1;
+    for (size_t a = 0; a <= last; a++) {
+        size_t faster = 0;
+        for (size_t other = 0; other <= last; other++)
+            faster += p->y.strides[other] < p->y.strides[a];
+        p->by_y[faster] = a;
+    }
+}
+
+static void form_problem(const clblas_permute_desc *desc, const pair *p, uint64_t x_address,
+                         uint64_t y_address, tb_problem *problem)
+{
+    const tb_type *type = tb_type_of(desc->type);
+    *problem = (tb_problem){&tb_permute_op, {desc->type, p->x.rank}};
+    uint64_t *f = problem->field;
+    for (size_t a = 0; a < TB_PERMUTE_AXES; a++)
+        f[TB_PERMUTE_SIZE + a] = a < p->x.rank ? p->x.lengths[a] : 1;
+    for (size_t k = 0; k < p->x.rank; k++) {
+        f[TB_PERMUTE_ORDER] = 10 * f[TB_PERMUTE_ORDER] + p->by_y[k] + 1;
+        f[TB_PERMUTE_GAPPED] |= k > 0 && p->by_y[k] == p->by_y[k - 1] + 1;
+    }
+    f[TB_PERMUTE_TRANSPOSES] = p->by_y[0] != 0;
+    f[TB_PERMUTE_ALIGN_X] = tb_tensor_alignment(&p->x, 0, type, x_address);
+    f[TB_PERMUTE_ALIGN_Y] = tb_tensor_alignment(&p->y, p->by_y[0], type, y_address);
+    f[TB_PERMUTE_SCALING] = scaling_of(desc);
+    f[TB_PERMUTE_WIDE] = tb_max(tb_tensor_span(&p->x), tb_tensor_span(&p->y)) >= TB_NARROW_LIMIT;
+}
+
+void tb_permute_problem(const clblas_permute_desc *desc, tb_problem *problem)
+{
+    pair p;
+    sort_axes(desc, &p);
+    merge_axes(&p);
+    form_problem(desc, &p, 0, 0, problem);
+}
+
+static void set_arguments(const clblas_permute_desc *desc, const pair *p, tb_call *call)
+{
+    bool reads = scaling_of(desc) != TB_WRITES_ZEROS;
+    tb_permute_operands operands = {
+        .x_offset = reads ? desc->x_offset : 0,
+        .y_offset = desc->y_offset,
+        .alpha = tb_call_scalar(call, desc->alpha),
+        .conjugates = desc->conjugate != 0,
+        .multiplies = desc->alpha[1] != 0 ? 2 : desc->alpha[0] != 1,
+    };
+    for (size_t a = 0; a < p->x.rank; a++) {
+        operands.by_x[a] = (tb_permute_strides){p->x.strides[a], p->y.strides[a]};
+        operands.by_y[a] = (tb_permute_strides){p->x.strides[p->by_y[a]], p->y.strides[p->by_y[a]]};
+    }
+    call->arguments = (tb_arguments){
+        .buffer_count = 2, .buffers = {reads ? desc->x : NULL, desc->y}, .operand_bytes = sizeof operands};
+    memcpy(call->arguments.operands, &operands, sizeof operands);
+}
+
+static clblas_status check_options(const clblas_permute_desc *desc, const tb_type **type)
+{
+    clblas_status status = tb_type_check(desc->type, type);
+    if (status)
+        return status;
+    if (desc->rank < 1 || desc->rank > TB_PERMUTE_AXES)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "rank is %zu, but must be from 1 to %d", desc->rank,
+                       TB_PERMUTE_AXES);
+    if (desc->alpha[1] != 0 && !(*type)->is_complex)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "alpha[1] is an imaginary part, but the type is %s",
+                       (*type)->name);
+    return CLBLAS_SUCCESS;
+}
+
+clblas_status tb_permute_call(const clblas_permute_desc *desc, const tb_site *site, tb_call *call)
+{
+    *call = (tb_call){.is_empty = true};
+    const tb_type *type = NULL;
+    clblas_status status = check_options(desc, &type);
+    if (status)
+        return status;
+    pair p;
+    sort_axes(desc, &p);
+    if (!tb_tensor_span(&p.y))
+        return CLBLAS_SUCCESS;
+    uint64_t x_address = 0, y_address = 0, scaling = scaling_of(desc);
+    bool reads = scaling != TB_WRITES_ZEROS, is_in_place = false;
+    status = reads ? tb_tensor_check(&p.x, type, TB_READ, site, &x_address) : CLBLAS_SUCCESS;
+    if (!status)
+        status = tb_tensor_check(&p.y, type, TB_WRITTEN, site, &y_address);
+    if (!status && site && reads)
+        status = tb_tensors_check_apart(&p.y, &p.x, type, &is_in_place);
+    if (status || (is_in_place && scaling == TB_MOVES_BITS))
+        return status;
+    call->is_empty = false;
+    merge_axes(&p);
+    form_problem(desc, &p, x_address, y_address, &call->problem);
+    set_arguments(desc, &p, call);
+    return CLBLAS_SUCCESS;
+}

@@ -1,0 +1,209 @@
+/* The two families whose work-groups move boxes (cl/permute/box.h): transpose, through local memory, and
+ * copy, which fits any device. */
+#include "ops/divisor.h"
+#include "ops/mover.h"
+#include "ops/permute/box.h"
+
+extern const char tb_cl_permute_transpose[], tb_cl_permute_copy[];
+
+enum { GROUP_SIZE, ITEM_BYTES, TURNS, LONGER_RUNS, WALKS_X };
+
+static const tb_param params[] = {
+    TB_GROUP_SIZE_PARAM,
+    {"ITEM_BYTES", TB_VALUES(16, 32, 64, 128), false, "the most that a work-item moves of a box"},
+    {"TURNS", TB_VALUES(1, 2, 4, 8), true, "boxes for each group; more where vectors are short"},
+    {"LONGER_RUNS", TB_VALUES(0, 1, 2), true, "the side that gets them: 0: neither, 1: y, 2: x"},
+    {"WALKS_X", TB_VALUES(0, 1), true, "boxes follow each other in 0: y's order, 1: x's"},
+};
+
+/* MOST_SLOTS is the kernels'. The stage has an eighth more than the box, and its places must fit a tag. */
+enum { MOST_SLOTS = 16, MOST_CAPACITY = 8192, RUN_COST_BYTES = 32, LEAST_ITEMS = 4096 };
+
+static tb_box_wishes wishes_of(const tb_problem *problem, const int *v, bool is_staged)
+{
+    const uint64_t *f = problem->field;
+    uint64_t bytes = tb_problem_type(problem)->bytes, x = f[TB_PERMUTE_ALIGN_X] / bytes,
+             y = f[TB_PERMUTE_ALIGN_Y] / bytes;
+    if (!is_staged)
+        x = y = f[TB_PERMUTE_TRANSPOSES] ? 1 : tb_min(x, y);
+    uint64_t items = tb_max(tb_max(x, y), tb_min(v[ITEM_BYTES] / bytes, MOST_SLOTS * tb_min(x, y)));
+    return (tb_box_wishes){items * v[GROUP_SIZE], x, y, RUN_COST_BYTES * (v[LONGER_RUNS] == 2 ? 4 : 1),
+                           RUN_COST_BYTES * (v[LONGER_RUNS] == 1 ? 4 : 1)};
+}
+
+static uint64_t stage_cells(uint64_t capacity)
+{
+    return capacity + capacity / 8;
+}
+
+static const char *objection(const tb_device *device, const tb_problem *problem, const int *v, bool is_staged)
+{
+    tb_box_wishes wishes = wishes_of(problem, v, is_staged);
+    if (wishes.capacity > MOST_CAPACITY)
+        return "the box has more than 8192 elements";
+    if (is_staged && wishes.capacity < wishes.vector_x * wishes.vector_y)
+        return "the box cannot hold a vector on both sides";
+    if (is_staged &&
+        stage_cells(wishes.capacity) * tb_problem_type(problem)->bytes > tb_min(device->local_bytes, 40960))
+        return "the box does not fit local memory";
+    if (problem->op->bytes(problem) / (double)wishes.capacity > 0x1p29) {
+        tb_permutation axes = tb_permutation_of(problem);
+        tb_box box = tb_box_choose(problem, &wishes);
+        if (tb_box_count(&axes, &box) > TB_NARROW_LIMIT)
+            return "there are 2^31 boxes or more";
+    }
+    return tb_group_objection(device, v[GROUP_SIZE]);
+}
+
+/* Odd strides spread a column of the stage over the banks. Short axes stay packed, which wastes nothing. */
+static void set_places(const tb_permutation *axes, const tb_box *box, uint64_t cells, uint32_t *tags)
+{
+    for (uint64_t least_padded = 8;; least_padded *= 2) {
+        uint64_t stride = 1;
+        for (size_t a = 0; a < TB_PERMUTE_AXES; a++) {
+            stride |= stride >= least_padded && a == axes->by_y[axes->by_y[0] == 0] && box->extents[a] > 1;
+            tags[a] = box->extents[a] > 1 ? (uint32_t)stride : 0;
+            stride *= box->extents[a];
+        }
+        if (stride <= cells)
+            return;
+    }
+}
+
+/* Gives each cut axis a field of the tag. A slot past the box's end gets a coordinate past the first field's
+ * limit, so there is such a field even if no axis is cut. */
+static void set_limits(const tb_permutation *axes, const tb_box *box, uint32_t *tags, uint32_t *shortfalls,
+                       tb_box_schedule *s)
+{
+    uint32_t unit = 1U << TB_PLACE_BITS;
+    s->limit = unit - 1;
+    for (size_t a = 0; a < axes->rank; a++) {
+        uint32_t extent = (uint32_t)box->extents[a], rest = (uint32_t)(axes->lengths[a] % extent);
+        if (!rest)
+            continue;
+        uint32_t guard = unit * (uint32_t)tb_power_covering(extent + 1, 2, 2 * MOST_CAPACITY);
+        tags[a] += unit;
+        shortfalls[a] = (extent - rest) * unit;
+        s->limit |= guard | (extent - 1) * unit;
+        s->guards |= guard;
+        s->outside = s->outside ? s->outside : guard - unit;
+        unit = 2 * guard;
+    }
+    if (!s->guards) {
+        s->outside = unit;
+        s->limit |= s->guards = 2 * unit;
+    }
+}
+
+static tb_box_axis box_axis(uint64_t extent, uint32_t tag)
+{
+    return (tb_box_axis){(uint32_t)extent, (uint32_t)tb_ceil_div(UINT64_C(1) << 32, extent), tag};
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, bool is_staged,
+                 tb_plan *made)
+{
+    tb_permutation axes = tb_permutation_of(problem);
+    tb_box_wishes wishes = wishes_of(problem, v, is_staged);
+    tb_box box = tb_box_choose(problem, &wishes);
+    tb_box_schedule s = {.boxes = (uint32_t)tb_box_count(&axes, &box), .walks_x = v[WALKS_X]};
+    uint32_t tags[TB_PERMUTE_AXES] = {0}, shortfalls[TB_PERMUTE_AXES] = {0};
+    if (is_staged)
+        set_places(&axes, &box, stage_cells(wishes.capacity), tags);
+    set_limits(&axes, &box, tags, shortfalls, &s);
+    for (size_t k = 0; k < TB_PERMUTE_AXES; k++) {
+        size_t y = axes.by_y[k], walked = v[WALKS_X] ? k : y;
+        s.by_x[k] = box_axis(box.extents[k], tags[k]);
+        s.by_y[k] = box_axis(box.extents[y], tags[y]);
+        s.grid[k] = (tb_grid_axis){tb_divisor_of(tb_ceil_div(axes.lengths[walked], box.extents[walked])),
+                                   (uint32_t)box.extents[walked], shortfalls[walked]};
+    }
+    /* Finding the slots costs the same for a short vector as for a full one. */
+    uint64_t turns = v[TURNS] * TB_FULL_ALIGNMENT /
+                     (tb_min(wishes.vector_x, wishes.vector_y) * tb_problem_type(problem)->bytes);
+    while (turns > 1 && s.boxes / turns * v[GROUP_SIZE] < LEAST_ITEMS * device->compute_units)
+        turns /= 2;
+    TB_PLAN_MOVE(made, s, tb_ceil_div(s.boxes, turns), v[GROUP_SIZE]);
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return tb_group_is_promising(device, v[GROUP_SIZE]) &&
+           (problem->field[TB_PERMUTE_RANK] > 1 || (!v[LONGER_RUNS] && !v[WALKS_X]));
+}
+
+static const char *transpose_objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return objection(device, problem, v, true);
+}
+
+static const char *copy_objection(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return objection(device, problem, v, false);
+}
+
+static bool transpose_serves(const tb_device *device, const tb_problem *problem)
+{
+    (void)device;
+    return problem->field[TB_PERMUTE_RANK] > 1 && problem->field[TB_PERMUTE_SCALING] != TB_WRITES_ZEROS;
+}
+
+/* A shared fastest axis of a few bytes leaves the copy's reads as scattered as a transposition's. */
+static bool transpose_suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    v[GROUP_SIZE] = tb_group_size_near(device, 256);
+    v[ITEM_BYTES] = 64;
+    while (v[ITEM_BYTES] > 16 && transpose_objection(device, problem, v))
+        v[ITEM_BYTES] /= 2;
+    return problem->field[TB_PERMUTE_TRANSPOSES] ||
+           (problem->field[TB_PERMUTE_SIZE] * tb_problem_type(problem)->bytes < 32 &&
+            problem->field[TB_PERMUTE_ORDER] != 12);
+}
+
+static bool copy_suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    (void)problem;
+    v[GROUP_SIZE] = tb_group_size_near(device, 256);
+    v[ITEM_BYTES] = 64;
+    return true;
+}
+
+static void transpose_plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    plan(device, problem, v, true, made);
+}
+
+static void copy_plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
+{
+    plan(device, problem, v, false, made);
+}
+
+const tb_family tb_permute_transpose = {
+    .name = "transpose",
+    .revision = 1,
+    .source = tb_cl_permute_transpose,
+    .kernels = {"permute"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = TB_PERMUTE_IGNORED | 1U << TB_PERMUTE_TRANSPOSES,
+    .serves = transpose_serves,
+    .objection = transpose_objection,
+    .is_promising = is_promising,
+    .suggest = transpose_suggest,
+    .plan = transpose_plan,
+};
+
+const tb_family tb_permute_copy = {
+    .name = "copy",
+    .revision = 1,
+    .source = tb_cl_permute_copy,
+    .kernels = {"permute"},
+    .params = params,
+    .param_count = TB_COUNT(params),
+    .ignored_fields = TB_PERMUTE_IGNORED,
+    .serves = tb_serves_all,
+    .objection = copy_objection,
+    .is_promising = is_promising,
+    .suggest = copy_suggest,
+    .plan = copy_plan,
+};

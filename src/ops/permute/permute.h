@@ -1,0 +1,49 @@
+/* The permute operation. In its canonical form no axis has length 1, none can merge with its neighbour, and
+ * they are numbered from x's fastest. */
+#ifndef TB_PERMUTE_H
+#define TB_PERMUTE_H
+
+#include "cl/permute/arguments.h"
+#include "ops/family.h"
+#include "ops/tensor.h"
+
+/* A problem's fields, after TB_PRECISION; problem.c gives their meanings. */
+enum {
+    TB_PERMUTE_RANK = 1,
+    TB_PERMUTE_SIZE,
+    TB_PERMUTE_ORDER = TB_PERMUTE_SIZE + TB_PERMUTE_AXES,
+    TB_PERMUTE_TRANSPOSES,
+    TB_PERMUTE_ALIGN_X,
+    TB_PERMUTE_ALIGN_Y,
+    TB_PERMUTE_GAPPED,
+    TB_PERMUTE_SCALING,
+    TB_PERMUTE_WIDE,
+    TB_PERMUTE_FIELD_COUNT
+};
+
+/* Programs are the same for all orders, and with or without gaps. */
+#define TB_PERMUTE_IGNORED (1U << TB_PERMUTE_ORDER | 1U << TB_PERMUTE_GAPPED)
+
+extern const tb_op tb_permute_op;
+
+/* A problem's axes. Those past the rank have length 1 and stay in place. */
+typedef struct {
+    size_t rank;
+    uint64_t lengths[TB_PERMUTE_AXES];
+    size_t by_y[TB_PERMUTE_AXES]; /* by_y[0] is y's fastest axis */
+} tb_permutation;
+
+tb_permutation tb_permutation_of(const tb_problem *problem);
+
+/* A call without buffers that poses the problem's axes: packed, or with a gap of `gap` elements after each
+ * axis. Its alpha is one that the problem's scaling stands for. */
+void tb_permute_desc(const tb_problem *problem, uint64_t gap, clblas_permute_desc *desc);
+
+/* Checks a descriptor of this version's size and forms its call. With a NULL site the buffers are neither
+ * needed nor checked. */
+clblas_status tb_permute_call(const clblas_permute_desc *desc, const tb_site *site, tb_call *call);
+
+/* The same for a descriptor that is known to be valid, even where there is nothing to do. */
+void tb_permute_problem(const clblas_permute_desc *desc, tb_problem *problem);
+
+#endif

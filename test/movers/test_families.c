@@ -1,0 +1,165 @@
+/* Every family of im2col, col2im and permute computes every call that it serves, with any legal config.
+ *
+ * A draw is one program and many calls of random geometry. TEST_SEED=S TEST_FAMILY=F TEST_FIRST=N
+ * TEST_DRAWS=1 repeats it. TEST_CALLS and TEST_ELEMENTS make draws smaller, for simulators. */
+#include "api/descriptors.h"
+#include "ops/gemm/gemm.h"
+#include "ops/self_check.h"
+#include "test/support/mover_draw.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TRIES = 2000, CPU_DRAWS = 6, GPU_DRAWS = 12 };
+
+typedef struct {
+    const tb_op *op;
+    const tb_family *family;
+} subject;
+
+typedef struct {
+    tb_test_device *device;
+    tb_lane *lane;
+    tb_random random;
+    tb_mover_kind kind;
+    tb_mover_call call;
+    tb_problem problem;
+    tb_config config;
+    tb_program_spec spec;
+    bool is_wide;
+} trial;
+
+static void draw_values(trial *t, bool only_in_plan)
+{
+    const tb_family *family = t->config.family;
+    for (size_t i = 0; i < family->param_count; i++)
+        if (family->params[i].in_plan || !only_in_plan)
+            t->config.values[i] =
+                family->params[i].values[tb_random_below(&t->random, family->params[i].value_count)];
+}
+
+/* False if the config does not serve the call. */
+static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
+{
+    tb_call formed;
+    tb_draw_mover(&t->random, &t->kind, &t->call);
+    if (t->kind.operation != CLBLAS_OP_PERMUTE)
+        t->call.desc.im2col.conv = &t->call.conv;
+    assert_success(tb_form_call(t->kind.operation, &t->call.desc, NULL, &formed));
+    t->problem = formed.problem;
+    t->problem.field[tb_op_field(t->problem.op, "wide")] = t->is_wide;
+    draw_values(t, keeps_program);
+    if (tb_config_objection(&t->config, &t->lane->site->device, &t->problem))
+        return false;
+    tb_config_program(&t->config, &t->lane->site->device, &t->problem, spec);
+    return !keeps_program || !strcmp(spec->options, t->spec.options);
+}
+
+/* Successive draws take the types and layouts in turn. */
+static bool draw_program(trial *t, const tb_op *op, uint64_t draw)
+{
+    const tb_type *type = &tb_types[draw % TB_TYPE_COUNT];
+    t->kind = (tb_mover_kind){
+        .operation = !strcmp(op->name, "permute")  ? CLBLAS_OP_PERMUTE
+                     : !strcmp(op->name, "im2col") ? CLBLAS_OP_IM2COL
+                                                   : CLBLAS_OP_COL2IM,
+        .type = type->code,
+        .layout = (draw + draw / TB_TYPE_COUNT) % 2 ? CLBLAS_CHANNELS_LAST : CLBLAS_CHANNELS_FIRST,
+        .vector = tb_max(1, (TB_FULL_ALIGNMENT >> tb_random_below(&t->random, 3) * 2) / type->bytes),
+        .elements = tb_test_setting("TEST_ELEMENTS", 40000),
+    };
+    t->is_wide = tb_random_below(&t->random, 4) == 0;
+    for (int i = 0; i < MOST_TRIES; i++)
+        if (draw_call(t, false, &t->spec))
+            return true;
+    return false;
+}
+
+/* Half of the plans are for no compute units, which keeps the long loops that large problems get. */
+static bool call_passes(trial *t, tb_program *program)
+{
+    tb_mover_case test;
+    tb_call call;
+    tb_plan plan;
+    tb_device device = t->lane->site->device;
+    device.compute_units *= tb_random_below(&t->random, 2);
+    tb_mover_case_open(&test, t->device, &t->call, tb_random_next(&t->random));
+    assert_success(tb_form_call(t->kind.operation, &test.call.desc, t->lane->site, &call));
+    tb_config_plan(&t->config, &device, &t->problem, &plan);
+    bool no_memory;
+    assert_success(tb_run(t->lane, program, &plan, &call.arguments, &(tb_events){0}, &no_memory));
+    size_t wrong = tb_mover_case_check(&test);
+    if (wrong) {
+        char config[TB_CONFIG_TEXT_BYTES], problem[TB_PROBLEM_TEXT_BYTES];
+        printf("  %zu wrong: %s | %s\n", wrong, tb_problem_text(&t->problem, problem),
+               tb_config_text(&t->config, config));
+        tb_mover_call_print(&t->call);
+    }
+    tb_mover_case_close(&test);
+    return !wrong;
+}
+
+static bool program_passes(trial *t, size_t *calls)
+{
+    tb_program *program;
+    tb_program_spec spec;
+    print_message("test: %s\n", t->spec.options);
+    assert_success(tb_programs_get(&t->lane->site->programs, &t->spec, &program));
+    if (tb_test_setting("TEST_SELF_CHECK", 1))
+        assert_success(tb_self_check(t->lane->site, &t->config, &t->problem, program));
+    for (size_t done = 0, tries = 0; done < tb_test_setting("TEST_CALLS", 40) && tries < MOST_TRIES;
+         tries++) {
+        if (tries > 0 && !draw_call(t, true, &spec))
+            continue;
+        done++;
+        ++*calls;
+        if (!call_passes(t, program))
+            return false;
+    }
+    return true;
+}
+
+static void test_family(void **state)
+{
+    const subject *s = *state;
+    void *device;
+    assert_int_equal(tb_test_device_setup(&device), 0);
+    trial t = {.device = device, .config.family = s->family};
+    assert_success(tb_lane_open(t.device->queue, &t.lane));
+    uint64_t seed = tb_test_setting("TEST_SEED", 1), first = tb_test_setting("TEST_FIRST", 0);
+    uint64_t draws =
+        tb_test_setting("TEST_DRAWS", tb_device_is_cpu(&t.lane->site->device) ? CPU_DRAWS : GPU_DRAWS);
+    size_t calls = 0, failures = 0;
+    for (uint64_t draw = first; draw < first + draws; draw++) {
+        t.random = (tb_random){seed << 32 | draw << 8 | (unsigned char)s->family->name[1]};
+        if (!draw_program(&t, s->op, draw) || program_passes(&t, &calls))
+            continue;
+        failures++;
+        print_message("  repeat with TEST_SEED=%" PRIu64 " TEST_FAMILY=%s TEST_FIRST=%" PRIu64
+                      " TEST_DRAWS=1\n",
+                      seed, s->family->name, draw);
+    }
+    tb_lane_close(t.lane);
+    tb_test_device_teardown(&device);
+    if (calls == 0)
+        skip_because("the family does not serve this device");
+    print_message("# %s: %zu calls, %zu failures\n", s->family->name, calls, failures);
+    assert_int_equal(failures, 0);
+}
+
+int main(void)
+{
+    const char *only = getenv("TEST_FAMILY");
+    struct CMUnitTest tests[16];
+    subject subjects[TB_COUNT(tests)];
+    size_t count = 0;
+    for (const tb_op *const *op = tb_ops; op < tb_ops + tb_op_count; op++)
+        for (size_t i = 0; *op != &tb_gemm_op && i < (*op)->family_count && count < TB_COUNT(tests); i++) {
+            subjects[count] = (subject){*op, (*op)->families[i]};
+            tests[count] =
+                (struct CMUnitTest){(*op)->families[i]->name, test_family, NULL, NULL, &subjects[count]};
+            count += !only || !*only || !strcmp(only, tests[count].name);
+        }
+    return _cmocka_run_group_tests("families", tests, count, NULL, NULL);
+}
