@@ -24,4 +24,4 @@ soak: $(BUILD)/test/soak/test_soak
 
 test-threads:
 	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/test/soak/test_soak
-	TSAN_OPTIONS=suppressions=$(CURDIR)/test/soak/races.txt BUILD=$(BUILD)/threads test/run soak
+	BUILD=$(BUILD)/threads test/run soak

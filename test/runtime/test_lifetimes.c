@@ -27,7 +27,7 @@ static void test_released_contexts_are_let_go(void **state)
 {
     tb_test_device *device = *state;
     clblas_gemm_desc desc = tb_deep_gemm_desc();
-    desc.k /= 4;
+    desc.k /= 20;
     tb_spy_use_cache();
     int rounds = tb_device_is_cpu(&device->target.device) ? ROUNDS : 3;
     for (int round = 0; round < rounds; round++) {
@@ -107,7 +107,7 @@ static void test_contexts_that_vanish_do_not_pile_up(void **state)
 {
     tb_test_device *device = *state;
     clblas_gemm_desc desc = tb_deep_gemm_desc();
-    desc.k /= 4;
+    desc.k /= 20;
     tb_spy_use_cache();
     size_t rounds = tb_device_is_cpu(&device->target.device) ? ROUNDS : 16, halfway = 0;
     for (size_t round = 0; round < rounds; round++) {
