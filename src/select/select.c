@@ -1,4 +1,5 @@
 /* The order of the sources, and the order within each: the exact shape, the model, the nearest shape. */
+#include "ops/gemm/gemm.h"
 #include "runtime/array.h"
 #include "runtime/options.h"
 #include "select/defaults.h"
@@ -144,6 +145,15 @@ static bool has_near_entry(const tb_shelf *shelf, const tb_problem *problem)
     return false;
 }
 
+/* A CPU's GEMM defaults weigh the shape and the transposes, which a built-in entry for others cannot. */
+static bool reaches(const search *s, const pass *p, const tb_problem *tuned, const tb_problem *problem)
+{
+    if (p->origin == TB_FROM_BUILTIN && problem->op == &tb_gemm_op && tb_device_is_cpu(s->request->device))
+        return is_near(tuned, problem) && tuned->field[TB_GEMM_TRANS_A] == problem->field[TB_GEMM_TRANS_A] &&
+               tuned->field[TB_GEMM_TRANS_B] == problem->field[TB_GEMM_TRANS_B];
+    return !p->is_near_only || is_near(tuned, problem);
+}
+
 typedef struct {
     double distance;
     const tb_entry *entry;
@@ -162,8 +172,7 @@ static void offer_nearest(search *s, const pass *p, const tb_shelf *shelf, const
     size_t count = 0, nearest = 0;
     for (size_t i = 0; neighbours && i < shelf->entry_count; i++) {
         const tb_entry *entry = &shelf->entries[i];
-        if ((p->is_near_only && !is_near(&entry->problem, problem)) ||
-            tb_problem_equal(&entry->problem, problem))
+        if (!reaches(s, p, &entry->problem, problem) || tb_problem_equal(&entry->problem, problem))
             continue;
         neighbours[count] = (neighbour){tb_problem_distance(&entry->problem, problem), entry};
         nearest = neighbours[count].distance < neighbours[nearest].distance ? count : nearest;
