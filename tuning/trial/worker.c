@@ -170,7 +170,7 @@ static bool measure(worker *w)
 {
     const tb_job *job = &w->job;
     /* A first call may allocate scratch, and a program's very first may load or compile its kernels. */
-    const double most_start_up_ms = (has_run(w) ? 2 : 40) * (is_cpu(w) ? 25 : 1);
+    const double most_start_up_ms = !has_run(w) ? 3000 : is_cpu(w) ? 50 : 2;
     double first = job->expected_ms;
     bool needs_warming = first < 4e3 * job->batch_seconds;
     if ((job->verifies || needs_warming) && !run(w, 1, &first))
