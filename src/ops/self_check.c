@@ -56,8 +56,6 @@ clblas_status tb_exam_run(const tb_exam *exam, const tb_plan *plan, const tb_arg
 static clblas_status examine(tb_program *program, void *context)
 {
     tb_exam *exam = context;
-    if (!exam->problem->op->self_check)
-        return CLBLAS_SUCCESS;
     exam->program = program;
     clblas_status status = tb_lane_open_own(exam->site, &exam->lane);
     if (status)

@@ -192,6 +192,19 @@ static void end_failed_chain(tb_lane *lane)
         end_chain(lane);
 }
 
+/* The event goes to the lane, or is shared with a caller who asked for it. */
+static void note_last_user(job *j, bool is_shared)
+{
+    forget_last_user(j->lane);
+    if (is_shared && clRetainEvent(j->done) != CL_SUCCESS) {
+        end_chain(j->lane);
+        return;
+    }
+    j->lane->last_user = j->done;
+    if (!is_shared)
+        j->done = NULL;
+}
+
 static clblas_status run_on_lane(job *j, const tb_events *events, bool *no_memory)
 {
     tb_lane *lane = j->lane;
@@ -202,13 +215,8 @@ static clblas_status run_on_lane(job *j, const tb_events *events, bool *no_memor
     if (status)
         return status;
     status = lane->last_user ? launch_after_last_user(j, events) : launch_locked(j, events);
-    if (lane->out_of_order && j->done) {
-        forget_last_user(lane);
-        if (clRetainEvent(j->done) == CL_SUCCESS)
-            lane->last_user = j->done;
-        else
-            end_chain(lane);
-    }
+    if (lane->out_of_order && j->done)
+        note_last_user(j, !status && events->event);
     /* Some drivers allocate a buffer only when a launch first uses it. */
     *no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (*no_memory)

@@ -124,6 +124,25 @@ static void test_a_later_process_neither_builds_nor_checks(void **state)
     tb_routine_close(&test);
 }
 
+static void test_a_new_driver_is_checked_again(void **state)
+{
+    (void)state;
+    tb_routine_case test = tb_routine_open(tb_routine_named("deep gemm"), device, 0);
+    tb_assert_routine(&test, device);
+    clblas_choice before = tb_test_explain(device, test.desc);
+    tb_spy = (tb_spy_state){.driver_version = "a broken one",
+                            .fault = TB_FAULT_ONE_BIT,
+                            .faulty_builds = 1,
+                            .watched = test.output};
+    for (int process = 0; process < 2; process++) {
+        clblas_release_context(NULL);
+        tb_assert_routine(&test, device);
+        assert_string_not_equal(tb_test_explain(device, test.desc).parameters, before.parameters);
+        assert_int_equal(tb_spy.builds, 2);
+    }
+    tb_routine_close(&test);
+}
+
 static void test_the_key_has_source_options_device_and_driver(void **state)
 {
     (void)state;
@@ -377,6 +396,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cache_test(test_a_later_process_neither_builds_nor_checks),
+        cache_test(test_a_new_driver_is_checked_again),
         cache_test(test_the_key_has_source_options_device_and_driver),
         cache_test(test_a_wrong_result_is_remembered_and_an_error_is_not),
         cache_test(test_a_damaged_entry_never_reaches_the_driver),

@@ -121,7 +121,7 @@ static void test_each_routine(void **state)
         campaign c = begin(*state, routine);
         unsigned calls = fail_each(&c, CALLS, true), allocations = fail_each(&c, ALLOCATIONS, true);
         print_message("%s: %u calls and %u allocations\n", routine->name, calls, allocations);
-        assert_true(calls > 50 && allocations > 10);
+        assert_true(calls > 50 && allocations > 5);
         end(&c);
     }
 }

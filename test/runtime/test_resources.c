@@ -55,6 +55,28 @@ static void test_scratch_does_not_pile_up(void **state)
     tb_gemm_case_close(&test);
 }
 
+/* The operands take a gigabyte, so nothing is computed: only what the calls allocate is of interest. */
+static void test_scratch_is_bounded_for_a_huge_k(void **state)
+{
+    const tb_test_device *device = *state;
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 512, 8, 500000);
+    if (device->target.device.max_alloc_bytes < desc.m * desc.k * sizeof(float))
+        skip_because("the device cannot hold A");
+    desc.trans_a = CLBLAS_TRANS;
+    desc.a = (clblas_matrix){tb_test_buffer(device, desc.m * desc.k * sizeof(float), NULL), .ld = desc.k};
+    desc.b = (clblas_matrix){tb_test_buffer(device, desc.n * desc.k * sizeof(float), NULL), .ld = desc.k};
+    desc.c = (clblas_matrix){tb_test_buffer(device, desc.m * desc.n * sizeof(float), NULL), .ld = desc.m};
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
+    tb_spy = (tb_spy_state){.skips_launches = true};
+    for (size_t call = 0; call < ROUNDS; call++)
+        assert_success(clblas_gemm_ex(&desc, device->queue, 0, NULL, NULL));
+    assert_in_range(tb_spy.buffer_bytes, 0,
+                    tb_test_explain(device, &desc).workspace_bytes + TB_CONTROL_BYTES);
+    clReleaseMemObject(desc.a.buffer);
+    clReleaseMemObject(desc.b.buffer);
+    clReleaseMemObject(desc.c.buffer);
+}
+
 static void test_explain_builds_nothing_and_prepare_everything(void **state)
 {
     const tb_test_device *device = *state;
@@ -170,6 +192,7 @@ int main(void)
         tb_spy_test(test_mixed_shapes_cost_nothing_after_the_first_round),
         tb_spy_test(test_a_changing_size_does_not_build_at_every_call),
         tb_spy_test(test_scratch_does_not_pile_up),
+        tb_spy_test(test_scratch_is_bounded_for_a_huge_k),
         tb_spy_test(test_explain_builds_nothing_and_prepare_everything),
         tb_spy_test(test_a_batch_is_one_launch),
         tb_spy_test(test_a_million_calls_allocate_nothing),

@@ -1,6 +1,7 @@
 #include "test/support/routines.h"
 
 #include "test/support/gemm_case.h"
+#include "test/support/mover_case.h"
 #include "tuning/util/util.h"
 
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static void open_desc(tb_routine_case *test, const tb_test_device *device, const
 {
     tb_gemm_case *gemm = tb_allocate(1, sizeof *gemm);
     tb_gemm_case_open(gemm, device, desc, TB_DATA_INTEGERS, seed);
-    *test = (tb_routine_case){test->routine, gemm, &gemm->desc, gemm->desc.c.buffer, desc->type};
+    *test = (tb_routine_case){test->routine, gemm, &gemm->desc, gemm->desc.c.buffer};
 }
 
 static void open_gemm(tb_routine_case *test, const tb_test_device *device, uint64_t seed)
@@ -78,8 +79,67 @@ static void open_complex_gemm(tb_routine_case *test, const tb_test_device *devic
     open_desc(test, device, &desc, seed);
 }
 
+static void open_mover(tb_routine_case *test, const tb_test_device *device, const tb_mover_call *call,
+                       uint64_t seed)
+{
+    tb_mover_case *mover = tb_allocate(1, sizeof *mover);
+    tb_mover_case_open(mover, device, call, seed);
+    *test = (tb_routine_case){test->routine, mover, &mover->call.desc, mover->output.buffer};
+}
+
+/* A 3x3 filter with padding. */
+static clblas_conv images_of_size(uint64_t seed)
+{
+    tb_random random = {seed};
+    clblas_conv conv = {sizeof conv,        seed % 2 ? CLBLAS_CHANNELS_LAST : CLBLAS_CHANNELS_FIRST,
+                        .rank = 2,          .groups = 1,
+                        .filter = {3, 3},   .stride = {1, 1},
+                        .dilation = {1, 1}, .pad_before = {1, 1},
+                        .pad_after = {1, 1}};
+    conv.batch = size_for(&random, seed, 1, 3, 1);
+    conv.channels = size_for(&random, seed, 8, 16, 4);
+    conv.input[0] = size_for(&random, seed, 11, 24, 1);
+    conv.input[1] = size_for(&random, seed, 12, 24, 4);
+    return conv;
+}
+
+static void open_columns(tb_routine_case *test, const tb_test_device *device, uint64_t seed)
+{
+    tb_mover_call call = {test->routine->operation, .desc.im2col = {sizeof(clblas_im2col_desc), CLBLAS_F32},
+                          .conv = images_of_size(seed)};
+    call.desc.im2col.beta = call.operation == CLBLAS_OP_COL2IM ? 2 : 0;
+    open_mover(test, device, &call, seed);
+}
+
+static void open_conv(tb_routine_case *test, const tb_test_device *device, uint64_t seed)
+{
+    tb_mover_call call = {CLBLAS_OP_CONV,
+                          .desc.conv = {sizeof(clblas_conv_desc), CLBLAS_F32, .filters = seed ? 32 : 200},
+                          .conv = images_of_size(seed)};
+    open_mover(test, device, &call, seed);
+}
+
+/* The first two of three axes trade places, or with an odd seed the last two. */
+static void open_permute(tb_routine_case *test, const tb_test_device *device, uint64_t seed)
+{
+    tb_random random = {seed};
+    size_t a = size_for(&random, seed, 44, 100, 4), b = size_for(&random, seed, 36, 100, 4);
+    size_t c = size_for(&random, seed, 3, 8, 1);
+    tb_mover_call call = {CLBLAS_OP_PERMUTE,
+                          .desc.permute = {sizeof(clblas_permute_desc), CLBLAS_F32, .rank = 3,
+                                           .lengths = {a, b, c}, .x_strides = {1, a, a * b},
+                                           .y_strides = {b, 1, a * b}, .alpha = {2}}};
+    if (seed % 2)
+        memcpy(call.desc.permute.y_strides, (size_t[]){1, a * c, a}, sizeof(size_t[3]));
+    open_mover(test, device, &call, seed);
+}
+
 const tb_routine tb_routines[] = {
     {"gemm", CLBLAS_OP_GEMM, true, open_gemm},
+    {"im2col", CLBLAS_OP_IM2COL, true, open_columns},
+    {"col2im", CLBLAS_OP_COL2IM, true, open_columns},
+    {"permute", CLBLAS_OP_PERMUTE, true, open_permute},
+    {"conv", CLBLAS_OP_CONV, true, open_conv},
     {"deep gemm", CLBLAS_OP_GEMM, false, open_deep_gemm},
     {"listed gemm", CLBLAS_OP_GEMM, false, open_listed_gemm},
     {"fused fp16 gemm", CLBLAS_OP_GEMM, false, open_fused_gemm},
@@ -103,26 +163,48 @@ tb_routine_case tb_routine_open(const tb_routine *routine, const tb_test_device 
     return test;
 }
 
+static bool is_gemm(const tb_routine_case *test)
+{
+    return test->routine->operation == CLBLAS_OP_GEMM;
+}
+
 void tb_routine_close(tb_routine_case *test)
 {
-    tb_gemm_case_close(test->inner);
+    if (is_gemm(test))
+        tb_gemm_case_close(test->inner);
+    else
+        tb_mover_case_close(test->inner);
     free(test->inner);
 }
 
 clblas_status tb_routine_call(const tb_routine_case *test, cl_command_queue queue, cl_uint num_wait,
                               const cl_event *wait_list, cl_event *event)
 {
-    return clblas_gemm_ex(test->desc, queue, num_wait, wait_list, event);
+    return is_gemm(test) ? clblas_gemm_ex(test->desc, queue, num_wait, wait_list, event)
+                         : tb_mover_case_run(test->inner, queue, num_wait, wait_list, event);
 }
 
 size_t tb_routine_check(const tb_routine_case *test)
 {
-    return tb_gemm_case_check(test->inner);
+    return is_gemm(test) ? tb_gemm_case_check(test->inner) : tb_mover_case_check(test->inner);
 }
 
 void tb_routine_reset(const tb_routine_case *test)
 {
-    tb_gemm_case_reset(test->inner);
+    if (is_gemm(test))
+        tb_gemm_case_reset(test->inner);
+    else
+        tb_mover_case_reset(test->inner);
+}
+
+void tb_routine_make_empty(const tb_routine_case *test)
+{
+    if (is_gemm(test))
+        ((tb_gemm_case *)test->inner)->desc.n = 0;
+    else if (test->routine->operation == CLBLAS_OP_PERMUTE)
+        ((tb_mover_case *)test->inner)->call.desc.permute.lengths[1] = 0;
+    else
+        ((tb_mover_case *)test->inner)->call.conv.batch = 0;
 }
 
 void tb_assert_routine(const tb_routine_case *test, const tb_test_device *device)

@@ -12,7 +12,6 @@ typedef struct {
     void *inner;
     const void *desc;
     cl_mem output;
-    clblas_type type;
 } tb_routine_case;
 
 struct tb_routine {
@@ -39,6 +38,9 @@ size_t tb_routine_check(const tb_routine_case *test);
 
 /* Gives the output its first contents again. */
 void tb_routine_reset(const tb_routine_case *test);
+
+/* Sets one of the call's sizes to 0. The case can no longer be checked. */
+void tb_routine_make_empty(const tb_routine_case *test);
 
 /* Resets, calls and checks, and fails the test unless the result is right. */
 void tb_assert_routine(const tb_routine_case *test, const tb_test_device *device);
