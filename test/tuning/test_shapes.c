@@ -29,7 +29,7 @@ static void every_way_of_saving_gives_the_same_list(void **state)
         ",m,n,k,trans_a,count\n0,10.0,20.0,30.0,True,5.0\n1,40.0,50.0,60.0,False,1.0\n",
         "m,n,k,trans_a,count\n10,20,30,1,2\n40,50,60,0,1\nm,n,k,trans_a,count\n10,20,30,1,3\n",
         "m,n,k,trans_a,count\n1e+01,2.00E+01,30,1,5\n#7,8,9\n40,50,60\n",
-        "operation,precision,m,n,k,trans_a,count\nqkv,fp32,10,20,30,1,5\ngemm,32,40,50,60,0,1\n",
+        "operation,precision,m,n,k,trans_a,count\nqkv,fp32,10,20,30,1,5\ngemm,32,40,50,60,0,1\npermute,32\n",
     };
     (void)state;
     tb_problem first = made_up_gemm(CLBLAS_F32, 10, 20, 30), second = made_up_gemm(CLBLAS_F32, 40, 50, 60);
