@@ -1,6 +1,6 @@
 # Static checks. `make tidy FILES="src/a.c src/b.c"` checks only those files.
-CODE_FOLDERS := src cl tuning database bench examples test
-FILES ?= $(filter-out database/generated/%,$(foreach kind,c h cl,$(call find,$(CODE_FOLDERS),*.$(kind))))
+CODE_FOLDERS := src cl tuning database bench examples test packaging
+FILES ?= $(filter-out database/generated/%,$(foreach kind,c cpp h cl,$(call find,$(CODE_FOLDERS),*.$(kind))))
 SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci tools $(CODE_FOLDERS)))
 PYTHON_FILES = $(call find,tools $(CODE_FOLDERS),*.py)
 
@@ -14,12 +14,13 @@ format:
 check-format:
 	@clang-format --dry-run -Werror $(FILES)
 
-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(filter %.c %.cpp,$(FILES))))
 
 # The object file stands for the source and every header that it includes.
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(WARNINGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PROJECT_FLAGS),$*.c -- $(PROJECT_FLAGS)) \
+	    $(WARNINGS) -fno-caret-diagnostics
 	@touch $@
 
 check-scripts:

@@ -1,12 +1,8 @@
-# Getting started, and installing.
-PREFIX ?= /usr/local
+# Getting started.
 DEMO := $(BUILD)/demo
 DEMO_SECONDS ?= 20
-VERSION = $(shell awk '/define TUNEBLAS_VERSION_/ { printf "%s%s", dot, $$3; dot = "." }' src/include/tuneblas.h)
-INSTALLED = $(addprefix bin/,$(notdir $(COMMANDS))) include/tuneblas.h \
-    $(addprefix lib/,libtuneblas.a libtuneblas.so libtuneblas.so.0 pkgconfig/tuneblas.pc)
 
-.PHONY: deps demo install uninstall
+.PHONY: deps demo examples
 
 # Even `make -j deps demo` compiles nothing before the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -25,16 +21,12 @@ demo: all $(BUILD)/obj/libcore.a
 	    $(LIBRARY_LIBS) -o $(DEMO)/first_gemm
 	TUNEBLAS_DISABLE=store $(DEMO)/first_gemm
 
-install: all
-	install -d $(foreach folder,bin include lib/pkgconfig,"$(DESTDIR)$(PREFIX)/$(folder)")
-	install $(COMMANDS) "$(DESTDIR)$(PREFIX)/bin"
-	install -m 644 src/include/tuneblas.h "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 $(BUILD)/lib/libtuneblas.a $(BUILD)/lib/libtuneblas.so.0 "$(DESTDIR)$(PREFIX)/lib"
-	ln -sf libtuneblas.so.0 "$(DESTDIR)$(PREFIX)/lib/libtuneblas.so"
-	printf '%s\n' "prefix=$(PREFIX)" 'Name: TuneBLAS' 'Description: Tuned BLAS-style routines for OpenCL' \
-	    'Version: $(VERSION)' 'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${prefix}/lib" -ltuneblas -lOpenCL' \
-	    'Libs.private: -ljansson -lm -pthread' > "$(DESTDIR)$(PREFIX)/lib/pkgconfig/tuneblas.pc"
-	@[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
+# As a user builds them: against the header and the shared library alone.
+examples: $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-uninstall:
-	rm -f $(foreach file,$(INSTALLED),"$(DESTDIR)$(PREFIX)/$(file)")
+$(BUILD)/examples/%: examples/%.c examples/example.h src/include/tuneblas.h $(BUILD)/lib/libtuneblas.so
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -Isrc/include $(WARNINGS) $(CFLAGS) $(LDFLAGS) $< -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' \
+	    -ltuneblas -lOpenCL -lm -o $@
+
+test-programs: examples

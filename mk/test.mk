@@ -29,7 +29,7 @@ $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/obj/libsupport.a $(TEST_LIB)/lib
 
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-NOT_SANITIZED := test_families test_oclgrind test/ptx test/setup
+NOT_SANITIZED := test_families test_oclgrind test/ptx test/install test/examples
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs

@@ -94,39 +94,13 @@ static clblas_status load_peers(bench *b)
     return CLBLAS_SUCCESS;
 }
 
-/* Tightly packed, whatever alignment the problem names. */
-static clblas_gemm_desc describe(const tb_problem *problem)
-{
-    const uint64_t *field = problem->field;
-    size_t m = field[TB_GEMM_M], n = field[TB_GEMM_N], k = field[TB_GEMM_K];
-    return (clblas_gemm_desc){
-        .struct_size = sizeof(clblas_gemm_desc),
-        .type = field[TB_PRECISION],
-        .c_type = field[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0,
-        .layout = CLBLAS_COL_MAJOR,
-        .trans_a = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_A],
-        .trans_b = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_B],
-        .math = field[TB_GEMM_TF32],
-        .batch_mode = field[TB_GEMM_BATCH] > 1 ? CLBLAS_BATCH_STRIDED : CLBLAS_BATCH_NONE,
-        .bias_mode = field[TB_GEMM_BIAS],
-        .activation = field[TB_GEMM_ACTIVATION],
-        .m = m,
-        .n = n,
-        .k = k,
-        .batch = field[TB_GEMM_BATCH],
-        .alpha = {1, 0},
-        .a = {.ld = field[TB_GEMM_TRANS_A] ? k : m, .stride = m * k},
-        .b = {.ld = field[TB_GEMM_TRANS_B] ? n : k, .stride = k * n},
-        .c = {.ld = m, .stride = m * n},
-    };
-}
-
 static clblas_status list_races(const bench *b, const tb_shapes *shapes, tb_race **races, size_t *count)
 {
     int set_column = tb_table_column(&shapes->table, "set"),
         cpu_column = tb_table_column(&shapes->table, "cpu");
     for (const tb_shape *shape = shapes->items; shape < shapes->items + shapes->count; shape++) {
-        tb_race race = {.desc = describe(&shape->problem), .set = tb_row_cell(shape->row, set_column)};
+        tb_race race = {.desc = tb_race_describe(&shape->problem),
+                        .set = tb_row_cell(shape->row, set_column)};
         if (!lists(b->sets, race.set) || (b->batched_only && race.desc.batch == 1) ||
             (b->cpu_only && strtod(tb_row_cell(shape->row, cpu_column), NULL) != 1))
             continue;
@@ -179,7 +153,7 @@ static clblas_status race_type(bench *b, uint64_t precision)
     base.field[TB_PRECISION] = precision;
     if (!b->shapes) {
         clblas_status status = tb_problem_complete(&base);
-        return status ? status : hold_races(b, &(tb_race){.desc = describe(&base), .set = ""}, 1);
+        return status ? status : hold_races(b, &(tb_race){.desc = tb_race_describe(&base), .set = ""}, 1);
     }
     tb_shapes shapes;
     tb_race *races = NULL;

@@ -1,5 +1,6 @@
 #include "bench/gemm/race.h"
 
+#include "ops/gemm/gemm.h"
 #include "tuning/util/util.h"
 
 #include <math.h>
@@ -11,6 +12,32 @@ static const double turn_seconds = 0.004;
 
 /* Long enough for the idle threads of the previous contender to go to sleep. */
 enum { CPU_PAUSE_MICROSECONDS = 4000 };
+
+clblas_gemm_desc tb_race_describe(const tb_problem *problem)
+{
+    const uint64_t *field = problem->field;
+    size_t m = field[TB_GEMM_M], n = field[TB_GEMM_N], k = field[TB_GEMM_K];
+    return (clblas_gemm_desc){
+        .struct_size = sizeof(clblas_gemm_desc),
+        .type = field[TB_PRECISION],
+        .c_type = field[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0,
+        .layout = CLBLAS_COL_MAJOR,
+        .trans_a = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_A],
+        .trans_b = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_B],
+        .math = field[TB_GEMM_TF32],
+        .batch_mode = field[TB_GEMM_BATCH] > 1 ? CLBLAS_BATCH_STRIDED : CLBLAS_BATCH_NONE,
+        .bias_mode = field[TB_GEMM_BIAS],
+        .activation = field[TB_GEMM_ACTIVATION],
+        .m = m,
+        .n = n,
+        .k = k,
+        .batch = field[TB_GEMM_BATCH],
+        .alpha = {1, 0},
+        .a = {.ld = field[TB_GEMM_TRANS_A] ? k : m, .stride = m * k},
+        .b = {.ld = field[TB_GEMM_TRANS_B] ? n : k, .stride = k * n},
+        .c = {.ld = m, .stride = m * n},
+    };
+}
 
 static clblas_gemm_desc call_of(const tb_contender *contender, const clblas_gemm_desc *desc)
 {
@@ -65,9 +92,8 @@ clblas_status tb_time_calls(const tb_contender *contender, const clblas_gemm_des
     return status ? status : time_queued(contender, desc, calls, seconds);
 }
 
-/* Verifies a contender, and finds how many of its calls fill a turn. */
-static clblas_status qualify(const tb_contender *contender, const tb_pool *pool, const clblas_gemm_desc *desc,
-                             const tb_samples *samples, size_t *calls)
+clblas_status tb_qualify(const tb_contender *contender, const tb_pool *pool, const clblas_gemm_desc *desc,
+                         const tb_samples *samples, size_t *calls)
 {
     clblas_status status = take_turn(contender);
     if (!status)
@@ -117,7 +143,7 @@ bool tb_race_run(const tb_lineup *lineup, const tb_pool *pool, size_t rounds, tb
         clblas_gemm_desc call = call_of(contender, &race->desc);
         clblas_status status = CLBLAS_SUCCESS;
         if (round == 0 && (!contender->offers || contender->offers(&race->desc)))
-            status = qualify(contender, pool, &call, &samples, &calls[i]);
+            status = tb_qualify(contender, pool, &call, &samples, &calls[i]);
         else if (calls[i] && !(i == TB_OURS_INEXACT && choices_agree(race)))
             status = tb_time_calls(contender, &call, calls[i], &seconds[i * rounds + round - 1]);
         if (!status && round == 0 && i < TB_FIRST_PEER)

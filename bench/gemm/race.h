@@ -19,11 +19,18 @@ typedef struct {
     double ms[TB_MOST_CONTENDERS]; /* 0 for a contender that lacks the call, or that failed */
 } tb_race;
 
+/* The call for a problem: tightly packed, whatever alignment the problem names. */
+clblas_gemm_desc tb_race_describe(const tb_problem *problem);
+
 /* Builds the kernels that our contenders need. */
 clblas_status tb_race_prepare(const tb_lineup *lineup, const tb_race *race);
 
 /* False if a contender failed, which has been reported. The others still race. */
 bool tb_race_run(const tb_lineup *lineup, const tb_pool *pool, size_t rounds, tb_race *race);
+
+/* Verifies a contender, and finds how many of its calls fill a turn. */
+clblas_status tb_qualify(const tb_contender *contender, const tb_pool *pool, const clblas_gemm_desc *desc,
+                         const tb_samples *samples, size_t *calls);
 
 /* Seconds for each of `calls` queued calls that end in one synchronise, after a warm-up. */
 clblas_status tb_time_calls(const tb_contender *contender, const clblas_gemm_desc *desc, size_t calls,

@@ -1,0 +1,65 @@
+# Installing and packaging. LIB is the libraries' folder under PREFIX.
+PREFIX ?= /usr/local
+LIB ?= lib
+VERSION := $(shell awk '/define TUNEBLAS_VERSION_/ { printf "%s%s", dot, $$3; dot = "." }' src/include/tuneblas.h)
+PACKAGE := $(BUILD)/package
+ROOT = "$(DESTDIR)$(PREFIX)"
+
+SHARED := libtuneblas libtuneblas_clblast
+PC_FILES := tuneblas.pc tuneblas-clblast.pc
+CMAKE_FILES := tuneblas-config.cmake tuneblas-config-version.cmake
+wanted = $(if $(filter yes,$(DROP_IN)),$(1),$(firstword $(1)))
+FILL_IN = sed 's|@VERSION@|$(VERSION)|; s|@LIB@|$(LIB)|; s|@UP@|$(shell realpath -ms --relative-to=/$(LIB) /)|'
+REFRESH = [ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
+
+.PHONY: install uninstall deb symbols
+
+# One object in which only the public names are global, so that ours cannot clash with a program's.
+$(PACKAGE)/libtuneblas.a: $(PACKAGE)/tuneblas.o
+$(PACKAGE)/tuneblas.o: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $@
+	objcopy --wildcard --keep-global-symbol='clblas_*' $@
+
+$(PACKAGE)/man/tuneblas.1: $(COMMANDS) packaging/make-man packaging/common.h2m
+	packaging/make-man $(BUILD)/bin $(@D) $(VERSION)
+
+install: all $(PACKAGE)/libtuneblas.a $(PACKAGE)/man/tuneblas.1
+	install -D -t $(ROOT)/bin $(COMMANDS)
+	install -D -m 644 -t $(ROOT)/include src/include/tuneblas.h
+	install -D -m 644 -t $(ROOT)/$(LIB) $(PACKAGE)/libtuneblas.a
+	set -e; for name in $(call wanted,$(SHARED)); do \
+	    install -m 644 $(BUILD)/lib/$$name.so.0 $(ROOT)/$(LIB)/$$name.so.$(VERSION); \
+	    ln -sf $$name.so.$(VERSION) $(ROOT)/$(LIB)/$$name.so.0; \
+	    ln -sf $$name.so.0 $(ROOT)/$(LIB)/$$name.so; \
+	done
+	set -e; for file in $(call wanted,$(PC_FILES)); do \
+	    { echo "prefix=$(PREFIX)"; $(FILL_IN) packaging/$$file; } | \
+	        install -D -m 644 /dev/stdin $(ROOT)/$(LIB)/pkgconfig/$$file; \
+	done
+	set -e; for file in $(CMAKE_FILES); do \
+	    $(FILL_IN) packaging/$$file | install -D -m 644 /dev/stdin $(ROOT)/$(LIB)/cmake/tuneblas/$$file; \
+	done
+	install -D -m 644 -t $(ROOT)/share/man/man1 $(PACKAGE)/man/*.1
+	install -D -m 644 -t $(ROOT)/share/doc/tuneblas $(wildcard README.md) LICENSE
+	install -D -m 644 -t $(ROOT)/share/doc/tuneblas/docs $(wildcard docs/*.*)
+	install -D -m 644 -t $(ROOT)/share/doc/tuneblas/examples $(wildcard examples/*.*)
+	chmod 755 $(ROOT)/share/doc/tuneblas/examples/*.sh
+	@$(REFRESH)
+
+uninstall:
+	rm -f $(foreach name,$(notdir $(COMMANDS)),$(ROOT)/bin/$(name) $(ROOT)/share/man/man1/$(name).1) \
+	    $(ROOT)/share/man/man1/tuneblas-*.1 $(ROOT)/include/tuneblas.h $(ROOT)/$(LIB)/libtuneblas.a \
+	    $(foreach name,$(SHARED),$(addprefix $(ROOT)/$(LIB)/$(name),.so .so.0 .so.$(VERSION))) \
+	    $(addprefix $(ROOT)/$(LIB)/pkgconfig/,$(PC_FILES))
+	rm -rf $(ROOT)/$(LIB)/cmake/tuneblas $(ROOT)/share/doc/tuneblas
+	@$(REFRESH)
+
+deb: all
+	rm -rf $(PACKAGE)/debian
+	$(MAKE) install DESTDIR=$(PACKAGE)/debian/tuneblas PREFIX=/usr LIB=lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+	packaging/make-deb $(PACKAGE)/debian/tuneblas $(BUILD) $(VERSION)
+
+# Rewrites the list that the tests hold the libraries to. Adding to it is a promise; removing breaks programs.
+symbols: $(BUILD)/lib/libtuneblas.so $(DROP_IN_LIBRARY)
+	packaging/list-symbols $(BUILD)/lib >packaging/symbols.txt

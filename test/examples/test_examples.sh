@@ -1,0 +1,43 @@
+#!/bin/bash
+# The examples, and the comparison that the manual gives to those who come from CLBlast.
+source test/tuning/cases.sh
+tree=$PWD
+
+test_programs_check_their_results() {
+    local source
+    for source in "$tree"/examples/*.c; do
+        exits 0 "$BUILD/examples/$(basename "$source" .c)"
+        has out 'is correct'
+    done
+}
+
+test_record_tune_and_run_again() {
+    TUNEBLAS_DISABLE=builtin exits 0 "$tree/examples/record_and_tune.sh" 3 "$BUILD/examples/first_gemm"
+    has calls.csv '^gemm,32,1024,1024,1024,.* 21$' 1
+    has out 'is correct' 2
+    has out '^chosen: .*your' 1
+}
+
+test_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        "$python" -c 'import pyopencl' 2>/dev/null || continue
+        LD_LIBRARY_PATH=$BUILD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} TUNEBLAS_RECORD=calls.csv \
+            PYOPENCL_CTX=${CLBLAST_PLATFORM:-0}:${CLBLAST_DEVICE:-0} exits 0 "$python" "$tree/examples/gemm_from_python.py"
+        has out 'is correct'
+        has calls.csv '^gemm,32,100,300,200,' 1
+        return
+    done
+    skip "PyOpenCL is not installed"
+}
+
+# fp16, which spares CLBlast a long build on the devices where it refuses.
+test_a_clblast_program_is_served_when_preloaded() {
+    "$BUILD/bin/bench_clblast" --help >/dev/null 2>&1 || skip "CLBlast is not installed"
+    printf 'm,n,k\n33,20,17\n' >shapes.csv
+    TUNEBLAS_LOG=1 exits 0 "$tree/bench/drop_in/compare" --shapes shapes.csv --precision fp16
+    has out '^fp16: 1 of 1 shapes verified with the drop-in'
+    has err '^tuneblas: gemm fp16 m=33 n=20 k=17.*: chose' 1
+}
+
+run_cases

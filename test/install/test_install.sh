@@ -1,0 +1,94 @@
+#!/bin/bash
+# What a user installs, from the Debian package and from a fresh clone, used outside the checkout.
+source test/tuning/cases.sh
+tree=$PWD
+PATH=${PATH#"$BUILD/bin:"}
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+needs() {
+    local tool
+    for tool; do command -v "$tool" >/dev/null || skip "$tool is not installed"; done
+    cc -E -include jansson.h -include clblast_c.h -x c /dev/null &>/dev/null || skip "the build's headers are missing"
+}
+
+# use PREFIX LIBRARY_FOLDER: builds the installed examples in each way, tunes, and runs them.
+use() {
+    local prefix=$1 lib=$2 program flags
+    cp -r "$prefix/share/doc/tuneblas/examples" .
+    export PKG_CONFIG_PATH=$lib/pkgconfig
+    read -ra flags < <(pkg-config --define-variable=prefix="$prefix" --cflags --libs tuneblas)
+    exits 0 cc -O2 examples/first_gemm.c "${flags[@]}" -Wl,-rpath,"$lib" -o first_gemm
+    exits 0 cmake -S examples -B cmake -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_BUILD_TYPE=Release
+    exits 0 cmake --build cmake
+
+    exits 0 "$prefix/bin/tuner_xgemm" -m 1024 -n 1024 -k 1024 --evaluations 1
+    for program in ./first_gemm cmake/first_gemm; do
+        exits 0 "$program"
+        has out 'is correct'
+        has out '^chosen: .*your'
+    done
+    exits 0 cmake/fused_layer
+
+    # Linked ahead of CLBlast, the drop-in takes its own routines and leaves the others.
+    printf '#include <clblast_c.h>\nvoid *used[] = {CLBlastSgemm, CLBlastSaxpy};\nint main(void) {}\n' >linked.c
+    read -ra flags < <(pkg-config --define-variable=prefix="$prefix" --libs tuneblas-clblast)
+    exits 0 cc -w linked.c "${flags[@]}" -Wl,-rpath,"$lib" -o linked
+    LD_DEBUG=bindings exits 0 ./linked
+    has err 'file ./linked .* to .*libtuneblas_clblast.so.0 .*CLBlastSgemm' 1
+    has err 'file ./linked .* to .*libclblast.so.1 .*CLBlastSaxpy' 1
+}
+
+has_no_files() {
+    [[ -z $(find "$1" ! -type d) ]] || fail "left behind: $(find "$1" ! -type d)"
+}
+
+test_exports_are_the_listed_ones() {
+    needs nm objdump
+    "$tree/packaging/list-symbols" "$BUILD/lib" | diff "$tree/packaging/symbols.txt" - || fail 'if that is meant: make symbols'
+    nm -Dj --defined-only "$(cc -print-file-name=libclblast.so)" >clblast
+    if nm -Dj --defined-only "$BUILD/lib/libtuneblas_clblast.so" | grep -vxFf clblast; then
+        fail "CLBlast has no such symbols"
+    fi
+}
+
+test_header_is_clean_c99_and_cxx() {
+    needs c++
+    local flags=(-DCL_TARGET_OPENCL_VERSION=120 -Wall -Wextra -pedantic -Werror -fsyntax-only)
+    exits 0 cc -std=c99 "${flags[@]}" -x c "$tree/src/include/tuneblas.h"
+    exits 0 c++ -std=c++11 "${flags[@]}" -x c++ "$tree/src/include/tuneblas.h"
+}
+
+test_from_the_debian_package() {
+    needs make dpkg-deb dpkg-shlibdeps help2man cmake pkg-config
+    exits 0 make -C "$tree" BUILD="$(realpath --relative-base="$tree" "$BUILD")" deb
+    local version package dpkg=(dpkg --root="$PWD/root" --log=/dev/null --force-not-root --force-bad-path --force-depends)
+    version=$("$BUILD/bin/tuneblas" version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+')
+    package=$BUILD/tuneblas_${version}_$(dpkg --print-architecture).deb
+    dpkg-deb -f "$package" Depends >depends
+    has depends 'libjansson4.*libopencl'
+    mkdir -p root/var/lib/dpkg
+    exits 0 "${dpkg[@]}" --install "$package"
+    use "$PWD/root/usr" "$PWD/root/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
+    zcat root/usr/share/man/man1/{tuner_xgemm,tuneblas-explain}.1.gz >pages
+    has pages '^\.SH OPTIONS' 2
+    exits 0 "${dpkg[@]}" --purge tuneblas
+    [[ ! -e root/usr ]] || has_no_files root/usr
+}
+
+test_from_a_fresh_clone() {
+    needs make git help2man cmake pkg-config
+    git clone -q "$tree" clone || skip "this is not a git checkout"
+    local make=(make -C clone -j "$(nproc)" CFLAGS=-O0 DESTDIR="$PWD/a stage" PREFIX=/opt/tb)
+    exits 0 "${make[@]}" install
+    has 'a stage/opt/tb/lib/pkgconfig/tuneblas.pc' '^prefix=/opt/tb$'
+    mv clone hidden && mv 'a stage' moved
+    if nm -gj --defined-only moved/opt/tb/lib/libtuneblas.a | grep -E '^tb_'; then
+        fail "the static library shows its internals"
+    fi
+    use "$PWD/moved/opt/tb" "$PWD/moved/opt/tb/lib"
+    mv hidden clone && mv moved 'a stage'
+    exits 0 "${make[@]}" uninstall
+    has_no_files 'a stage'
+}
+
+run_cases
