@@ -2,7 +2,6 @@
 #include "test/support/gemm_draw.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A CPU's compiler takes seconds for each program of the GPU families, which test_families covers anyway. */
 static bool is_thorough(const tb_test_device *device)
@@ -219,6 +218,5 @@ int main(void)
         cmocka_unit_test(test_nan_and_infinity_stay_in_their_rows),
         cmocka_unit_test(test_indices_past_2_to_the_31),
     };
-    cmocka_set_test_filter(getenv("TEST_NAME"));
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

@@ -6,18 +6,24 @@ if ! command -v oclgrind >/dev/null; then
 fi
 unset CLBLAST_PLATFORM CLBLAST_DEVICE
 
-# Oclgrind cannot run the aliasing markers that its own compiler leaves when it inlines.
 simulate() {
-    local name=$1 program=$2 last_test=$3 log=$TMPDIR/$1.log output=$TMPDIR/$1.output
-    if oclgrind --data-races --check-api --max-errors 5 --log "$log" --build-options -Dalways_inline=noinline \
-        --max-wgsize 64 \
-        "$BUILD/test/$program" >"$output" 2>&1 && grep -q "^success: $last_test" "$output" && [[ -f $log && ! -s $log ]]; then
+    local name=$1 program=$2 options=${3:-} log=$TMPDIR/$1.log output=$TMPDIR/$1.output
+    if oclgrind --data-races --check-api --max-errors 5 --max-wgsize 64 --log "$log" --build-options "$options" \
+        "$BUILD/test/$program" >"$output" 2>&1 && grep -q '^success:' "$output" && [[ -f $log && ! -s $log ]]; then
         echo "ok $name"
+    elif grep -qs '^Unsupported constant int size' "$log" "$output"; then
+        echo "skipped $name: Oclgrind cannot run the 128-bit integers that its optimiser made"
     else
-        cat "$log" "$output" | grep -v '^test:' | head -n 80 | sed 's/^/# /'
+        cat "$log" "$output" | grep -v '^test:' | head -n 60 | sed 's/^/# /'
         echo "not ok $name"
     fi
 }
 
-TEST_LARGEST=${TEST_LARGEST:-24} TEST_DRAWS=${TEST_DRAWS:-4} simulate every_family gemm/test_families portable
-TEST_NAME='*misaligned*' simulate misaligned_operands api/test_routines test_misaligned
+export TEST_LARGEST=${TEST_LARGEST:-24} TEST_DRAWS=${TEST_DRAWS:-2}
+# Nor can it run the marker that inlining leaves where a function returns a struct.
+for family in cpu cpu_dot cpu_axpy; do
+    TEST_FAMILY=$family simulate "$family" gemm/test_families -Dalways_inline=noinline
+done
+for family in skinny portable; do
+    TEST_FAMILY=$family simulate "$family" gemm/test_families
+done

@@ -64,13 +64,11 @@ INLINE vector vector_fma(vector a, vector b, vector c)
 #endif
 }
 
-/* PoCL's prefetch() does nothing, but its compiler has the built-in. */
+/* OpenCL's prefetch() does nothing on PoCL, and on Intel's runtime is a call that spills every register. */
 INLINE void prefetch_line(global const void *address)
 {
-#if defined __clang__ && (defined __x86_64__ || defined __aarch64__)
+#if defined __clang__ && (defined __x86_64__ || defined __aarch64__ || defined TRY)
     __builtin_prefetch((const void *)(size_t)address, 0, 3);
-#else
-    prefetch((global const uchar *)address, 1);
 #endif
 }
 
