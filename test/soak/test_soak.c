@@ -1,5 +1,5 @@
 /* Eight threads call every routine on shared and separate queues, and check every result. One of them also
- * sets options and releases the context under the others' feet.
+ * sets options, and early on releases the context under the others' feet.
  *
  * SOAK_SECONDS makes it a soak: that long, on SOAK_SHAPES random shapes of each routine, and memory must stay
  * flat. Without it this is a short test of threads, on one shape of each. */
@@ -17,14 +17,16 @@
 enum { THREADS = 8, CALLS_IN_FLIGHT = 3, ROUNDS = 10, TEST_TURNS = 4, SOAK_SHAPES = 200 };
 
 /* From the third round to the last. The driver's own pools and caches settle within these. */
-static const double most_heap_growth_mb = 2, most_resident_growth_mb = 64;
+static const double most_heap_growth_mb = 2, most_resident_growth_mb = 32;
+
+typedef enum { EACH_SHAPE, RELEASING, STEADY } phase;
 
 typedef struct {
     const tb_test_device *device;
     cl_command_queue shared[2]; /* in-order, and out-of-order where the device has that */
     uint64_t shapes;
     double deadline;
-    bool is_warming_up;
+    phase now;
     atomic_size_t next_to_warm, calls, wrong;
 } soak;
 
@@ -37,7 +39,7 @@ typedef struct {
 
 static tb_routine_case open_case(worker *w)
 {
-    size_t pick = w->all->is_warming_up ? w->all->next_to_warm++ : tb_random_next(&w->random);
+    size_t pick = w->all->now == EACH_SHAPE ? w->all->next_to_warm++ : tb_random_next(&w->random);
     return tb_routine_open(&tb_routines[pick % tb_routine_count], &w->device,
                            pick / tb_routine_count % w->all->shapes);
 }
@@ -72,9 +74,9 @@ static void take_turn(worker *w)
 
 static bool goes_on(const soak *all, size_t turn)
 {
-    if (all->is_warming_up)
+    if (all->now == EACH_SHAPE)
         return all->next_to_warm < all->shapes * tb_routine_count;
-    return turn < TEST_TURNS || tb_now() < all->deadline;
+    return all->now == RELEASING ? turn < TEST_TURNS : tb_now() < all->deadline;
 }
 
 static void *work(void *context)
@@ -84,15 +86,17 @@ static void *work(void *context)
         take_turn(w);
         if (w->index == 0 && turn % 16 == 0)
             clblas_set_option("TUNEBLAS_SCRATCH_LIMIT", NULL);
-        if (w->index == 0 && turn == 1 && !w->all->is_warming_up)
+        if (w->index == 0 && turn == 1 && w->all->now == RELEASING)
             clblas_release_context(w->device.context);
     }
     return NULL;
 }
 
-static void run_round(worker workers[THREADS])
+static void run_round(worker workers[THREADS], phase kind)
 {
     pthread_t threads[THREADS];
+    workers->all->now = kind;
+    workers->all->next_to_warm = 0;
     for (size_t i = 0; i < THREADS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, work, &workers[i]), 0);
     for (size_t i = 0; i < THREADS; i++)
@@ -120,10 +124,11 @@ static memory_use measure_memory(void)
 static double growth_over_rounds(soak *all, worker workers[THREADS], uint64_t seconds, double *resident_mb)
 {
     memory_use settled = {0}, now = {0};
+    run_round(workers, EACH_SHAPE); /* so that every program is in memory again */
     double start = tb_now();
     for (int round = 1; round <= ROUNDS; round++) {
         all->deadline = start + (double)seconds * round / ROUNDS;
-        run_round(workers);
+        run_round(workers, STEADY);
         now = measure_memory();
         settled = round <= 3 ? now : settled;
         print_message("%5.0f s: %9zu calls, %zu wrong, heap %7.1f MB, resident %7.1f MB\n", tb_now() - start,
@@ -138,7 +143,7 @@ static void test_threads_and_routines_mixed(void **state)
     const tb_test_device *device = *state;
     uint64_t seconds = tb_test_setting("SOAK_SECONDS", 0),
              shapes = tb_test_setting("SOAK_SHAPES", SOAK_SHAPES);
-    soak all = {device, .shapes = seconds && shapes ? shapes : 1, .is_warming_up = true};
+    soak all = {device, .shapes = seconds && shapes ? shapes : 1};
     all.shared[0] = tb_test_queue(device, 0);
     all.shared[1] = tb_test_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     if (!all.shared[1])
@@ -150,14 +155,12 @@ static void test_threads_and_routines_mixed(void **state)
     }
 
     double start = tb_now(), heap_mb = 0, resident_mb = 0;
-    run_round(workers);
+    run_round(workers, EACH_SHAPE);
     print_message("%s: every shape once, with its builds, took %.0f s\n", device->target.device.name,
                   tb_now() - start);
-    all.is_warming_up = false;
+    run_round(workers, RELEASING);
     if (seconds)
         heap_mb = growth_over_rounds(&all, workers, seconds, &resident_mb);
-    else
-        run_round(workers);
 
     for (size_t i = 0; i < THREADS; i++)
         clReleaseCommandQueue(workers[i].device.queue);
@@ -171,6 +174,9 @@ static void test_threads_and_routines_mixed(void **state)
 int main(void)
 {
     openblas_set_num_threads(1);
+    /* Left to itself, malloc comes to keep tens of free megabytes for each thread. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_threads_and_routines_mixed)};
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

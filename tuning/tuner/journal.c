@@ -60,7 +60,7 @@ clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op
     char folder[TB_PATH_BYTES];
     if (!tb_user_folder("XDG_CACHE_HOME", ".cache", folder))
         return tb_fail(CLBLAS_BAD_FILE, "neither XDG_CACHE_HOME nor HOME is set");
-    clblas_status status = tb_folder_make(folder);
+    clblas_status status = tb_private_folder_make(folder);
     if (!status)
         status = take_file(journal, folder, key);
     if (status)
