@@ -64,10 +64,15 @@ INLINE vector vector_fma(vector a, vector b, vector c)
 #endif
 }
 
+/* Intel's runtime names no processor. Its releases before 2026 are untried. */
+#if defined cl_intel_vec_len_hint && __clang_major__ >= 22
+#define INTEL_HAS_BUILTIN 1
+#endif
+
 /* OpenCL's prefetch() does nothing on PoCL, and on Intel's runtime is a call that spills every register. */
 INLINE void prefetch_line(global const void *address)
 {
-#if defined __clang__ && (defined __x86_64__ || defined __aarch64__ || defined TRY)
+#if defined __clang__ && (defined __x86_64__ || defined __aarch64__ || INTEL_HAS_BUILTIN)
     __builtin_prefetch((const void *)(size_t)address, 0, 3);
 #endif
 }
