@@ -67,7 +67,7 @@ static cl_int find_place(cl_program program, cl_device_id device, size_t *place,
 
 clblas_status tb_binary_of(cl_program program, cl_device_id device, char **binary, size_t *bytes)
 {
-    size_t place, count, sizes[MAX_CONTEXT_DEVICES] = {0}, total = 0;
+    size_t place, count, sizes[MAX_CONTEXT_DEVICES] = {0};
     cl_int status = find_place(program, device, &place, &count);
     if (!status)
         status = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
@@ -75,8 +75,9 @@ clblas_status tb_binary_of(cl_program program, cl_device_id device, char **binar
         return tb_check_cl(status ? status : CL_INVALID_BINARY, "clGetProgramInfo");
 
     /* Not every driver skips the places that are NULL, so each gets room, and ours comes first. */
-    for (size_t i = 0; i < count; i++)
-        total += sizes[i];
+    size_t total = sizes[place];
+    for (size_t i = 1; i < count; i++)
+        total += sizes[(place + i) % count];
     char *block = malloc(total), *binaries[MAX_CONTEXT_DEVICES];
     if (!block)
         return tb_out_of_memory();

@@ -26,8 +26,10 @@ clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_
                                  tb_choice *choice)
 {
     const tb_type *type = tb_problem_type(problem);
-    if (!tb_device_has_type(&site->device, type))
-        return tb_fail(CLBLAS_UNSUPPORTED, "type is %s, but the device has no double precision", type->name);
+    if (!tb_device_has_type(&site->device, type)) {
+        tb_fail(CLBLAS_UNSUPPORTED, "type is %s, but the device has no double precision", type->name);
+        return CLBLAS_UNSUPPORTED;
+    }
     clblas_status status = tb_options_check();
     if (status)
         return status;
@@ -36,7 +38,9 @@ clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_
     if (tb_select(&request, choice, 1))
         return CLBLAS_SUCCESS;
     char text[TB_PROBLEM_TEXT_BYTES];
-    return tb_fail(CLBLAS_NO_KERNEL, "every config for %s has failed or is named in TUNEBLAS_DISABLE",
+    return tb_fail(CLBLAS_NO_KERNEL,
+                   "every config for %s has failed to build, run or pass its self-check, or is named in "
+                   "TUNEBLAS_DISABLE",
                    tb_problem_text(problem, text));
 }
 

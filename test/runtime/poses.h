@@ -13,9 +13,9 @@ typedef struct {
     cl_uint vendor_id, compute_units;
     size_t group, item_sizes[3];
     cl_ulong local_bytes;
-    bool fp64;
     const char *board;  /* AMD's */
     cl_uint capability; /* NVIDIA's, times 10 */
+    bool fp64;
 } tb_pose;
 
 extern const tb_pose tb_poses[];

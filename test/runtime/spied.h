@@ -18,11 +18,11 @@ enum { TB_SPY_ARGUMENTS = 12 };
 typedef struct {
     void *handle;
     size_t references;
-    bool is_buffer;
     const char *source;                 /* of a program */
     cl_program stand_in;                /* the earlier build that a program's kernels come from */
-    bool is_faulty;                     /* a program or a kernel */
     cl_mem arguments[TB_SPY_ARGUMENTS]; /* of a kernel: NULL where one is no buffer */
+    bool is_buffer;
+    bool is_faulty; /* a program or a kernel */
 } tb_spied;
 
 /* These take NULL, and give NULL for a handle that is not live. */

@@ -130,12 +130,13 @@ static void test_a_million_calls_allocate_nothing(void **state)
     }
 }
 
-/* The sizes stay close, so that few programs serve them all. */
+/* With the defaults and sizes that stay close, few programs serve them all. */
 static void test_a_hundred_thousand_shapes_leave_nothing(void **state)
 {
     const tb_test_device *device = *state;
     clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 128, 228, 0);
     desc.a.ld = desc.b.ld = desc.c.ld = 4096;
+    assert_success(clblas_set_option("TUNEBLAS_DISABLE", "builtin"));
     tb_allocations = (tb_allocation_state){.is_watching = true};
     for (size_t shape = 0; shape < 100000; shape++) {
         desc.n = 200 + shape % 200;
@@ -143,6 +144,7 @@ static void test_a_hundred_thousand_shapes_leave_nothing(void **state)
         assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
     }
     tb_allocations.is_watching = false;
+    assert_success(clblas_set_option("TUNEBLAS_DISABLE", NULL));
     assert_in_range(tb_spy.builds, 1, 24);
     assert_in_range(tb_allocations.live, 1, tb_spy.builds + 8);
     assert_success(clblas_release_context(NULL));

@@ -107,7 +107,12 @@ static void test_right_kernels_pass(void **state)
         tb_problem problem;
         tb_program *program;
         tb_config config = {.family = tb_gemm_op.families[i % tb_gemm_op.family_count]};
-        draw_program(&random, &lane->site->device, &problem, &config);
+        /* Compilers take minutes over some configs that no search would try. */
+        for (int tries = 0; tries < 10000 && config.family; tries++) {
+            draw_program(&random, &lane->site->device, &problem, &config);
+            if (config.family && tb_config_is_promising(&config, &lane->site->device, &problem))
+                break;
+        }
         if (config.family && tb_checked_program(lane->site, &config, &problem, &program) && ++refused)
             print_message("%s %s: %s\n", config.family->name, tb_config_text(&config, text),
                           clblas_last_error());

@@ -105,7 +105,8 @@ static clblas_conv images_of_size(uint64_t seed)
 
 static void open_columns(tb_routine_case *test, const tb_test_device *device, uint64_t seed)
 {
-    tb_mover_call call = {test->routine->operation, .desc.im2col = {sizeof(clblas_im2col_desc), CLBLAS_F32},
+    tb_mover_call call = {test->routine->operation,
+                          .desc.im2col = {sizeof(clblas_im2col_desc), .type = CLBLAS_F32},
                           .conv = images_of_size(seed)};
     call.desc.im2col.beta = call.operation == CLBLAS_OP_COL2IM ? 2 : 0;
     open_mover(test, device, &call, seed);
@@ -125,7 +126,7 @@ static void open_permute(tb_routine_case *test, const tb_test_device *device, ui
     tb_random random = {seed};
     size_t a = size_for(&random, seed, 44, 100, 4), b = size_for(&random, seed, 36, 100, 4);
     size_t c = size_for(&random, seed, 3, 8, 1);
-    tb_mover_call call = {CLBLAS_OP_PERMUTE,
+    tb_mover_call call = {.operation = CLBLAS_OP_PERMUTE,
                           .desc.permute = {sizeof(clblas_permute_desc), CLBLAS_F32, .rank = 3,
                                            .lengths = {a, b, c}, .x_strides = {1, a, a * b},
                                            .y_strides = {b, 1, a * b}, .alpha = {2}}};
