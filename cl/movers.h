@@ -73,14 +73,40 @@ INLINE index peel(index *flat, tb_divisor length)
     return coordinate;
 }
 
+/* base + offset. NVIDIA's compiler would add the offset to the base's own, in three instructions for one. */
+INLINE global cell *cell_at(global const cell *base, index offset)
+{
+#if PTX_ARCH && !WIDE
+    ulong address;
+    __asm__("mad.wide.u32 %0, %1, %2, %3;"
+            : "=l"(address)
+            : "r"(offset), "n"(ELEMENT_BYTES), "l"((ulong)base));
+    return (global cell *)address;
+#else
+    return (global cell *)base + offset;
+#endif
+}
+
+/* Loading 16 bits into a whole register saves merging them with the zero. */
+INLINE cell read_cell_or_zero(global const cell *from, bool is_read)
+{
+#if PTX_ARCH && ELEMENT_BYTES == 2
+    uint word;
+    __asm__("{ .reg .pred p; setp.ne.u32 p, %2, 0; mov.b32 %0, 0; @p ld.global.u16 %0, [%1]; }"
+            : "=&r"(word)
+            : "l"((ulong)from), "r"((uint)is_read));
+    return word;
+#else
+    return is_read ? *from : (cell)0;
+#endif
+}
+
 /* The run at `from`, or zeros without touching memory. Zeroing first makes it one predicated load. */
 INLINE void read_or_zero(global const cell *from, bool is_read, int length, cell *to)
 {
     RUN_OF(cell) run;
     if (length == 1) {
-        *to = 0;
-        if (is_read)
-            *to = *from;
+        *to = read_cell_or_zero(from, is_read);
         return;
     }
     run.bytes16 = 0;

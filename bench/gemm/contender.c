@@ -1,6 +1,9 @@
 #include "bench/gemm/contender.h"
 
+#include "tuning/util/util.h"
+
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 tb_venue tb_the_venue;
@@ -17,6 +20,20 @@ clblas_status tb_load_symbols(const char *library, const tb_symbol *symbols, siz
         memcpy(symbols[i].function, &address, sizeof address);
     }
     return CLBLAS_SUCCESS;
+}
+
+clblas_status tb_use_all_entries(void)
+{
+    return clblas_set_option("TUNEBLAS_DISABLE", getenv("TUNEBLAS_DISABLE"));
+}
+
+clblas_status tb_leave_out_exact_entries(void)
+{
+    const char *others = getenv("TUNEBLAS_DISABLE");
+    char *list = others && *others ? tb_format("%s,exact", others) : tb_format("exact");
+    clblas_status status = clblas_set_option("TUNEBLAS_DISABLE", list);
+    free(list);
+    return status;
 }
 
 bool tb_is_classic_gemm(const clblas_gemm_desc *desc)

@@ -55,6 +55,10 @@ typedef struct {
 
 clblas_status tb_load_symbols(const char *library, const tb_symbol *symbols, size_t count);
 
+/* Switch the built-in exact shapes on and off, and keep the rest of TUNEBLAS_DISABLE. */
+clblas_status tb_use_all_entries(void);
+clblas_status tb_leave_out_exact_entries(void);
+
 static inline bool tb_has_epilogue(const clblas_gemm_desc *desc)
 {
     return desc->bias_mode || desc->activation;

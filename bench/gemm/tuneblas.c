@@ -1,8 +1,5 @@
 /* TuneBLAS, through its public calls only. */
 #include "bench/gemm/contender.h"
-#include "tuning/util/util.h"
-
-#include <stdlib.h>
 
 static clblas_status create(size_t bytes, void *contents, void **array)
 {
@@ -56,25 +53,11 @@ static clblas_status call(const clblas_gemm_desc *desc)
     return clblas_gemm_ex(&full, tb_the_venue.queue, 0, NULL, NULL);
 }
 
-static clblas_status use_all_entries(void)
-{
-    return clblas_set_option("TUNEBLAS_DISABLE", getenv("TUNEBLAS_DISABLE"));
-}
-
-static clblas_status leave_out_exact_entries(void)
-{
-    const char *others = getenv("TUNEBLAS_DISABLE");
-    char *list = others && *others ? tb_format("%s,exact", others) : tb_format("exact");
-    clblas_status status = clblas_set_option("TUNEBLAS_DISABLE", list);
-    free(list);
-    return status;
-}
-
 const tb_contender tb_tuneblas = {"tuneblas", &tb_opencl_memory, .is_ours = true,
-                                  .take_turn = use_all_entries, .call = call};
+                                  .take_turn = tb_use_all_entries, .call = call};
 
 const tb_contender tb_tuneblas_inexact = {"tuneblas without exact entries", &tb_opencl_memory,
-                                          .is_ours = true, .take_turn = leave_out_exact_entries,
+                                          .is_ours = true, .take_turn = tb_leave_out_exact_entries,
                                           .call = call};
 
 const tb_contender tb_tuneblas_plain = {
@@ -83,6 +66,6 @@ const tb_contender tb_tuneblas_plain = {
     .is_ours = true,
     .drops_epilogue = true,
     .offers = tb_has_epilogue,
-    .take_turn = use_all_entries,
+    .take_turn = tb_use_all_entries,
     .call = call,
 };

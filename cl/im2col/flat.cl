@@ -50,7 +50,7 @@ INLINE void gather(global const cell *from, const index sources[SOURCES], cell v
 {
     UNROLL
     for (int i = 0; i < SOURCES; i++)
-        read_or_zero(from + sources[i], sources[i] != PADDING, RUN, &values[i * RUN]);
+        read_or_zero(cell_at(from, sources[i]), sources[i] != PADDING, RUN, &values[i * RUN]);
 }
 
 /* The columns' last vector may be cut short. */

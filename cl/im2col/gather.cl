@@ -19,7 +19,7 @@ INLINE void add_steps(schedule_view s, global const cell *from[UNITS], const mee
         index offset = first->offset + walk_offset(steps);
         UNROLL
         for (int u = 0; u < UNITS; u++)
-            read_or_zero(from[u] + offset, meets, VECTOR, values[t][u]);
+            read_or_zero(cell_at(from[u], offset), meets, VECTOR, values[t][u]);
         walk_on(s, steps);
     }
     UNROLL

@@ -50,7 +50,8 @@ INLINE void read_tap(operands_view o, schedule_view s, global const cell *from[U
         }
         UNROLL
         for (int u = 0; u < UNITS; u++)
-            read_or_zero(from[u] + (windows[i].offset + shift.offset), is_inside, RUN, &values[u][i * RUN]);
+            read_or_zero(cell_at(from[u], windows[i].offset + shift.offset), is_inside, RUN,
+                         &values[u][i * RUN]);
     }
 }
 
@@ -93,7 +94,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void im2col(IM2CO
             UNROLL
             for (int u = 0; u < UNITS; u++)
                 if ((t == 0 || tap + t < (index)s->taps) && (u == 0 || u < units))
-                    WRITE_RUN(global, cell, values[t][u], VECTOR, to[u] + (place + (tap + t) * tap_stride));
+                    WRITE_RUN(global, cell, values[t][u], VECTOR,
+                              cell_at(to[u], place + (tap + t) * tap_stride));
         }
     }
 }

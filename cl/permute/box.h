@@ -83,7 +83,8 @@ INLINE void read_slots(schedule_view s, global const cell *x, box b, const slot 
 {
     UNROLL
     for (int i = 0; i < count; i++)
-        read_or_zero(x + b.x + slots[i].x, READS_X && exists(s, b, slots[i]), vector, values + i * vector);
+        read_or_zero(cell_at(x + b.x, slots[i].x), READS_X && exists(s, b, slots[i]), vector,
+                     values + i * vector);
 }
 
 INLINE void write_slot(operands_view o, global cell *to, int vector, cell *values)

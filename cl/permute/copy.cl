@@ -21,6 +21,6 @@ permute(PERMUTE_PARAMETERS(tb_box_schedule))
         UNROLL
         for (int i = 0; i < SLOTS; i++)
             if (exists(s, b, slots[i]))
-                write_slot(o, y + b.y + slots[i].y, VECTOR, values + i * VECTOR);
+                write_slot(o, cell_at(y + b.y, slots[i].y), VECTOR, values + i * VECTOR);
     }
 }

@@ -41,7 +41,7 @@ INLINE void write_box(operands_view o, schedule_view s, local const cell *stage,
     UNROLL
     for (int i = 0; i < SLOTS_Y; i++)
         if (exists(s, b, slots[i]))
-            write_slot(o, y + b.y + slots[i].y, VECTOR_Y, values + i * VECTOR_Y);
+            write_slot(o, cell_at(y + b.y, slots[i].y), VECTOR_Y, values + i * VECTOR_Y);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void

@@ -11,13 +11,13 @@ static const struct tb_mover *mover_of(const tb_op *op)
     return op == &tb_permute_op ? &tb_permute_mover : &tb_im2col_mover;
 }
 
-void tb_move_pose(tb_move *move, const tb_problem *problem, bool is_awkward, double beta)
+void tb_move_pose(tb_move *move, const tb_problem *problem, tb_pose pose, double beta)
 {
     *move = (tb_move){
         .op = problem->op, .type = tb_problem_type(problem), .alpha = {1, 0}, .count = 1, .terms = 1};
     move->is_adjoint = problem->op == &tb_col2im_op;
     move->beta = move->is_adjoint ? beta : 0;
-    mover_of(problem->op)->pose(move, problem, is_awkward);
+    mover_of(problem->op)->pose(move, problem, pose);
     for (size_t a = 0; a < move->map.rank; a++)
         move->count *= move->map.lengths[a];
 }

@@ -9,6 +9,9 @@
 /* Elements before and after each tensor. A multiple of 256 bytes in every type. */
 enum { TB_MOVE_GUARD = 256 };
 
+/* The axes of im2col's map: the output's three, the channel, the group, the image, the filter's three. */
+enum { TB_MAP_CHANNEL_AXIS = 3 };
+
 /* It points into itself, and so is not to be copied. */
 typedef struct {
     const tb_op *op;
@@ -30,9 +33,11 @@ typedef struct {
     uint64_t terms; /* the most in one output element; each count / terms adjacent ones meet none twice */
 } tb_move;
 
-/* `is_awkward` adds the offsets, gaps, flipping and conjugation that the problem's programs must also handle.
- * Only col2im has a beta. */
-void tb_move_pose(tb_move *move, const tb_problem *problem, bool is_awkward, double beta);
+/* An awkward pose has the gaps, flipping and conjugation that the problem's programs must also handle. */
+typedef enum { TB_POSE_PLAIN, TB_POSE_FLIPPED, TB_POSE_AWKWARD } tb_pose;
+
+/* Only col2im has a beta. */
+void tb_move_pose(tb_move *move, const tb_problem *problem, tb_pose pose, double beta);
 
 /* What a buffer must hold for the tensor and its guards. */
 uint64_t tb_move_elements(const tb_tensor *tensor);
@@ -55,7 +60,7 @@ void tb_move_misalign(tb_problem *problem);
 
 /* Each operation's part in the above. */
 struct tb_mover {
-    void (*pose)(tb_move *move, const tb_problem *problem, bool is_awkward);
+    void (*pose)(tb_move *move, const tb_problem *problem, tb_pose pose);
     void (*shrink)(tb_problem *problem, tb_move_sample sample);
     void (*misalign)(tb_problem *problem);
 };

@@ -45,7 +45,7 @@ static clblas_status sit(const tb_exam *exam, const tb_plan *plan, sitting *s)
     memcpy(s->expected.host, s->output.host, s->output.bytes);
     tb_move_bind(move, s->input.buffer, s->output.buffer);
     if ((status = tb_move_on_host(move, s->input.host, s->expected.host)) ||
-        (status = tb_move_form(move, exam->lane->site, &call)) ||
+        (status = tb_move_form(move, exam->site, &call)) ||
         (status = tb_exam_run(exam, plan, &call.arguments, &s->output)))
         return status;
     return compare(s);
@@ -63,7 +63,8 @@ static clblas_status check_sample(const tb_exam *exam, tb_move_sample sample)
     tb_plan plan;
     tb_config_plan(exam->config, &device, &problem, &plan);
     sitting s = {.input = {0}};
-    tb_move_pose(&s.move, &problem, sample == TB_SAMPLE_SHORT, sample == TB_SAMPLE_SHORT ? 2 : 0);
+    tb_move_pose(&s.move, &problem, sample == TB_SAMPLE_SHORT ? TB_POSE_AWKWARD : TB_POSE_PLAIN,
+                 sample == TB_SAMPLE_SHORT ? 2 : 0);
     clblas_status status = sit(exam, &plan, &s);
     tb_mirror_close(&s.input);
     tb_mirror_close(&s.output);

@@ -106,8 +106,9 @@ static bool program_passes(trial *t, size_t *calls)
     tb_program_spec spec;
     print_message("test: %s\n", t->spec.options);
     assert_success(tb_programs_get(&t->lane->site->programs, &t->spec, &program));
+    tb_exam exam = {&t->lane->site->device, &t->config, &t->problem, t->lane->site, program, t->lane};
     if (tb_test_setting("TEST_SELF_CHECK", 1))
-        assert_success(tb_self_check(t->lane->site, &t->config, &t->problem, program));
+        assert_success(t->problem.op->self_check(&exam));
     for (size_t done = 0, tries = 0; done < tb_test_setting("TEST_CALLS", 40) && tries < MOST_TRIES;
          tries++) {
         if (tries > 0 && !draw_call(t, true, &spec))

@@ -7,6 +7,7 @@
 #define get_group_id(dimension) ((size_t)(uint)__nvvm_read_ptx_sreg_ctaid_x())
 #define get_num_groups(dimension) ((size_t)(uint)__nvvm_read_ptx_sreg_nctaid_x())
 #define barrier(fences) __syncthreads()
+#define mul_hi(a, b) __nvvm_mulhi_ui(a, b)
 #define upsample(high, low) ((ulong)(high) << 32 | (uint)(low))
 #define fmin __builtin_fminf
 #define fabs __builtin_fabsf

@@ -46,6 +46,11 @@ void tb_cli_problem(tb_cli *cli, tb_problem *problem)
         add(cli, (tb_flag){TB_FLAG_FIELD, field->name, i == TB_PRECISION ? "TYPE" : "N", field->meaning,
                            .target = &problem->field[i], .field = field});
     }
+    for (size_t i = 0; i < problem->op->list_count; i++) {
+        const tb_list_field *list = &problem->op->lists[i];
+        add(cli,
+            (tb_flag){TB_FLAG_LIST, list->name, "N,N,...", list->meaning, .target = problem, .list = list});
+    }
 }
 
 bool tb_parse_integer(const char *text, uint64_t *value)
@@ -102,6 +107,20 @@ clblas_status tb_parse_field(const tb_field *field, const char *text, uint64_t *
     return CLBLAS_SUCCESS;
 }
 
+clblas_status tb_parse_list(const tb_list_field *list, const char *text, tb_problem *problem)
+{
+    static const char separators[] = " \t,;xX()[]";
+    uint64_t values[TB_MAX_LIST];
+    size_t count = 0;
+    const char *at = text + strspn(text, separators);
+    for (char *end; count < TB_MAX_LIST && *at >= '0' && *at <= '9'; at = end + strspn(end, separators))
+        values[count++] = strtoull(at, &end, 10);
+    if (*at || !count)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%.60s\", not a list of 1 to %d whole numbers",
+                       list->name, text, TB_MAX_LIST);
+    return list->set(problem, values, count);
+}
+
 static void take_value(const tb_cli *cli, tb_flag *flag, const char *text)
 {
     char *end = NULL;
@@ -121,6 +140,10 @@ static void take_value(const tb_cli *cli, tb_flag *flag, const char *text)
         *(double *)flag->target = strtod(text, &end);
         if (end == text || *end || !isfinite(*(double *)flag->target))
             tb_cli_usage_error(cli, "--%s is \"%s\", not a number", flag->name, text);
+        break;
+    case TB_FLAG_LIST:
+        if (tb_parse_list(flag->list, text, flag->target))
+            tb_cli_usage_error(cli, "%s", clblas_last_error());
         break;
     case TB_FLAG_FIELD:
         if (tb_parse_field(flag->field, text, flag->target))

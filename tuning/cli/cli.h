@@ -11,13 +11,21 @@
 enum { TB_EXIT_OK = 0, TB_EXIT_FAILURE = 1, TB_EXIT_USAGE = 2 };
 enum { TB_MAX_FLAGS = 72 };
 
-typedef enum { TB_FLAG_SWITCH, TB_FLAG_TEXT, TB_FLAG_INTEGER, TB_FLAG_REAL, TB_FLAG_FIELD } tb_flag_kind;
+typedef enum {
+    TB_FLAG_SWITCH,
+    TB_FLAG_TEXT,
+    TB_FLAG_INTEGER,
+    TB_FLAG_REAL,
+    TB_FLAG_FIELD,
+    TB_FLAG_LIST
+} tb_flag_kind;
 
 typedef struct {
     tb_flag_kind kind;
     const char *name, *placeholder, *help;
     void *target;
     const tb_field *field;
+    const tb_list_field *list;
     bool given;
 } tb_flag;
 
@@ -62,5 +70,8 @@ bool tb_parse_integer(const char *text, uint64_t *value);
 
 /* Reads a field's value: a number, a type's name for the precision, or N, T or C for a transpose. */
 clblas_status tb_parse_field(const tb_field *field, const char *text, uint64_t *value);
+
+/* Reads whole numbers between spaces, commas or the letter x, perhaps in brackets, into the problem. */
+clblas_status tb_parse_list(const tb_list_field *list, const char *text, tb_problem *problem);
 
 #endif

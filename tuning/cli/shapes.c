@@ -8,7 +8,8 @@
 #include <string.h>
 
 typedef struct {
-    int field[TB_MAX_FIELDS], count, operation;
+    int field[TB_MAX_FIELDS], list[TB_MAX_FIELDS], count, operation;
+    bool lists_sizes;
 } columns;
 
 /* The column that marks the header. */
@@ -40,9 +41,12 @@ static clblas_status find_columns(const tb_table *table, const tb_problem *base,
     const tb_op *op = base->op;
     clblas_status status = find_column(table, "count", &found->count);
     found->operation = tb_table_column(table, "operation");
+    for (size_t i = 0; i < op->list_count && !status; i++)
+        status = find_column(table, op->lists[i].name, &found->list[i]);
+    found->lists_sizes = op->list_count && found->list[0] != TB_NO_COLUMN;
     for (size_t i = 0; i < op->field_count && !status; i++) {
         status = find_column(table, op->fields[i].name, &found->field[i]);
-        if (found->field[i] == TB_NO_COLUMN && is_required(base, i))
+        if (found->field[i] == TB_NO_COLUMN && is_required(base, i) && !found->lists_sizes)
             status = tb_fail(CLBLAS_BAD_FILE, "the header has no column \"%s\"", op->fields[i].name);
     }
     return status;
@@ -72,10 +76,13 @@ static clblas_status read_shape(const tb_row *row, const columns *at, tb_shape *
     clblas_status status = read_cell(&count_field, tb_row_cell(row, at->count), &count);
     for (size_t i = 0; i < op->field_count && !status; i++) {
         const char *cell = tb_row_cell(row, at->field[i]);
-        if (!*cell && is_required(&shape->problem, i))
+        if (!*cell && is_required(&shape->problem, i) && !at->lists_sizes)
             return tb_fail(CLBLAS_BAD_FILE, "%s is empty", op->fields[i].name);
         status = read_cell(&op->fields[i], cell, &shape->problem.field[i]);
     }
+    for (size_t i = 0; i < op->list_count && !status; i++)
+        if (at->list[i] != TB_NO_COLUMN)
+            status = tb_parse_list(&op->lists[i], tb_row_cell(row, at->list[i]), &shape->problem);
     shape->count = (double)count;
     shape->row = row;
     return status ? status : tb_problem_complete(&shape->problem);
@@ -86,6 +93,8 @@ clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes
     *shapes = (tb_shapes){0};
     const tb_table *table = &shapes->table;
     clblas_status status = tb_table_read(path, first_size(base->op), TB_MAX_SHAPES, &shapes->table);
+    if (status && base->op->list_count && strstr(clblas_last_error(), "no header row"))
+        status = tb_table_read(path, base->op->lists[0].name, TB_MAX_SHAPES, &shapes->table);
     if (status)
         return status;
     columns at = {0};

@@ -14,6 +14,7 @@ static const struct {
     {"explain", tb_command_explain, "print the config that a call gets, and why"},
     {"families", tb_command_families, "list the kernel families and their parameters"},
     {"merge", tb_command_merge, "combine two sets of results, racing their conflicts"},
+    {"profile", tb_command_profile, "verify and time one problem"},
     {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
     {"candidates", tb_command_candidates, "print the configs that searches make worth a survey"},
     {"pool", tb_command_pool, "print the few configs that cover a survey's shapes best"},
@@ -30,7 +31,8 @@ static void usage(FILE *stream)
     fputs("Usage: tuneblas COMMAND [FLAGS]\n\nCommands:\n", stream);
     for (size_t i = 0; i < TB_COUNT(commands); i++)
         fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nEach has its own --help. Tuning is done by tuner_xgemm.\n\n"
+    fputs("\nEach has its own --help. Tuning is done by tuner_xgemm, tuner_im2col, tuner_col2im "
+          "and\ntuner_permute.\n\n"
           "Example:\n  tuneblas explain gemm -m 4096 -n 16 -k 4096\n",
           stream);
 }

@@ -27,7 +27,8 @@ enum {
 };
 
 /* An operand's alignment class (ops/sizes.h) covers its address, its leading dimension, its batch offsets and
- * the length of its stored columns. A vector of that size therefore lies wholly inside the matrix or outside. */
+ * the length of its stored columns. A vector of that size therefore lies wholly inside the matrix or outside.
+ */
 
 extern const tb_op tb_gemm_op;
 
@@ -51,6 +52,9 @@ static inline bool tb_gemm_is_k_major(const tb_problem *problem, tb_gemm_operand
 {
     return (problem->field[TB_GEMM_TRANS_A + operand] != 0) == (operand == TB_GEMM_A);
 }
+
+/* The column-major call that poses a problem, with alpha 1, beta 0 and no operands yet. */
+void tb_gemm_describe(const tb_problem *problem, clblas_gemm_desc *desc);
 
 /* Checks a descriptor of this version's size and forms its call. With a NULL site the buffers are neither
  * needed nor checked, and only the problem and the scratch limit are of use. */

@@ -48,6 +48,29 @@ tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operan
                              tb_problem_type(problem)->bytes};
 }
 
+void tb_gemm_describe(const tb_problem *problem, clblas_gemm_desc *desc)
+{
+    const uint64_t *f = problem->field;
+    clblas_batch_mode unlisted = f[TB_GEMM_BATCH] > 1 ? CLBLAS_BATCH_STRIDED : CLBLAS_BATCH_NONE;
+    *desc = (clblas_gemm_desc){
+        .struct_size = sizeof *desc,
+        .type = f[TB_PRECISION],
+        .c_type = f[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0,
+        .layout = CLBLAS_COL_MAJOR,
+        .trans_a = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_A],
+        .trans_b = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_B],
+        .math = f[TB_GEMM_TF32] ? CLBLAS_MATH_TF32 : CLBLAS_MATH_DEFAULT,
+        .batch_mode = f[TB_GEMM_LISTED] ? CLBLAS_BATCH_LISTED : unlisted,
+        .bias_mode = f[TB_GEMM_BIAS],
+        .activation = f[TB_GEMM_ACTIVATION],
+        .m = f[TB_GEMM_M],
+        .n = f[TB_GEMM_N],
+        .k = f[TB_GEMM_K],
+        .batch = f[TB_GEMM_BATCH],
+        .alpha = {1},
+    };
+}
+
 static uint64_t tight_alignment(const tb_problem *problem, tb_gemm_operand operand)
 {
     tb_gemm_storage stored = tb_gemm_stored(problem, operand);

@@ -3,7 +3,7 @@
 #include "ops/im2col/im2col.h"
 #include "ops/sizes.h"
 
-enum { OUTPUTS = 0, CHANNEL = 3, GROUP, IMAGE, TAPS, GAP = TB_FULL_ALIGNMENT };
+enum { OUTPUTS = 0, CHANNEL = TB_MAP_CHANNEL_AXIS, GROUP, IMAGE, TAPS, GAP = TB_FULL_ALIGNMENT };
 
 static void set_axis(tb_map *map, size_t a, uint64_t length, uint64_t from, uint64_t to)
 {
@@ -37,13 +37,14 @@ static void define(const tb_geometry *g, tb_map *map)
     }
 }
 
-static void pose(tb_move *move, const tb_problem *problem, bool is_awkward)
+static void pose(tb_move *move, const tb_problem *problem, tb_pose kind)
 {
+    bool is_awkward = kind == TB_POSE_AWKWARD;
     const uint64_t *f = problem->field;
     tb_geometry g;
     tb_im2col_conv(problem, &move->conv);
     tb_geometry_of(&move->conv, &g);
-    move->conv.flip = is_awkward;
+    move->conv.flip = kind != TB_POSE_PLAIN;
     if (is_awkward)
         move->conv.image_strides[1] = g.conv.image_strides[1] + GAP;
     if (f[TB_IM2COL_GAPPED])

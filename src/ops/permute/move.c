@@ -16,8 +16,9 @@ static tb_tensor place(const char *name, const tb_move *move, uint64_t alignment
     return tensor;
 }
 
-static void pose(tb_move *move, const tb_problem *problem, bool is_awkward)
+static void pose(tb_move *move, const tb_problem *problem, tb_pose kind)
 {
+    bool is_awkward = kind == TB_POSE_AWKWARD;
     const uint64_t *f = problem->field;
     clblas_permute_desc *desc = &move->desc.permute;
     tb_permute_desc(problem, is_awkward || f[TB_PERMUTE_GAPPED] ? TB_FULL_ALIGNMENT : 0, desc);

@@ -35,8 +35,11 @@ typedef struct {
 
 tb_permutation tb_permutation_of(const tb_problem *problem);
 
+/* An alpha that the problem's scaling stands for. */
+double tb_permute_alpha(const tb_problem *problem);
+
 /* A call without buffers that poses the problem's axes: packed, or with a gap of `gap` elements after each
- * axis. Its alpha is one that the problem's scaling stands for. */
+ * axis. */
 void tb_permute_desc(const tb_problem *problem, uint64_t gap, clblas_permute_desc *desc);
 
 /* Checks a descriptor of this version's size and forms its call. With a NULL site the buffers are neither

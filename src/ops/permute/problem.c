@@ -40,14 +40,19 @@ tb_permutation tb_permutation_of(const tb_problem *problem)
     return p;
 }
 
-void tb_permute_desc(const tb_problem *problem, uint64_t gap, clblas_permute_desc *desc)
+double tb_permute_alpha(const tb_problem *problem)
 {
     static const double alphas[] = {[TB_MOVES_BITS] = 1, [TB_SCALES] = -2, [TB_WRITES_ZEROS] = 0};
+    return alphas[problem->field[TB_PERMUTE_SCALING]];
+}
+
+void tb_permute_desc(const tb_problem *problem, uint64_t gap, clblas_permute_desc *desc)
+{
     tb_permutation p = tb_permutation_of(problem);
     *desc = (clblas_permute_desc){.struct_size = sizeof *desc,
                                   .type = problem->field[TB_PRECISION],
                                   .rank = p.rank,
-                                  .alpha = {alphas[problem->field[TB_PERMUTE_SCALING]]}};
+                                  .alpha = {tb_permute_alpha(problem)}};
     uint64_t x_stride = 1, y_stride = 1;
     for (size_t a = 0; a < p.rank; a++) {
         desc->lengths[a] = p.lengths[a];
