@@ -11,7 +11,7 @@ enum {
     ALWAYS_READS_C,
     RIGHT_ONLY_ONCE,
     SPOILS_ITS_INPUT,
-    /* These four are right on a tight 32 x 32 x 32 with beta 0. */
+    /* These four are right on tight matrices of 32 rows with beta 0. */
     WHOLE_TILES_ONLY,
     EVEN_SIZES_ONLY,
     IGNORES_LD,

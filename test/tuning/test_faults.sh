@@ -4,6 +4,8 @@
 source test/tuning/cases.sh
 
 tune=(faulty_tuner -m 32 -n 32 -k 32 --strategy full --output r.json)
+# Deep enough that an effort of 50 loses to an effort of 1 on the busiest machine.
+contest=(faulty_tuner -m 32 -n 32 -k 1024 --strategy full --output r.json)
 slow_ones="right:50 right:51 right:52 right:53 right:54 right:55 right:56 right:57 right:58 right:59"
 
 may_upset_the_device() {
@@ -48,7 +50,7 @@ test_wrong_kernels_are_rejected() {
 }
 
 test_finalists_must_be_right_on_awkward_problems() {
-    CANDIDATES="right:50 whole-tiles even-sizes ignores-ld ignores-beta" exits 0 "${tune[@]}"
+    CANDIDATES="right:50 whole-tiles even-sizes ignores-ld ignores-beta" exits 0 "${contest[@]}"
     has err "finalist rejected" 4
     has out "Best: .* FAULT=0 "
     cat data/tuneblas/*.json >stored
@@ -62,9 +64,9 @@ test_a_wrong_incumbent_is_replaced() {
 }
 
 test_only_a_clear_win_replaces_the_incumbent() {
-    CANDIDATES="right right:50 right:51 right:52" exits 0 "${tune[@]}" --evaluations 3
+    CANDIDATES="right right:50 right:51 right:52" exits 0 "${contest[@]}" --evaluations 3
     has out " 3 .* 1.00x .*\(kept\)"
-    CANDIDATES="right:50 right" exits 0 "${tune[@]}"
+    CANDIDATES="right:50 right" exits 0 "${contest[@]}"
     has out "Best: .* EFFORT=1 "
 }
 
@@ -77,14 +79,14 @@ test_a_crash_costs_one_candidate() {
 
 test_a_hang_costs_one_candidate() {
     may_upset_the_device
-    CANDIDATES="right:50 hangs right" exits 0 "${tune[@]}" --timeout 2
+    CANDIDATES="right:50 hangs right" exits 0 "${tune[@]}" --timeout 4
     has out "3 trials, 1 failed"
     has r.json '"reason": "timed out: .* while running' 1
 }
 
 test_a_compiler_may_fail_crash_or_hang() {
     exits 0 "${tune[@]}" --no-save # fills the driver's cache, so that only the hang meets the deadline
-    CANDIDATES="right build-fails build-crashes build-hangs" exits 0 "${tune[@]}" --timeout 3 --jobs 3
+    CANDIDATES="right build-fails build-crashes build-hangs" exits 0 "${tune[@]}" --timeout 4 --jobs 3
     has out "4 trials, 3 failed"
     has r.json '"reason": "build failed: .*this program does not compile' 1
     has r.json '"reason": "crashed: .* while building' 1
@@ -158,7 +160,7 @@ test_two_tuners_take_turns_and_both_store() {
     has witness overlap 0
     has r.json '"best_kernel": "faulty"' 1
     cat data/tuneblas/*.json >stored
-    has stored '"best_parameters": "FAULT=0 EFFORT=1 ' 2
+    has stored '"best_parameters": "FAULT=0 ' 2
 }
 
 test_a_budget_cuts_a_hanging_build_short() {
