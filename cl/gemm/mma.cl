@@ -191,6 +191,10 @@ INLINE void multiply_feeds(feed a, feed b, const piece *p, local uchar *ring, wa
         spent = current;
         current = next;
     }
+    const accumulator zero = settled_zero();
+    UNROLL
+    for (int e = 0; e < (UNIT_FP64 ? sizeof(warp_sums) / sizeof(accumulator) : 0); e++)
+        ((accumulator *)sums)[e] += zero;
 }
 
 /* Each warp lays out as many of its columns at a time as its part of the ring holds. */

@@ -155,6 +155,19 @@ INLINE void multiply_block(layout a_layout, layout b_layout, fragment a[2][PARTS
     }
 }
 
+/* A zero that is ready only when all the warp's instructions on the unit are done, since they finish in
+ * order. ptxas can omit the wait for an fp64 result that is read after a branch, so sums are read with this
+ * added. */
+INLINE accumulator settled_zero(void)
+{
+    accumulator zeros[4] = {0};
+#if UNIT_FP64
+    const factor nothing[2 * PARTS] = {0};
+    mma(nothing, nothing, zeros);
+#endif
+    return zeros[0];
+}
+
 INLINE number sum_of(accumulator sums[PLANES][4], const int e)
 {
 #if IS_COMPLEX
