@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Multiplies two PyOpenCL arrays with clblas_gemm(), through ctypes. PYOPENCL_CTX names the device."""
+"""Multiplies two PyOpenCL arrays with clblas_gemm(), through ctypes."""
 
 # mypy: disable-error-code="import"
 import ctypes
+import os
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 
 import numpy as np
@@ -50,13 +51,15 @@ def matmul(a: cla.Array, b: cla.Array) -> cla.Array:
 
 
 def main() -> None:
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    platform = cl.get_platforms()[int(os.environ.get("CLBLAST_PLATFORM", 0))]
+    device = platform.get_devices()[int(os.environ.get("CLBLAST_DEVICE", 0))]
+    queue = cl.CommandQueue(cl.Context([device]))
     random = np.random.default_rng(0)
     a = random.standard_normal((300, 200), dtype=np.float32)
     b = random.standard_normal((200, 100), dtype=np.float32)
     c = matmul(cla.to_device(queue, a), cla.to_device(queue, b))
     np.testing.assert_allclose(c.get(), a @ b, atol=1e-3)
-    print(f"{a.shape} @ {b.shape} on {queue.device.name}: the result is correct")
+    print(f"{a.shape} @ {b.shape} on {device.name}: the result is correct")
 
 
 if __name__ == "__main__":

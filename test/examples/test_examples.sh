@@ -15,7 +15,7 @@ test_record_tune_and_run_again() {
     TUNEBLAS_DISABLE=builtin exits 0 "$tree/examples/record_and_tune.sh" 3 "$BUILD/examples/first_gemm"
     has calls.csv '^gemm,32,1024,1024,1024,.* 21$' 1
     has out 'is correct' 2
-    has out '^chosen: .*your' 1
+    has out '^chosen: the user.s store' 1
 }
 
 test_python() {
@@ -23,7 +23,7 @@ test_python() {
     for python in python3 /usr/bin/python3; do
         "$python" -c 'import pyopencl' 2>/dev/null || continue
         LD_LIBRARY_PATH=$BUILD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} TUNEBLAS_RECORD=calls.csv \
-            PYOPENCL_CTX=${CLBLAST_PLATFORM:-0}:${CLBLAST_DEVICE:-0} exits 0 "$python" "$tree/examples/gemm_from_python.py"
+            exits 0 "$python" "$tree/examples/gemm_from_python.py"
         has out 'is correct'
         has calls.csv '^gemm,32,100,300,200,' 1
         return

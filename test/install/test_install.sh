@@ -25,7 +25,7 @@ use() {
     for program in ./first_gemm cmake/first_gemm; do
         exits 0 "$program"
         has out 'is correct'
-        has out '^chosen: .*your'
+        has out '^chosen: the user.s store'
     done
     exits 0 cmake/fused_layer
 
