@@ -30,7 +30,7 @@ static void usage(FILE *stream)
 {
     fputs("Usage: tuneblas COMMAND [FLAGS]\n\nCommands:\n", stream);
     for (size_t i = 0; i < TB_COUNT(commands); i++)
-        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-11s %s\n", commands[i].name, commands[i].summary);
     fputs("\nEach has its own --help. Tuning is done by tuner_xgemm, tuner_im2col, tuner_col2im "
           "and\ntuner_permute.\n\n"
           "Example:\n  tuneblas explain gemm -m 4096 -n 16 -k 4096\n",
