@@ -4,6 +4,9 @@ FILES ?= $(filter-out database/generated/%,$(foreach kind,c cpp h cl,$(call find
 SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci tools $(CODE_FOLDERS)))
 PYTHON_FILES = $(call find,tools $(CODE_FOLDERS),*.py)
 
+# How far the analyzer follows a function. Its own default, 225000, takes five times as long.
+ANALYZER_NODES ?= 10000
+
 .PHONY: lint format check-format tidy check-scripts
 
 lint: check-format tidy check-scripts
@@ -20,7 +23,7 @@ tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(filter %.c %.cpp,$(FILES))))
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PROJECT_FLAGS),$*.c -- $(PROJECT_FLAGS)) \
-	    $(WARNINGS) -fno-caret-diagnostics
+	    $(WARNINGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 	@touch $@
 
 check-scripts:

@@ -3,7 +3,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call find,test,test_*.c))
 TEST_LIB := $(BUILD)/test/lib
 JOBS ?= 2
 
-.PHONY: test test-programs test-sanitized test-pocl7 test-intel
+.PHONY: test test-programs sanitized-programs test-sanitized test-pocl7 test-intel
 
 test-programs: all $(TEST_PROGRAMS)
 
@@ -28,11 +28,13 @@ $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/obj/libsupport.a $(TEST_LIB)/lib
 	    -lcmocka -lopenblas -lcsv $(LIBRARY_LIBS) -ldl -o $@
 
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NOT_SANITIZED := test_families test_oclgrind test/ptx test/install test/examples
 
-test-sanitized:
+sanitized-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
+
+test-sanitized: sanitized-programs
 	LSAN_OPTIONS=suppressions=$(CURDIR)/test/support/leaks.txt:print_suppressions=0 BUILD=$(BUILD)/sanitized \
 	    test/run -j $(JOBS) $(addprefix -x ,$(NOT_SANITIZED)) $(ONLY)
 
