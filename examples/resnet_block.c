@@ -6,16 +6,11 @@
  * that beta adds the shortcut. The input arrives channels first, as frameworks keep it, and is permuted.
  *
  *     cc resnet_block.c $(pkg-config --cflags --libs tuneblas) -lm */
-#ifndef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 120
-#endif
-#include <tuneblas.h>
+#include "example.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-enum { BATCH = 2, SIDE = 14, PIXELS = SIDE * SIDE, WIDE = 256, NARROW = 64, MOST_PLATFORMS = 16 };
+enum { BATCH = 2, SIDE = 14, PIXELS = SIDE * SIDE, WIDE = 256, NARROW = 64 };
 
 typedef struct {
     float *host;
@@ -27,32 +22,7 @@ typedef struct {
     tensor weights, bias;
 } layer;
 
-static cl_context context;
-static cl_command_queue queue;
-
-static void check(cl_int status, const char *what)
-{
-    if (status == CL_SUCCESS)
-        return;
-    fprintf(stderr, "%s: %s %s\n", what, clblas_status_string(status), clblas_last_error());
-    exit(EXIT_FAILURE);
-}
-
-static void open_device(void)
-{
-    cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint count = 0;
-    cl_device_id device = NULL;
-    cl_int status;
-    check(clGetPlatformIDs(MOST_PLATFORMS, platforms, &count), "finding a platform");
-    for (cl_uint i = 0; i < 2 * count && i < 2 * MOST_PLATFORMS && !device; i++)
-        clGetDeviceIDs(platforms[i % count], i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1, &device,
-                       NULL);
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    check(status, "opening a device");
-    queue = clCreateCommandQueue(context, device, 0, &status);
-    check(status, "making a queue");
-}
+static session device;
 
 /* Random in (-scale, scale). */
 static tensor make_tensor(size_t count, float scale)
@@ -64,9 +34,7 @@ static tensor make_tensor(size_t count, float scale)
         state = state * 1664525U + 1013904223U;
         t.host[i] = scale * ((float)(state >> 8) / (1 << 23) - 1);
     }
-    cl_int status;
-    t.buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(float), t.host, &status);
-    check(status, "making a tensor");
+    t.buffer = upload(device, t.host, count * sizeof(float));
     return t;
 }
 
@@ -105,7 +73,7 @@ static void convolve(const layer *l, cl_mem image, cl_mem output)
         .bias = l->bias.buffer,
         .output = output,
     };
-    check(clblas_conv_forward(&desc, queue, 0, NULL, NULL), "clblas_conv_forward");
+    check(clblas_conv_forward(&desc, device.queue, 0, NULL, NULL), "clblas_conv_forward");
 }
 
 static void expand_and_add(const layer *l, cl_mem image, cl_mem shortcut)
@@ -128,7 +96,7 @@ static void expand_and_add(const layer *l, cl_mem image, cl_mem shortcut)
         .bias = l->bias.buffer,
         .activation = CLBLAS_ACTIVATION_RELU,
     };
-    check(clblas_gemm_ex(&desc, queue, 0, NULL, NULL), "clblas_gemm_ex");
+    check(clblas_gemm_ex(&desc, device.queue, 0, NULL, NULL), "clblas_gemm_ex");
 }
 
 static void to_channels_last(cl_mem first, cl_mem last)
@@ -136,7 +104,7 @@ static void to_channels_last(cl_mem first, cl_mem last)
     const size_t lengths[] = {BATCH, WIDE, PIXELS};
     const size_t first_strides[] = {WIDE * PIXELS, PIXELS, 1}, last_strides[] = {WIDE * PIXELS, 1, WIDE};
     check(clblas_permute_scale(CLBLAS_F32, 3, lengths, 1, first, 0, first_strides, last, 0, last_strides,
-                               queue, 0, NULL, NULL),
+                               device.queue, 0, NULL, NULL),
           "clblas_permute_scale");
 }
 
@@ -161,7 +129,7 @@ int main(void)
 {
     enum { COUNT = BATCH * PIXELS * WIDE };
     static float result[COUNT];
-    open_device();
+    device = open_session();
     layer reduce = make_layer(WIDE, NARROW, 1), filter = make_layer(NARROW, NARROW, 3),
           expand = make_layer(NARROW, WIDE, 1);
     tensor x = make_tensor(COUNT, 1), y = make_tensor(COUNT, 0);
@@ -172,8 +140,7 @@ int main(void)
     convolve(&reduce, y.buffer, reduced.buffer);
     convolve(&filter, reduced.buffer, filtered.buffer);
     expand_and_add(&expand, filtered.buffer, y.buffer);
-    check(clEnqueueReadBuffer(queue, y.buffer, CL_TRUE, 0, sizeof result, result, 0, NULL, NULL),
-          "reading the result");
+    download(device, y.buffer, result, sizeof result);
 
     for (int i = 0; i < COUNT; i++)
         y.host[i] = x.host[(i / WIDE / PIXELS * WIDE + i % WIDE) * PIXELS + i / WIDE % PIXELS];
@@ -183,7 +150,8 @@ int main(void)
     int wrong = 0;
     for (int i = 0; i < COUNT; i++)
         wrong += !(fabsf(result[i] - y.host[i]) <= 1e-4F);
-    printf("%d of %d outputs differ from the host's by more than 0.0001\n", wrong, COUNT);
+    printf("The block is %s: %d of %d outputs are further than 0.0001 from the host's.\n",
+           wrong ? "WRONG" : "correct", wrong, COUNT);
 
     const tensor all[] = {x,
                           y,
@@ -199,8 +167,6 @@ int main(void)
         clReleaseMemObject(all[i].buffer);
         free(all[i].host);
     }
-    clblas_release_context(context);
-    clReleaseCommandQueue(queue);
-    clReleaseContext(context);
+    close_session(device);
     return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

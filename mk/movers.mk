@@ -5,9 +5,3 @@ $(BUILD)/bin/bench_movers: $(call objects,$(wildcard bench/movers/*.c) bench/gem
     $(BUILD)/obj/libtuning.a $(BUILD)/lib/libtuneblas.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../bench' $^ $(COMMAND_LIBS) -ldl -o $@
-
-all: $(BUILD)/examples/resnet_block
-
-$(BUILD)/examples/resnet_block: $(BUILD)/obj/examples/resnet_block.o $(BUILD)/lib/libtuneblas.so
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib' $^ -lOpenCL -lm -o $@

@@ -38,6 +38,7 @@ typedef struct {
             tb_word steps, counts[3], periods[3], hops[3];
         } gather;
         struct {
+            tb_divisor sets;
             tb_word lines, lines_per_piece, set_units;
         } rows;
     } of;

@@ -80,16 +80,24 @@ INLINE lanes load_cells(global const cell *row, long place, long step)
     return (lanes)(load_lanes(row + 2 * place).even, load_lanes(row + 2 * place + LANES).even);
 }
 
-INLINE void copy_vectors(global const cell *row, const row_shape *shape, long step, global cell *to)
+INLINE void copy_rows(global const cell *from, long from_step, long rows, row_shape shape, long step,
+                      global cell *to)
 {
-    long last = shape->cells.count - LANES;
-    store_lanes(load_cells(row, 0, step) & shape->head, to);
-    if (last <= 0)
+    long length = shape.cells.count, last = length - LANES;
+    if (last <= 0) {
+        NO_UNROLL
+        for (; rows > 0; rows--, from += from_step, to += length)
+            store_lanes(load_cells(from, 0, step) & shape.head, to);
         return;
+    }
     NO_UNROLL
-    for (long place = LANES; place < last; place += LANES)
-        store_lanes(load_cells(row, place, step), to + place);
-    store_lanes(load_cells(row, last, step) & shape->tail, to + last);
+    for (; rows > 0; rows--, from += from_step, to += length) {
+        store_lanes(load_cells(from, 0, step) & shape.head, to);
+        NO_UNROLL
+        for (long place = LANES; place < last; place += LANES)
+            store_lanes(load_cells(from, place, step), to + place);
+        store_lanes(load_cells(from, last, step) & shape.tail, to + last);
+    }
 }
 #endif
 
@@ -107,79 +115,104 @@ INLINE row_shape shape_of(operands_view o, range cells)
     return shape;
 }
 
-/* `start` is in the image, or anything if the row lies in the padding. Memory before `own_end` is ours. */
-INLINE void fill_row(global const cell *image, long start, bool is_inside, const row_shape *shape,
-                     global cell *to, global const cell *own_end)
+/* `room`: how many cells from `to` on are ours. */
+INLINE void zero_rows(long rows, long length, long room, global cell *to)
 {
-    range cells = shape->cells;
+    long i = 0, count = rows * length;
 #if HAS_LANES
-    if (own_end - to >= LANES) {
-        if (is_inside && (ulong)start < (ulong)shape->starts) {
-            if (cells.step == 1)
-                copy_vectors(image + start, shape, 1, to);
-            else
-                copy_vectors(image + start, shape, 2, to);
-            return;
-        }
-        if (!is_inside && cells.count <= 2 * LANES) {
-            store_lanes(0, to);
-            store_lanes(0, to + max(cells.count - LANES, 0L));
-            return;
-        }
-    }
+    NO_UNROLL
+    for (; i < count && i + LANES <= room; i += LANES)
+        store_lanes(0, to + i);
 #endif
-    long least = is_inside ? min(cells.least, cells.end) : 0, end = is_inside ? cells.end : 0;
-    for (long i = 0; i < least; i++)
-        to[i] = 0;
-    for (long i = least; i < end; i++)
-        to[i] = image[start + i * cells.step];
-    for (long i = end; i < cells.count; i++)
+    NO_UNROLL
+    for (; i < count; i++)
         to[i] = 0;
 }
 
-/* Returns where the next block starts. */
-INLINE global cell *fill_block(global const cell *image, long start, bool is_inside, range rows,
-                               const row_shape *shape, global cell *to, global const cell *own_end)
+INLINE void copy_cells(global const cell *image, long start, range cells, global cell *to)
 {
-    start += rows.first + shape->cells.first;
     NO_UNROLL
-    for (long row = 0; row < rows.count; row++, start += rows.step, to += shape->cells.count)
-        fill_row(image, start, is_inside && has(rows, row), shape, to, own_end);
-    return to;
+    for (long i = 0; i < cells.count; i++)
+        to[i] = has(cells, i) ? image[start + i * cells.step] : (cell)0;
+}
+
+/* Vectors would overrun only at the ends of the image and of our memory. */
+INLINE bool is_safe(row_shape shape, long start, long room)
+{
+#if HAS_LANES
+    return (ulong)start < (ulong)shape.starts && room >= LANES;
+#else
+    return false;
+#endif
+}
+
+/* `start` is an offset in the image, which may lie outside it. Memory before `own_end` is ours. */
+INLINE void fill_block(global const cell *image, long start, bool is_inside, range rows, row_shape shape,
+                       global cell *to, global const cell *own_end)
+{
+    long length = shape.cells.count, room = own_end - to, end = is_inside ? rows.end : 0,
+         row = min(rows.least, end);
+    start += rows.first + shape.cells.first;
+    zero_rows(row, length, room, to);
+    NO_UNROLL
+    while (row < end) {
+        long safe_end = is_safe(shape, start + row * rows.step, room - row * length) ? end : row;
+        while (safe_end > row &&
+               !is_safe(shape, start + (safe_end - 1) * rows.step, room - (safe_end - 1) * length))
+            safe_end--;
+        if (safe_end == row)
+            copy_cells(image, start + row * rows.step, shape.cells, to + row * length);
+#if HAS_LANES
+        else if (shape.cells.step == 1)
+            copy_rows(image + start + row * rows.step, rows.step, safe_end - row, shape, 1,
+                      to + row * length);
+        else
+            copy_rows(image + start + row * rows.step, rows.step, safe_end - row, shape, 2,
+                      to + row * length);
+#endif
+        row = max(safe_end, row + 1);
+    }
+    zero_rows(rows.count - end, length, room - end * length, to + end * length);
 }
 
 #define ONE_LAYER ((range){1, 0, 1, 0, 0})
 
 #if CHANNELS_LAST
-/* A line is one row of output positions in one unit. */
+/* A line is one row of output positions in one unit. Away from its ends all windows have one shape. */
 INLINE void fill_line(operands_view o, schedule_view s, global const cell *image, global cell *columns,
                       index line, index end)
 {
     index row = peel(&line, s->axes[1].output), layer = VOLUME ? peel(&line, s->axes[0].output) : 0;
     unit_start unit = locate_unit(o, s, line);
-    long channels = s->channels.value, width = s->axes[2].output.value, length = s->taps * channels;
+    long channels = s->channels.value, width = s->axes[2].output.value, length = s->taps * channels,
+         ld = o->columns_ld;
     range layers = VOLUME ? taps_at(o, s, 0, layer) : ONE_LAYER, rows = taps_at(o, s, 1, row);
     bool is_joined = o->image_channel == 1 && tap_step(o, s, 2) == 1 && o->image_strides[2] == channels;
-    global cell *first =
-        columns + unit.columns + (layer * s->axes[1].output.value + row) * width * o->columns_ld;
+    global cell *first = columns + unit.columns + (layer * s->axes[1].output.value + row) * width * ld;
+    range shaped = {0};
+    row_shape shape = shape_of(o, (range){channels, 0, channels, 0, o->image_channel});
     for (long x = 0; x < width; x++) {
         range taps = taps_at(o, s, 2, x);
-        range joined = {taps.count * channels, taps.least * channels, taps.end * channels, taps.first, 1};
-        row_shape shape =
-            shape_of(o, is_joined ? joined : (range){channels, 0, channels, 0, o->image_channel});
-        global cell *to = first + x * o->columns_ld;
-        global const cell *own_end = o->columns_ld == length ? first + width * length : to + length;
+        if (is_joined && (x == 0 || taps.least != shaped.least || taps.end != shaped.end))
+            shape =
+                shape_of(o, (range){taps.count * channels, taps.least * channels, taps.end * channels, 0, 1});
+        shaped = taps;
+        global cell *to = first + x * ld;
+        global const cell *own_end = ld == length ? first + width * length : to + length;
         for (long z = 0; z < layers.count; z++)
             for (long y = 0; y < (is_joined ? 1 : rows.count); y++) {
                 long start = unit.image - o->image_offset + layers.first + z * layers.step;
-                start += is_joined ? 0 : rows.first + y * rows.step;
-                to = fill_block(image + o->image_offset, start, has(layers, z) && (is_joined || has(rows, y)),
-                                is_joined ? rows : taps, &shape, to, own_end);
+                start += is_joined ? taps.first : rows.first + y * rows.step;
+                range block = is_joined ? rows : taps;
+                fill_block(image + o->image_offset, start, has(layers, z) && (is_joined || has(rows, y)),
+                           block, shape, to, own_end);
+                to += block.count * shape.cells.count;
             }
     }
 }
 #else
-/* A line is one tap of a set of units: enough small planes to pay for working out the tap's ranges. */
+/* A line is one tap of a set of one group's channels: enough small planes to pay for working out its ranges.
+ */
 INLINE void fill_line(operands_view o, schedule_view s, global const cell *image, global cell *columns,
                       index line, index end)
 {
@@ -187,18 +220,19 @@ INLINE void fill_line(operands_view o, schedule_view s, global const cell *image
     FOR_EACH_AXIS (a) {
         at[a] = peel(&set, s->axes[a].filter);
     }
-    index tap = line - set * (index)s->taps, first_unit = set * (index)s->of.rows.set_units;
+    index tap = line - set * (index)s->taps, channel = peel(&set, s->of.rows.sets) * s->of.rows.set_units;
     range layers = VOLUME ? outputs_at(o, s, 0, at[0]) : ONE_LAYER, rows = outputs_at(o, s, 1, at[1]);
     row_shape shape = shape_of(o, outputs_at(o, s, 2, at[2]));
-    ulong own_lines = o->columns_ld == s->pixels ? min(end - line, (index)s->taps - tap) : 1;
-    for (index u = first_unit; u < min(first_unit + s->of.rows.set_units, s->units); u++) {
-        unit_start unit = locate_unit(o, s, u);
-        global cell *to = columns + unit.columns + tap * o->columns_ld;
-        global const cell *own_end = to + own_lines * s->pixels;
+    long own = s->pixels * (o->columns_ld == s->pixels ? min(end - line, (index)s->taps - tap) : 1);
+    unit_start unit = locate_unit(o, s, set * s->channels.value + channel);
+    global cell *to = columns + unit.columns + tap * o->columns_ld;
+    long start = unit.image - o->image_offset + layers.first;
+    for (long left = min(s->of.rows.set_units, s->channels.value - channel); left > 0; left--) {
         for (long z = 0; z < layers.count; z++)
-            to = fill_block(image + o->image_offset,
-                            unit.image - o->image_offset + layers.first + z * layers.step, has(layers, z),
-                            rows, &shape, to, own_end);
+            fill_block(image + o->image_offset, start + z * layers.step, has(layers, z), rows, shape,
+                       to + z * rows.count * shape.cells.count, to + own);
+        start += o->image_channel;
+        to += s->taps * o->columns_ld;
     }
 }
 #endif

@@ -41,13 +41,20 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            (unsigned)v[VECTOR_BYTES] >= tb_problem_type(problem)->bytes;
 }
 
+/* Neighbouring work-items of the taps family write far apart where lines are short, and this family needs
+ * several units to repay finding its sources. Shorter vectors keep a strided gather on fewer cache lines. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    v[GROUP_SIZE] = tb_group_size_near(device, 256);
-    v[VECTOR_BYTES] = tb_problem_type(problem)->bytes == 2 ? 8 : 16;
-    v[UNITS] = 2;
-    v[TURNS] = 16;
-    return problem->field[TB_IM2COL_ALIGN] < 16;
+    const uint64_t *f = problem->field;
+    uint64_t bytes = tb_problem_type(problem)->bytes, units = tb_im2col_schedule_of(problem).units;
+    bool is_last = f[TB_IM2COL_CHANNELS_LAST], is_strided = !is_last && f[TB_IM2COL_STRIDE + 2] > 1;
+    v[GROUP_SIZE] = tb_group_size_near(device, bytes == 2 ? 128 : 256);
+    v[VECTOR_BYTES] = units >= 4 && (bytes == 2 || is_strided) ? 8 : 16;
+    v[UNITS] = units >= 4 ? 4 : 1;
+    v[TURNS] = bytes == 2 ? 8 : 4;
+    if (is_last)
+        return f[TB_IM2COL_ALIGN] < 16 || f[TB_IM2COL_CHANNELS] * bytes < 64;
+    return f[TB_IM2COL_ALIGN] < 8 || (bytes > 2 && units >= 16);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)

@@ -34,8 +34,11 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     v[GROUP_SIZE] = tb_group_size_near(device, 128);
-    v[UNITS] = problem->field[TB_IM2COL_ALIGN] == 16 ? 1 : 4;
-    v[TAPS] = 3;
+    int wish = problem->field[TB_IM2COL_ALIGN] == 16                                              ? 2
+               : tb_problem_type(problem)->bytes == 2 && !problem->field[TB_IM2COL_CHANNELS_LAST] ? 8
+                                                                                                  : 4;
+    v[UNITS] = tb_im2col_schedule_of(problem).units >= (uint64_t)wish ? wish : 1;
+    v[TAPS] = v[UNITS] == 8 || v[UNITS] == 1 ? 3 : 4;
     return true;
 }
 

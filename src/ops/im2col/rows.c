@@ -1,4 +1,5 @@
 /* The rows family (cl/im2col/rows.cl): im2col on CPUs. */
+#include "ops/divisor.h"
 #include "ops/im2col/im2col.h"
 #include "ops/mover.h"
 
@@ -35,9 +36,10 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
 {
     tb_im2col_schedule s = tb_im2col_schedule_of(problem);
     s.of.rows.set_units = tb_ceil_div(v[SET_BYTES] / tb_problem_type(problem)->bytes, s.taps * s.pixels);
+    s.of.rows.sets = tb_divisor_of(tb_ceil_div(s.channels.value, s.of.rows.set_units));
     s.of.rows.lines = problem->field[TB_IM2COL_CHANNELS_LAST]
                           ? s.units * (s.pixels / s.axes[2].output.value)
-                          : tb_ceil_div(s.units, s.of.rows.set_units) * s.taps;
+                          : s.units / s.channels.value * s.of.rows.sets.value * s.taps;
     s.of.rows.lines_per_piece = tb_ceil_div(s.of.rows.lines, tb_piece_count(device, problem, v[PIECES]));
     TB_PLAN_MOVE(made, s, tb_ceil_div(s.of.rows.lines, s.of.rows.lines_per_piece), 1);
 }

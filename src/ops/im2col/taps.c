@@ -35,13 +35,17 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            (is_last || v[CHUNK_BYTES] == 512);
 }
 
+/* With channels first, 16-bit elements are so many that several planes must share each check of the padding.
+ */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST];
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST],
+         is_narrow = !is_last && tb_problem_type(problem)->bytes == 2;
+    uint64_t units = tb_im2col_schedule_of(problem).units;
     v[GROUP_SIZE] = tb_group_size_near(device, 256);
-    v[VECTOR_BYTES] = is_last ? 16 : 8;
-    v[UNITS] = is_last ? 1 : 4;
-    v[TAPS] = is_last ? 3 : 1;
+    v[UNITS] = is_narrow && units >= 16 ? 4 : is_last && units >= 8 ? 2 : 1;
+    v[VECTOR_BYTES] = v[UNITS] == 4 ? 8 : 16;
+    v[TAPS] = is_narrow ? 1 : 3;
     v[CHUNK_BYTES] = 512;
     return true;
 }

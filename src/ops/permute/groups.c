@@ -17,7 +17,7 @@ static const tb_param params[] = {
 };
 
 /* MOST_SLOTS is the kernels'. The stage has an eighth more than the box, and its places must fit a tag. */
-enum { MOST_SLOTS = 16, MOST_CAPACITY = 8192, RUN_COST_BYTES = 32, LEAST_ITEMS = 4096 };
+enum { MOST_SLOTS = 16, MOST_CAPACITY = 8192, RUN_COST_BYTES = 32, LEAST_ITEMS = 2048 };
 
 static tb_box_wishes wishes_of(const tb_problem *problem, const int *v, bool is_staged)
 {
@@ -148,23 +148,29 @@ static bool transpose_serves(const tb_device *device, const tb_problem *problem)
     return problem->field[TB_PERMUTE_RANK] > 1 && problem->field[TB_PERMUTE_SCALING] != TB_WRITES_ZEROS;
 }
 
-/* A shared fastest axis of a few bytes leaves the copy's reads as scattered as a transposition's. */
+static bool is_aligned(const tb_problem *problem)
+{
+    return tb_min(problem->field[TB_PERMUTE_ALIGN_X], problem->field[TB_PERMUTE_ALIGN_Y]) ==
+           TB_FULL_ALIGNMENT;
+}
+
+/* Short vectors mean more slots, and so more registers, for the same bytes. A shared fastest axis of one or
+ * two vectors leaves the copy's reads as scattered as a transposition's. */
 static bool transpose_suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    v[GROUP_SIZE] = tb_group_size_near(device, 256);
-    v[ITEM_BYTES] = 64;
-    while (v[ITEM_BYTES] > 16 && transpose_objection(device, problem, v))
-        v[ITEM_BYTES] /= 2;
-    return problem->field[TB_PERMUTE_TRANSPOSES] ||
-           (problem->field[TB_PERMUTE_SIZE] * tb_problem_type(problem)->bytes < 32 &&
-            problem->field[TB_PERMUTE_ORDER] != 12);
+    const uint64_t *f = problem->field;
+    v[GROUP_SIZE] = tb_group_size_near(device, is_aligned(problem) ? 128 : 256);
+    v[ITEM_BYTES] = is_aligned(problem) ? 64 : 32;
+    v[LONGER_RUNS] = is_aligned(problem) ? 2 : 1;
+    return f[TB_PERMUTE_TRANSPOSES] ||
+           (f[TB_PERMUTE_SIZE] * tb_problem_type(problem)->bytes <= 16 && f[TB_PERMUTE_ALIGN_X] >= 8);
 }
 
 static bool copy_suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    (void)problem;
-    v[GROUP_SIZE] = tb_group_size_near(device, 256);
-    v[ITEM_BYTES] = 64;
+    v[GROUP_SIZE] = tb_group_size_near(device, is_aligned(problem) ? 256 : 128);
+    v[ITEM_BYTES] = is_aligned(problem) ? 32 : 64;
+    v[LONGER_RUNS] = problem->field[TB_PERMUTE_RANK] > 1;
     return true;
 }
 
