@@ -2,6 +2,105 @@
 #include "select/builtin.h"
 
 static const char *const configs_0[] = {
+    "gather GROUP_SIZE=256 UNITS=4 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=8 TAPS=3",
+    "gather GROUP_SIZE=128 UNITS=4 TAPS=3",
+    "gather GROUP_SIZE=256 UNITS=8 TAPS=1",
+    "gather GROUP_SIZE=256 UNITS=16 TAPS=1",
+    NULL};
+static const char *const fields_0[] = {"precision", "n", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "align", NULL};
+static const uint64_t rows_0[] = {
+16,32,3,224,224,7,7,3,3,2,2,1,112,112,2, 3, 0,1,2,
+16,32,64,56,56,3,3,1,1,1,1,1,56,56,2, 3, 0,1,2,
+16,32,128,28,28,3,3,1,1,1,1,1,28,28,2, 3, 0,2,1,
+16,32,128,56,56,3,3,1,1,2,2,1,28,28,2, 3, 1,0,2,
+16,32,256,14,14,3,3,1,1,1,1,1,14,14,2, 3, 1,2,0,
+16,32,256,28,28,3,3,1,1,2,2,1,14,14,2, 3, 1,0,2,
+16,32,512,7,7,3,3,1,1,1,1,1,7,7,2, 3, 1,2,3,
+16,32,512,14,14,3,3,1,1,2,2,1,7,7,2, 3, 3,4,1,
+};
+static const tb_builtin_table table_0 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "col2im",
+    .configs = configs_0, .fields = fields_0, .rows = rows_0, .row_count = 8,
+};
+
+static const char *const configs_1[] = {
+    "gather GROUP_SIZE=256 UNITS=4 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=2 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=4 TAPS=3",
+    "gather GROUP_SIZE=128 UNITS=1 TAPS=3",
+    "gather GROUP_SIZE=256 UNITS=8 TAPS=1",
+    "gather GROUP_SIZE=256 UNITS=1 TAPS=9",
+    NULL};
+static const char *const fields_1[] = {"precision", "n", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "channels_last", "align", NULL};
+static const uint64_t rows_1[] = {
+16,32,3,224,224,7,7,3,3,2,2,1,112,112,1,2, 3, 0,1,2,
+16,32,64,56,56,3,3,1,1,1,1,1,56,56,1,16, 3, 3,2,1,
+16,32,128,28,28,3,3,1,1,1,1,1,28,28,1,16, 3, 3,1,2,
+16,32,128,56,56,3,3,1,1,2,2,1,28,28,1,16, 3, 1,2,3,
+16,32,256,14,14,3,3,1,1,1,1,1,14,14,1,16, 3, 2,1,4,
+16,32,256,28,28,3,3,1,1,2,2,1,14,14,1,16, 3, 1,2,4,
+16,32,512,7,7,3,3,1,1,1,1,1,7,7,1,16, 3, 5,3,2,
+16,32,512,14,14,3,3,1,1,2,2,1,7,7,1,16, 3, 1,4,2,
+};
+static const tb_builtin_table table_1 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "col2im",
+    .configs = configs_1, .fields = fields_1, .rows = rows_1, .row_count = 8,
+};
+
+static const char *const configs_2[] = {
+    "gather GROUP_SIZE=128 UNITS=2 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=4 TAPS=3",
+    "gather GROUP_SIZE=128 UNITS=8 TAPS=3",
+    "gather GROUP_SIZE=256 UNITS=1 TAPS=9",
+    "gather GROUP_SIZE=256 UNITS=4 TAPS=4",
+    "gather GROUP_SIZE=256 UNITS=8 TAPS=1",
+    "gather GROUP_SIZE=256 UNITS=16 TAPS=1",
+    NULL};
+static const char *const fields_2[] = {"precision", "n", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "align", NULL};
+static const uint64_t rows_2[] = {
+32,32,3,224,224,7,7,3,3,2,2,1,112,112,4, 3, 0,1,2,
+32,32,64,56,56,3,3,1,1,1,1,1,56,56,4, 3, 0,1,2,
+32,32,128,28,28,3,3,1,1,1,1,1,28,28,4, 3, 1,0,3,
+32,32,128,56,56,3,3,1,1,2,2,1,28,28,4, 3, 4,1,2,
+32,32,256,14,14,3,3,1,1,1,1,1,14,14,4, 3, 3,1,0,
+32,32,256,28,28,3,3,1,1,2,2,1,14,14,4, 3, 4,1,5,
+32,32,512,7,7,3,3,1,1,1,1,1,7,7,4, 3, 2,5,6,
+32,32,512,14,14,3,3,1,1,2,2,1,7,7,4, 3, 4,1,5,
+};
+static const tb_builtin_table table_2 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "col2im",
+    .configs = configs_2, .fields = fields_2, .rows = rows_2, .row_count = 8,
+};
+
+static const char *const configs_3[] = {
+    "gather GROUP_SIZE=256 UNITS=1 TAPS=9",
+    "gather GROUP_SIZE=128 UNITS=2 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=1 TAPS=3",
+    "gather GROUP_SIZE=256 UNITS=4 TAPS=4",
+    "gather GROUP_SIZE=128 UNITS=4 TAPS=3",
+    NULL};
+static const char *const fields_3[] = {"precision", "n", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "channels_last", "align", NULL};
+static const uint64_t rows_3[] = {
+32,32,3,224,224,7,7,3,3,2,2,1,112,112,1,4, 3, 0,1,2,
+32,32,64,56,56,3,3,1,1,1,1,1,56,56,1,16, 3, 0,2,1,
+32,32,128,28,28,3,3,1,1,1,1,1,28,28,1,16, 3, 0,2,1,
+32,32,128,56,56,3,3,1,1,2,2,1,28,28,1,16, 3, 1,3,2,
+32,32,256,14,14,3,3,1,1,1,1,1,14,14,1,16, 3, 0,2,1,
+32,32,256,28,28,3,3,1,1,2,2,1,14,14,1,16, 3, 1,2,4,
+32,32,512,7,7,3,3,1,1,1,1,1,7,7,1,16, 3, 0,2,4,
+32,32,512,14,14,3,3,1,1,2,2,1,7,7,1,16, 3, 1,4,3,
+};
+static const tb_builtin_table table_3 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "col2im",
+    .configs = configs_3, .fields = fields_3, .rows = rows_3, .row_count = 8,
+};
+
+static const char *const configs_4[] = {
     "mma TILE_M=64 TILE_N=64 TILE_K=64 WARP_M=32 WARP_N=32 MMA_K=16 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=0 SPLIT_COST=16 FUSED=0",
     "hopper TILE_M=128 WARPGROUPS=2 STAGES=6 SHELVES=2 BAND=4 SPLIT=1 SPLIT_COST=1024 FUSED=1",
     "mma TILE_M=64 TILE_N=16 TILE_K=128 WARP_M=16 WARP_N=16 MMA_K=16 STAGES=3 AHEAD=1 REPACK=0 BAND=8 SPLIT=2 SPLIT_COST=512 FUSED=1",
@@ -40,8 +139,8 @@ static const char *const configs_0[] = {
     "hopper TILE_M=128 WARPGROUPS=1 STAGES=4 SHELVES=2 BAND=1 SPLIT=0 SPLIT_COST=16 FUSED=0",
     "mma TILE_M=256 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=64 MMA_K=16 STAGES=3 AHEAD=1 REPACK=0 BAND=16 SPLIT=1 SPLIT_COST=1024 FUSED=1",
     NULL};
-static const char *const fields_0[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
-static const uint64_t rows_0[] = {
+static const char *const fields_4[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
+static const uint64_t rows_4[] = {
 16,3,96,1648,8,1,0,16,16,2, 1, 23,
 16,3,192,49152,1,0,0,2,16,2, 5, 19,14,6,23,25,
 16,3,448,1152,200,1,0,16,16,2, 1, 19,
@@ -769,7 +868,7 @@ static const uint64_t rows_0[] = {
 16,128256,512,4096,1,1,0,16,16,16, 3, 4,1,33,
 16,194197,32,128,1,1,0,16,16,2, 1, 17,
 };
-static const tb_builtin_member pool_0[] = {
+static const tb_builtin_member pool_4[] = {
     {0, 1, {0.004142683, 0.00620460557, 0.00139067054, 0, 0, 0.000152880675, 0, 7.14979687e-05, 7.07298595e-11, 0, 0, 4.36194641e-05}},
     {1, 1, {0.00481960364, 0.00654173223, 3.21854509e-06, 0.000184387522, 0.00056345039, 8.56618101e-07, 0, 0.000140706106, 1.52067026e-10, 4.99400021e-10, 0.00020917863, 0.000474941713}},
     {2, 1, {0.00470532291, 0.00599058811, 0.000773073174, 4.73858709e-05, 0, 0, 0, 0.000196551729, 1.23027019e-10, 0, 0, 4.44155885e-05}},
@@ -808,7 +907,7 @@ static const tb_builtin_member pool_0[] = {
     {35, 1, {0.00438736379, 0.0071765366, 5.09113233e-05, 0, 0.00054247363, 0.000113739843, 0, 0.000218088331, 1.45450582e-10, 3.9147216e-10, 0, 0.000718320312}},
     {36, 1, {0.00173843198, 0, 0.00407972466, 0.000991101842, 0, 0, 0, 8.85469854e-05, 6.66800365e-11, 2.79965662e-10, 0.00101976993, 0.000152915483}},
 };
-static const char *const features_0[] = {
+static const char *const features_4[] = {
     "flops",
     "bytes",
     "intensity",
@@ -871,7 +970,7 @@ static const char *const features_0[] = {
     "param:LANES_LONG",
     "param:LANES_K",
     NULL};
-static const int16_t forest_0[] = {
+static const int16_t forest_4[] = {
 21,8226,3,11624,17,8448,2,21124,43,10520,2,20050,2,21605,2,19986,25,11200,2,19455,11,7236,21,8277,30,9216,
 38,0,21,8622,30,9216,30,9984,0,-40,0,445,0,109,0,-124,0,-4,0,429,4,11332,53,0,5,7371,18,20218,3,12457,
 0,-95,0,59,0,-313,43,10032,21,8213,0,415,7,9280,0,5,0,-76,30,9216,2,18652,0,131,0,591,10,10230,5,7212,
@@ -1721,14 +1820,14 @@ static const int16_t forest_0[] = {
 0,8,4,12335,49,8448,21,8403,22,23699,0,81,53,8832,21,8440,0,8,0,-112,9,10952,10,9713,9,11756,37,10288,
 22,23175,54,9152,0,242,0,-38,0,2,0,-80,0,-41,0,99,0,-6,0,17,0,-27,0,-131,0,-2,0,-82,0,9,0,65,0,0,0,32,
 0,0,0,-39,0,24,0,-27,0,-1,0,165,0,8,0,-33,0,4,0,135,0};
-static const tb_builtin_table table_0 = {
+static const tb_builtin_table table_4 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .standing = TB_STANDING_CURRENT, .operation = "gemm",
-    .configs = configs_0, .fields = fields_0, .rows = rows_0, .row_count = 726,
-    .pool = pool_0, .pool_count = 37, .features = features_0, .forest = forest_0, .node_count = 12780,
+    .configs = configs_4, .fields = fields_4, .rows = rows_4, .row_count = 726,
+    .pool = pool_4, .pool_count = 37, .features = features_4, .forest = forest_4, .node_count = 12780,
 };
 
-static const char *const configs_1[] = {
+static const char *const configs_5[] = {
     "mma TILE_M=32 TILE_N=32 TILE_K=32 WARP_M=16 WARP_N=16 MMA_K=8 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=0 SPLIT_COST=16 FUSED=0",
     "mma TILE_M=64 TILE_N=32 TILE_K=32 WARP_M=32 WARP_N=16 MMA_K=8 STAGES=3 AHEAD=1 REPACK=0 BAND=4 SPLIT=2 SPLIT_COST=32 FUSED=1",
     "mma TILE_M=64 TILE_N=16 TILE_K=32 WARP_M=16 WARP_N=16 MMA_K=8 STAGES=4 AHEAD=1 REPACK=0 BAND=4 SPLIT=2 SPLIT_COST=32 FUSED=1",
@@ -1760,8 +1859,8 @@ static const char *const configs_1[] = {
     "mma TILE_M=96 TILE_N=64 TILE_K=16 WARP_M=48 WARP_N=32 MMA_K=4 STAGES=4 AHEAD=1 REPACK=0 BAND=4 SPLIT=2 SPLIT_COST=32 FUSED=1",
     "portable TILE_M=32 TILE_N=32 TILE_K=16 ITEM_M=2 ITEM_N=4 VECTOR_M=2 VECTOR_N=4 VECTOR_LOAD=4 BUFFERS=2 WARP_N=4 SWEEP=0 BAND=8 SPLIT=4 SPLIT_COST=64 FUSED=1",
     NULL};
-static const char *const fields_1[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
-static const uint64_t rows_1[] = {
+static const char *const fields_5[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
+static const uint64_t rows_5[] = {
 32,2,2048,256,1,1,0,16,16,8, 1, 12,
 32,8,5,176,16,0,0,16,16,16, 1, 14,
 32,8,768,1024,1,1,1,16,16,16, 3, 4,27,0,
@@ -2374,7 +2473,7 @@ static const uint64_t rows_1[] = {
 32,128256,1,4096,1,1,0,16,16,16, 2, 5,16,
 32,128256,16,4096,1,1,0,16,16,16, 4, 14,2,23,13,
 };
-static const tb_builtin_member pool_1[] = {
+static const tb_builtin_member pool_5[] = {
     {0, 1, {0.00411234051, 0.0020739194, 0.00059493148, 6.20326246e-05, 5.01242866e-05, 0.000135024035, 0, 3.57798162e-05, 3.62180216e-11, 1.64901648e-09, 0, 7.99127447e-05}},
     {1, 1, {0.00421759579, 0.006239207, 0.00101078174, 3.86821448e-05, 0, 0.000165835765, 0, 0.000126173254, 6.61427788e-11, 5.54699064e-11, 0.000182549891, 8.39439017e-05}},
     {2, 1, {0.00463063503, 0.00784222689, 0.000690421148, 0, 0, 4.66731508e-05, 0, 0.000149831714, 1.24258381e-10, 0, 2.48230535e-05, 5.4771157e-05}},
@@ -2406,7 +2505,7 @@ static const tb_builtin_member pool_1[] = {
     {28, 1, {0.00409366377, 0.00259431847, 8.23722294e-05, 8.29817e-05, 0.000705680752, 0.00032603406, 0, 8.44035021e-05, 7.04154313e-12, 2.19089358e-10, 0.000236182779, 0.000193291809}},
     {29, 1, {0.00377176236, 0, 0.00103013625, 7.15640199e-05, 0, 0.000138854404, 0, 2.24732794e-05, 9.67876213e-12, 0, 0, 0.000112409049}},
 };
-static const char *const features_1[] = {
+static const char *const features_5[] = {
     "flops",
     "bytes",
     "intensity",
@@ -2474,7 +2573,7 @@ static const char *const features_1[] = {
     "param:BUFFERS",
     "param:SWEEP",
     NULL};
-static const int16_t forest_1[] = {
+static const int16_t forest_5[] = {
 22,24272,5,6394,22,24330,40,10896,8,7499,0,242,0,399,22,23951,24,13048,40,10520,4,12582,13,7183,40,10520,
 0,-201,0,134,22,24128,5,7425,50,12035,41,10520,40,10520,4,12260,22,24145,0,-237,22,23174,16,21969,2,21196,
 22,23951,20,5743,0,-91,48,9568,16,16467,0,44,0,-191,16,15957,40,10520,0,-138,0,59,24,10320,4,9088,0,244,
@@ -3307,14 +3406,14 @@ static const int16_t forest_1[] = {
 1,24737,4,10656,50,10520,0,-49,0,43,0,7,23,13460,0,-24,0,52,0,114,0,15,9,11308,1,24840,4,10208,23,12888,
 22,24106,40,0,0,-59,0,11,0,1,16,16065,21,8223,0,-2,21,8211,21,8207,0,3,9,9088,4,11768,0,-58,19,4457,
 16,16938,0,134,0,7,0,3,0,-50,0,35,0,2,0,-67,0,-5,0,47,0,7,0,-23,0,20,0,-11,0,105,0,-13,0,2,0};
-static const tb_builtin_table table_1 = {
+static const tb_builtin_table table_5 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .standing = TB_STANDING_CURRENT, .operation = "gemm",
-    .configs = configs_1, .fields = fields_1, .rows = rows_1, .row_count = 611,
-    .pool = pool_1, .pool_count = 30, .features = features_1, .forest = forest_1, .node_count = 12780,
+    .configs = configs_5, .fields = fields_5, .rows = rows_5, .row_count = 611,
+    .pool = pool_5, .pool_count = 30, .features = features_5, .forest = forest_5, .node_count = 12780,
 };
 
-static const char *const configs_2[] = {
+static const char *const configs_6[] = {
     "mma TILE_M=64 TILE_N=64 TILE_K=16 WARP_M=32 WARP_N=16 MMA_K=4 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=1 SPLIT_COST=256 FUSED=1",
     "mma TILE_M=32 TILE_N=32 TILE_K=32 WARP_M=16 WARP_N=16 MMA_K=8 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=2 SPLIT_COST=256 FUSED=1",
     "mma TILE_M=128 TILE_N=64 TILE_K=16 WARP_M=32 WARP_N=32 MMA_K=4 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=1 SPLIT_COST=256 FUSED=1",
@@ -3342,8 +3441,8 @@ static const char *const configs_2[] = {
     "mma TILE_M=32 TILE_N=64 TILE_K=16 WARP_M=16 WARP_N=32 MMA_K=4 STAGES=6 AHEAD=1 REPACK=0 BAND=4 SPLIT=2 SPLIT_COST=64 FUSED=1",
     "mma TILE_M=128 TILE_N=128 TILE_K=16 WARP_M=64 WARP_N=32 MMA_K=8 STAGES=4 AHEAD=1 REPACK=0 BAND=8 SPLIT=1 SPLIT_COST=256 FUSED=1",
     NULL};
-static const char *const fields_2[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
-static const uint64_t rows_2[] = {
+static const char *const fields_6[] = {"precision", "m", "n", "k", "batch", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
+static const uint64_t rows_6[] = {
 64,2,64,304,3,0,0,16,16,16, 1, 1,
 64,2,384,611,1,0,0,16,8,16, 2, 19,4,
 64,2,480,2048,1,1,1,16,16,16, 1, 6,
@@ -3729,7 +3828,7 @@ static const uint64_t rows_2[] = {
 64,97610,88,112,1,1,1,16,16,16, 1, 17,
 64,128256,16,4096,1,1,0,16,16,16, 3, 10,16,8,
 };
-static const tb_builtin_member pool_2[] = {
+static const tb_builtin_member pool_6[] = {
     {0, 1, {0.00270012021, 0.00504682027, 0.00160318939, 9.63121329e-06, 0.000351661525, 0.000205230841, 0, 0.000102862483, 6.00320141e-11, 0, 0.000797910558, 0.000135581562}},
     {1, 1, {0.00404363545, 0.00692925556, 0.000651230279, 0, 0, 6.71782982e-05, 0, 0.000195886823, 6.80835943e-11, 0, 0, 5.28736564e-05}},
     {2, 1, {0.00184032577, 0, 0.00025548265, 0, 0.00261728582, 0.000486145727, 0.000156758499, 0.000114257666, 5.15334164e-11, 1.56043595e-10, 0.00152443955, 0.000138907242}},
@@ -3757,7 +3856,7 @@ static const tb_builtin_member pool_2[] = {
     {24, 1, {0.00354121276, 0.00790882949, 0.00161622511, 0, 0, 0.000117598989, 0, 8.30666395e-05, 0, 4.29567042e-11, 0.000186994293, 7.25734208e-05}},
     {25, 1, {0.000376982527, 0, 0.00555657549, 0.00105257332, 0, 0, 0.000899987121, 0.000142554738, 0, 1.86977905e-10, 0.00276862853, 0.000184055694}},
 };
-static const char *const features_2[] = {
+static const char *const features_6[] = {
     "flops",
     "bytes",
     "intensity",
@@ -3810,7 +3909,7 @@ static const char *const features_2[] = {
     "param:SPLIT_COST",
     "param:FUSED",
     NULL};
-static const int16_t forest_2[] = {
+static const int16_t forest_6[] = {
 21,8303,40,10520,5,7865,19,5228,19,4281,21,8351,21,8443,21,8215,0,476,0,203,18,18454,19,4649,19,5563,
 40,11020,14,8832,19,4409,0,-40,4,12546,23,11280,0,-279,23,10576,19,4649,21,8397,12,8705,18,20280,0,220,
 0,34,0,284,4,9088,19,4329,23,11280,40,11020,45,9536,0,201,0,-48,0,-313,13,7869,0,-174,0,-304,23,14068,
@@ -4646,14 +4745,443 @@ static const int16_t forest_2[] = {
 48,9024,0,47,0,-14,0,82,0,26,0,7,12,7854,0,-6,11,8097,5,7210,16,17890,3,10347,0,-11,24,11256,42,11148,
 0,23,13,8175,0,-48,0,44,0,4,0,58,0,-19,5,7681,0,-43,0,-1,11,8035,5,8191,0,0,16,18454,48,9024,1,25054,
 0,-34,0,3,0,45,0,6,0,22,0,-26,0,83,0,8,0,-23,0,19,0,3,0,-25,0,14,0,-31,0};
-static const tb_builtin_table table_2 = {
+static const tb_builtin_table table_6 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .standing = TB_STANDING_CURRENT, .operation = "gemm",
-    .configs = configs_2, .fields = fields_2, .rows = rows_2, .row_count = 384,
-    .pool = pool_2, .pool_count = 26, .features = features_2, .forest = forest_2, .node_count = 12780,
+    .configs = configs_6, .fields = fields_6, .rows = rows_6, .row_count = 384,
+    .pool = pool_6, .pool_count = 26, .features = features_6, .forest = forest_6, .node_count = 12780,
 };
 
-static const char *const configs_3[] = {
+static const char *const configs_7[] = {
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=1 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=512",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=16",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TAPS=1 CHUNK_BYTES=512",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TURNS=16",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=1 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TAPS=1 CHUNK_BYTES=4096",
+    NULL};
+static const char *const fields_7[] = {"precision", "n", "c", "groups", "d", "h", "w", "t", "r", "s", "pad_d", "pad_h", "pad_w", "stride_h", "stride_w", "dilation_h", "dilation_w", "out_d", "out_h", "out_w", "align", "volume", NULL};
+static const uint64_t rows_7[] = {
+16,1,3,1,1,1080,1920,1,3,3,0,1,1,1,1,1,1,1,1080,1920,16,0, 3, 0,1,2,
+16,1,32,1,1,540,960,1,3,3,0,1,1,1,1,1,1,1,540,960,16,0, 3, 0,1,2,
+16,1,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 3,4,5,
+16,1,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,2,0, 3, 6,7,8,
+16,2,32,1,16,28,28,3,3,3,1,1,1,1,1,1,1,16,28,28,16,1, 3, 2,9,3,
+16,4,64,1,1,112,112,1,3,3,0,1,1,1,1,1,1,1,112,112,16,0, 3, 3,2,9,
+16,4,256,1,1,65,65,1,3,3,0,2,2,1,1,2,2,1,65,65,2,0, 3, 10,7,11,
+16,16,3,1,1,224,224,1,3,3,0,1,1,1,1,1,1,1,224,224,16,0, 3, 3,0,1,
+16,16,512,1,1,1,3000,1,1,3,0,0,1,1,1,1,1,1,1,3000,16,0, 3, 0,1,12,
+16,32,3,1,1,224,224,1,7,7,0,3,3,2,2,1,1,1,112,112,16,0, 3, 13,11,14,
+16,32,3,1,1,227,227,1,11,11,0,0,0,4,4,1,1,1,55,55,2,0, 3, 15,13,16,
+16,32,4,32,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 3,0,1,
+16,32,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 3,0,1,
+16,32,96,1,1,27,27,1,5,5,0,2,2,1,1,1,1,1,27,27,2,0, 3, 7,11,8,
+16,32,128,1,1,28,28,1,3,3,0,1,1,1,1,1,1,1,28,28,16,0, 3, 17,18,3,
+16,32,128,1,1,56,56,1,3,3,0,1,1,2,2,1,1,1,28,28,16,0, 3, 4,13,15,
+16,32,256,1,1,14,14,1,3,3,0,1,1,1,1,1,1,1,14,14,8,0, 3, 19,20,12,
+16,32,256,1,1,28,28,1,3,3,0,1,1,2,2,1,1,1,14,14,8,0, 3, 12,19,20,
+16,32,256,1,1,56,56,1,1,1,0,0,0,2,2,1,1,1,28,28,16,0, 3, 15,3,10,
+16,32,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,2,0, 3, 10,11,14,
+16,32,512,1,1,14,14,1,3,3,0,1,1,2,2,1,1,1,7,7,2,0, 3, 10,11,14,
+};
+static const tb_builtin_table table_7 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_7, .fields = fields_7, .rows = rows_7, .row_count = 21,
+};
+
+static const char *const configs_8[] = {
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=4",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=3 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=1 CHUNK_BYTES=512",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=32",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TURNS=32",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=4",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TAPS=1 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=4",
+    NULL};
+static const char *const fields_8[] = {"precision", "n", "c", "groups", "d", "h", "w", "t", "r", "s", "pad_d", "pad_h", "pad_w", "stride_h", "stride_w", "dilation_h", "dilation_w", "out_d", "out_h", "out_w", "channels_last", "align", "volume", NULL};
+static const uint64_t rows_8[] = {
+16,1,3,1,1,1080,1920,1,3,3,0,1,1,1,1,1,1,1,1080,1920,1,2,0, 3, 0,1,2,
+16,1,32,1,1,540,960,1,3,3,0,1,1,1,1,1,1,1,540,960,1,16,0, 3, 3,4,5,
+16,1,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,16,0, 3, 6,7,8,
+16,1,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,1,16,0, 3, 9,10,11,
+16,2,32,1,16,28,28,3,3,3,1,1,1,1,1,1,1,16,28,28,1,16,1, 3, 12,13,14,
+16,4,64,1,1,112,112,1,3,3,0,1,1,1,1,1,1,1,112,112,1,16,0, 3, 15,16,4,
+16,4,256,1,1,65,65,1,3,3,0,2,2,1,1,2,2,1,65,65,1,16,0, 3, 17,4,5,
+16,16,3,1,1,224,224,1,3,3,0,1,1,1,1,1,1,1,224,224,1,2,0, 3, 16,17,18,
+16,16,512,1,1,1,3000,1,1,3,0,0,1,1,1,1,1,1,1,3000,1,16,0, 3, 5,14,7,
+16,32,3,1,1,224,224,1,7,7,0,3,3,2,2,1,1,1,112,112,1,2,0, 3, 16,17,19,
+16,32,3,1,1,227,227,1,11,11,0,0,0,4,4,1,1,1,55,55,1,2,0, 3, 17,20,16,
+16,32,4,32,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,8,0, 3, 21,20,15,
+16,32,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,16,0, 3, 22,23,24,
+16,32,96,1,1,27,27,1,5,5,0,2,2,1,1,1,1,1,27,27,1,16,0, 3, 24,22,23,
+16,32,128,1,1,28,28,1,3,3,0,1,1,1,1,1,1,1,28,28,1,16,0, 3, 4,5,23,
+16,32,128,1,1,56,56,1,3,3,0,1,1,2,2,1,1,1,28,28,1,16,0, 3, 22,4,5,
+16,32,256,1,1,14,14,1,3,3,0,1,1,1,1,1,1,1,14,14,1,16,0, 3, 6,7,25,
+16,32,256,1,1,28,28,1,3,3,0,1,1,2,2,1,1,1,14,14,1,16,0, 3, 6,7,25,
+16,32,256,1,1,56,56,1,1,1,0,0,0,2,2,1,1,1,28,28,1,16,0, 3, 26,27,28,
+16,32,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,1,16,0, 3, 4,5,25,
+16,32,512,1,1,14,14,1,3,3,0,1,1,2,2,1,1,1,7,7,1,16,0, 3, 5,4,25,
+};
+static const tb_builtin_table table_8 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_8, .fields = fields_8, .rows = rows_8, .row_count = 21,
+};
+
+static const char *const configs_9[] = {
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=4 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=512 VECTOR_BYTES=16 UNITS=2 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=16",
+    NULL};
+static const char *const fields_9[] = {"precision", "n", "c", "groups", "d", "h", "w", "t", "r", "s", "pad_d", "pad_h", "pad_w", "stride_h", "stride_w", "dilation_h", "dilation_w", "out_d", "out_h", "out_w", "align", "volume", NULL};
+static const uint64_t rows_9[] = {
+32,1,3,1,1,1080,1920,1,3,3,0,1,1,1,1,1,1,1,1080,1920,16,0, 3, 0,1,2,
+32,1,32,1,1,540,960,1,3,3,0,1,1,1,1,1,1,1,540,960,16,0, 3, 0,1,3,
+32,1,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 2,4,0,
+32,1,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,4,0, 3, 5,6,7,
+32,2,32,1,16,28,28,3,3,3,1,1,1,1,1,1,1,16,28,28,16,1, 3, 8,9,10,
+32,4,64,1,1,112,112,1,3,3,0,1,1,1,1,1,1,1,112,112,16,0, 3, 11,3,12,
+32,4,256,1,1,65,65,1,3,3,0,2,2,1,1,2,2,1,65,65,4,0, 3, 8,13,14,
+32,16,3,1,1,224,224,1,3,3,0,1,1,1,1,1,1,1,224,224,16,0, 3, 11,8,15,
+32,16,512,1,1,1,3000,1,1,3,0,0,1,1,1,1,1,1,1,3000,16,0, 3, 8,15,11,
+32,32,3,1,1,224,224,1,7,7,0,3,3,2,2,1,1,1,112,112,16,0, 3, 11,8,10,
+32,32,3,1,1,227,227,1,11,11,0,0,0,4,4,1,1,1,55,55,4,0, 3, 16,11,17,
+32,32,4,32,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 8,11,15,
+32,32,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,16,0, 3, 15,8,3,
+32,32,96,1,1,27,27,1,5,5,0,2,2,1,1,1,1,1,27,27,4,0, 3, 8,13,18,
+32,32,128,1,1,28,28,1,3,3,0,1,1,1,1,1,1,1,28,28,16,0, 3, 8,11,15,
+32,32,128,1,1,56,56,1,3,3,0,1,1,2,2,1,1,1,28,28,16,0, 3, 11,15,3,
+32,32,256,1,1,14,14,1,3,3,0,1,1,1,1,1,1,1,14,14,16,0, 3, 8,11,3,
+32,32,256,1,1,28,28,1,3,3,0,1,1,2,2,1,1,1,14,14,16,0, 3, 11,8,3,
+32,32,256,1,1,56,56,1,1,1,0,0,0,2,2,1,1,1,28,28,16,0, 3, 0,1,2,
+32,32,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,4,0, 3, 8,14,19,
+32,32,512,1,1,14,14,1,3,3,0,1,1,2,2,1,1,1,7,7,4,0, 3, 8,14,19,
+};
+static const tb_builtin_table table_9 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_9, .fields = fields_9, .rows = rows_9, .row_count = 21,
+};
+
+static const char *const configs_10[] = {
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=32",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TURNS=8",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TAPS=1 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=2 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=3 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=1 CHUNK_BYTES=512",
+    "flat GROUP_SIZE=512 VECTOR_BYTES=16 UNITS=2 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=32",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=16",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=9 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=32",
+    "flat GROUP_SIZE=128 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=4",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=4096",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=8 UNITS=4 TURNS=8",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TURNS=4",
+    "flat GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=4 TURNS=16",
+    "flat GROUP_SIZE=512 VECTOR_BYTES=16 UNITS=2 TURNS=4",
+    "taps GROUP_SIZE=256 VECTOR_BYTES=16 UNITS=2 TAPS=1 CHUNK_BYTES=4096",
+    "taps GROUP_SIZE=128 VECTOR_BYTES=16 UNITS=1 TAPS=3 CHUNK_BYTES=512",
+    NULL};
+static const char *const fields_10[] = {"precision", "n", "c", "groups", "d", "h", "w", "t", "r", "s", "pad_d", "pad_h", "pad_w", "stride_h", "stride_w", "dilation_h", "dilation_w", "out_d", "out_h", "out_w", "channels_last", "align", "volume", NULL};
+static const uint64_t rows_10[] = {
+32,1,3,1,1,1080,1920,1,3,3,0,1,1,1,1,1,1,1,1080,1920,1,4,0, 3, 0,1,2,
+32,1,32,1,1,540,960,1,3,3,0,1,1,1,1,1,1,1,540,960,1,16,0, 3, 3,4,5,
+32,1,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,16,0, 3, 6,7,8,
+32,1,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,1,16,0, 3, 3,9,6,
+32,2,32,1,16,28,28,3,3,3,1,1,1,1,1,1,1,16,28,28,1,16,1, 3, 10,11,12,
+32,4,64,1,1,112,112,1,3,3,0,1,1,1,1,1,1,1,112,112,1,16,0, 3, 5,13,14,
+32,4,256,1,1,65,65,1,3,3,0,2,2,1,1,2,2,1,65,65,1,16,0, 3, 13,5,15,
+32,16,3,1,1,224,224,1,3,3,0,1,1,1,1,1,1,1,224,224,1,4,0, 3, 16,17,18,
+32,16,512,1,1,1,3000,1,1,3,0,0,1,1,1,1,1,1,1,3000,1,16,0, 3, 13,19,20,
+32,32,3,1,1,224,224,1,7,7,0,3,3,2,2,1,1,1,112,112,1,4,0, 3, 18,16,21,
+32,32,3,1,1,227,227,1,11,11,0,0,0,4,4,1,1,1,55,55,1,4,0, 3, 17,22,23,
+32,32,4,32,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,16,0, 3, 18,16,17,
+32,32,64,1,1,56,56,1,3,3,0,1,1,1,1,1,1,1,56,56,1,16,0, 3, 5,13,24,
+32,32,96,1,1,27,27,1,5,5,0,2,2,1,1,1,1,1,27,27,1,16,0, 3, 24,22,0,
+32,32,128,1,1,28,28,1,3,3,0,1,1,1,1,1,1,1,28,28,1,16,0, 3, 17,18,16,
+32,32,128,1,1,56,56,1,3,3,0,1,1,2,2,1,1,1,28,28,1,16,0, 3, 5,13,18,
+32,32,256,1,1,14,14,1,3,3,0,1,1,1,1,1,1,1,14,14,1,16,0, 3, 5,13,18,
+32,32,256,1,1,28,28,1,3,3,0,1,1,2,2,1,1,1,14,14,1,16,0, 3, 13,5,16,
+32,32,256,1,1,56,56,1,1,1,0,0,0,2,2,1,1,1,28,28,1,16,0, 3, 9,25,18,
+32,32,512,1,1,7,7,1,3,3,0,1,1,1,1,1,1,1,7,7,1,16,0, 3, 6,8,9,
+32,32,512,1,1,14,14,1,3,3,0,1,1,2,2,1,1,1,7,7,1,16,0, 3, 26,7,4,
+};
+static const tb_builtin_table table_10 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_10, .fields = fields_10, .rows = rows_10, .row_count = 21,
+};
+
+static const char *const configs_11[] = {
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    NULL};
+static const char *const fields_11[] = {"precision", "rank", "size1", "size2", "size3", "size4", "order", "align_x", "align_y", NULL};
+static const uint64_t rows_11[] = {
+16,1,33554431,1,1,1,1,2,2, 3, 0,1,2,
+16,1,33554432,1,1,1,1,16,16, 3, 3,4,5,
+16,4,3,1920,1080,4,1324,2,2, 3, 0,1,6,
+16,4,4,160,160,160,1432,8,8, 3, 7,8,9,
+16,4,101,103,49,51,1432,2,2, 3, 0,1,6,
+16,4,128,32,2048,4,1324,16,16, 3, 10,11,12,
+};
+static const tb_builtin_table table_11 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_11, .fields = fields_11, .rows = rows_11, .row_count = 6,
+};
+
+static const char *const configs_12[] = {
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    NULL};
+static const char *const fields_12[] = {"precision", "rank", "size1", "size2", "size3", "size4", "size5", "size6", "size7", "size8", "order", "transposes", "align_x", "align_y", NULL};
+static const uint64_t rows_12[] = {
+16,2,2,8388608,1,1,1,1,1,1,21,1,4,16, 3, 0,1,2,
+16,2,1024,1024,1,1,1,1,1,1,21,1,16,16, 3, 3,4,5,
+16,2,4095,4093,1,1,1,1,1,1,21,1,2,2, 3, 0,1,2,
+16,2,4096,4096,1,1,1,1,1,1,21,1,16,16, 3, 6,7,8,
+16,2,5002,5006,1,1,1,1,1,1,21,1,4,4, 3, 9,10,8,
+16,2,8192,8192,1,1,1,1,1,1,21,1,16,16, 3, 11,8,6,
+16,2,43408,1216,1,1,1,1,1,1,21,1,16,16, 3, 6,8,12,
+16,2,8388608,2,1,1,1,1,1,1,21,1,16,4, 3, 9,10,5,
+16,3,3,50176,128,1,1,1,1,1,213,1,2,16, 3, 13,7,3,
+16,3,49,2048,256,1,1,1,1,1,213,1,2,16, 3, 13,3,4,
+16,3,256,3136,32,1,1,1,1,1,213,1,16,16, 3, 6,14,9,
+16,3,384,355,384,1,1,1,1,1,321,1,16,16, 3, 6,3,9,
+16,3,768,512,64,1,1,1,1,1,213,1,16,16, 3, 6,14,9,
+16,3,2048,49,256,1,1,1,1,1,213,1,16,2, 3, 7,3,4,
+16,3,3136,256,32,1,1,1,1,1,213,1,16,16, 3, 6,7,9,
+16,3,50176,3,128,1,1,1,1,1,213,1,16,2, 3, 15,16,17,
+16,4,96,12,608,75,1,1,1,1,3241,1,16,16, 3, 6,8,9,
+16,4,101,103,49,51,1,1,1,1,4213,1,2,2, 3, 18,6,19,
+16,4,608,12,75,96,1,1,1,1,4321,1,16,16, 3, 9,8,3,
+16,5,48,4,28,28,352,1,1,1,54321,1,16,16, 3, 3,6,4,
+16,5,48,28,48,28,28,1,1,1,31524,1,16,16, 3, 4,3,20,
+16,6,112,5,32,15,15,15,1,1,315264,1,16,16, 3, 9,5,8,
+16,8,8,8,8,8,8,8,8,8,87654321,1,16,16, 3, 3,4,7,
+};
+static const tb_builtin_table table_12 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_12, .fields = fields_12, .rows = rows_12, .row_count = 23,
+};
+
+static const char *const configs_13[] = {
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "copy GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    NULL};
+static const char *const fields_13[] = {"precision", "rank", "size1", "size2", "size3", "size4", "size5", "size6", "order", "align_x", "align_y", NULL};
+static const uint64_t rows_13[] = {
+32,1,33554431,1,1,1,1,1,1,4,4, 3, 0,1,2,
+32,1,33554432,1,1,1,1,1,1,16,16, 3, 3,0,2,
+32,3,2144,64,384,1,1,1,132,16,16, 3, 0,2,4,
+32,4,3,1920,1080,4,1,1,1324,4,4, 3, 5,6,7,
+32,4,4,160,160,160,1,1,1432,16,16, 3, 8,9,10,
+32,4,80,16,75,582,1,1,1432,16,16, 3, 11,10,12,
+32,4,80,96,75,96,1,1,1432,16,16, 3, 11,10,13,
+32,4,101,103,49,51,1,1,1432,4,4, 3, 7,5,6,
+32,4,128,32,2048,4,1,1,1324,16,16, 3, 14,4,15,
+32,5,176,8,28,28,48,1,15324,16,16, 3, 12,14,16,
+32,6,16,10,15,103,15,15,143652,16,16, 3, 17,11,10,
+32,6,16,32,15,32,15,15,143652,16,16, 3, 18,10,11,
+};
+static const tb_builtin_table table_13 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_13, .fields = fields_13, .rows = rows_13, .row_count = 12,
+};
+
+static const char *const configs_14[] = {
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=512 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "copy GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=0 WALKS_X=1",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=512 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=1 LONGER_RUNS=2 WALKS_X=0",
+    "copy GROUP_SIZE=256 ITEM_BYTES=32 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=64 TURNS=2 LONGER_RUNS=0 WALKS_X=0",
+    "transpose GROUP_SIZE=128 ITEM_BYTES=128 TURNS=1 LONGER_RUNS=1 WALKS_X=0",
+    NULL};
+static const char *const fields_14[] = {"precision", "rank", "size1", "size2", "size3", "size4", "size5", "size6", "size7", "size8", "order", "transposes", "align_x", "align_y", NULL};
+static const uint64_t rows_14[] = {
+32,2,2,8388608,1,1,1,1,1,1,21,1,8,16, 3, 0,1,2,
+32,2,1024,1024,1,1,1,1,1,1,21,1,16,16, 3, 3,4,5,
+32,2,1216,43408,1,1,1,1,1,1,21,1,16,16, 3, 6,7,8,
+32,2,4095,4093,1,1,1,1,1,1,21,1,4,4, 3, 7,6,9,
+32,2,4096,4096,1,1,1,1,1,1,21,1,16,16, 3, 10,8,11,
+32,2,5002,5006,1,1,1,1,1,1,21,1,8,8, 3, 12,13,8,
+32,2,7264,7264,1,1,1,1,1,1,21,1,16,16, 3, 14,15,7,
+32,2,8192,8192,1,1,1,1,1,1,21,1,16,16, 3, 10,16,17,
+32,2,8388608,2,1,1,1,1,1,1,21,1,16,8, 3, 4,18,19,
+32,3,3,50176,128,1,1,1,1,1,213,1,4,16, 3, 0,1,2,
+32,3,49,2048,256,1,1,1,1,1,213,1,4,16, 3, 6,9,12,
+32,3,256,3136,32,1,1,1,1,1,213,1,16,16, 3, 20,16,17,
+32,3,384,384,355,1,1,1,1,1,213,1,16,16, 3, 17,10,20,
+32,3,384,2320,59,1,1,1,1,1,213,1,16,16, 3, 21,15,12,
+32,3,768,512,64,1,1,1,1,1,213,1,16,16, 3, 10,8,17,
+32,3,2048,49,256,1,1,1,1,1,213,1,16,4, 3, 6,9,12,
+32,3,2320,59,384,1,1,1,1,1,321,1,16,16, 3, 10,14,20,
+32,3,3136,256,32,1,1,1,1,1,213,1,16,16, 3, 20,16,10,
+32,3,50176,3,128,1,1,1,1,1,213,1,16,4, 3, 18,0,1,
+32,4,96,12,75,608,1,1,1,1,4321,1,16,16, 3, 6,3,22,
+32,4,96,12,608,75,1,1,1,1,3142,1,16,16, 3, 7,14,10,
+32,4,96,75,75,96,1,1,1,1,4321,1,16,16, 3, 10,14,17,
+32,4,96,75,96,75,1,1,1,1,3142,1,16,16, 3, 23,7,8,
+32,4,101,103,49,51,1,1,1,1,4213,1,4,4, 3, 12,24,2,
+32,4,608,12,96,75,1,1,1,1,3241,1,16,16, 3, 14,3,7,
+32,4,608,96,12,75,1,1,1,1,2143,1,16,16, 3, 14,4,5,
+32,5,48,4,28,352,28,1,1,1,43251,1,16,16, 3, 10,8,3,
+32,5,48,28,28,48,28,1,1,1,43251,1,16,16, 3, 14,4,12,
+32,5,48,48,28,28,28,1,1,1,24153,1,16,16, 3, 22,23,25,
+32,5,48,352,4,28,28,1,1,1,24153,1,16,16, 3, 8,3,14,
+32,5,352,4,28,28,48,1,1,1,54321,1,16,16, 3, 6,26,22,
+32,5,352,4,48,28,28,1,1,1,31524,1,16,16, 3, 8,3,14,
+32,6,32,5,15,15,15,112,1,1,654321,1,16,16, 3, 8,3,22,
+32,6,32,5,112,15,15,15,1,1,315264,1,16,16, 3, 14,5,6,
+32,6,32,15,15,15,15,32,1,1,654321,1,16,16, 3, 11,5,20,
+32,6,32,15,32,15,15,15,1,1,315264,1,16,16, 3, 10,11,19,
+32,6,112,5,15,32,15,15,1,1,431625,1,16,16, 3, 8,7,14,
+32,6,112,5,15,32,15,15,1,1,436215,1,16,16, 3, 6,14,7,
+32,8,8,8,8,8,8,8,8,8,87654321,1,16,16, 3, 10,8,11,
+};
+static const tb_builtin_table table_14 = {
+    .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_14, .fields = fields_14, .rows = rows_14, .row_count = 39,
+};
+
+static const char *const configs_15[] = {
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=256 STEP_K=2048 SUMS_IN_C=0",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=256 STEP_K=2048 SUMS_IN_C=1",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=384 STEP_K=2048 SUMS_IN_C=0",
@@ -4700,8 +5228,8 @@ static const char *const configs_3[] = {
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=2 TILE_COLUMNS=6 LOCAL_KB=512 BLOCK_KB=192 STEP_K=32 SUMS_IN_C=0",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=2 TILE_COLUMNS=6 LOCAL_KB=512 BLOCK_KB=256 STEP_K=64 SUMS_IN_C=0",
     NULL};
-static const char *const fields_3[] = {"precision", "m", "n", "k", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
-static const uint64_t rows_3[] = {
+static const char *const fields_15[] = {"precision", "m", "n", "k", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
+static const uint64_t rows_15[] = {
 32,35,8457,2048,0,0,4,16,4, 3, 0,1,2,
 32,64,64,64,0,0,16,16,16, 3, 3,4,5,
 32,64,64,65536,0,1,16,16,16, 4, 6,7,8,9,
@@ -4723,13 +5251,13 @@ static const uint64_t rows_3[] = {
 32,14336,8,4096,1,0,16,16,16, 3, 40,30,41,
 32,50176,32,144,0,0,16,16,16, 3, 42,43,44,
 };
-static const tb_builtin_table table_3 = {
+static const tb_builtin_table table_15 = {
     .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
     .standing = TB_STANDING_CURRENT, .operation = "gemm",
-    .configs = configs_3, .fields = fields_3, .rows = rows_3, .row_count = 20,
+    .configs = configs_15, .fields = fields_15, .rows = rows_15, .row_count = 20,
 };
 
-static const char *const configs_4[] = {
+static const char *const configs_16[] = {
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=256 STEP_K=512 SUMS_IN_C=0",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=384 STEP_K=1024 SUMS_IN_C=1",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=384 STEP_K=1024 SUMS_IN_C=0",
@@ -4777,8 +5305,8 @@ static const char *const configs_4[] = {
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=256 STEP_K=32 SUMS_IN_C=0",
     "cpu VECTOR_BYTES=32 SWAP=0 SPLIT_K=1 TILE_VECTORS=3 TILE_COLUMNS=4 LOCAL_KB=512 BLOCK_KB=256 STEP_K=64 SUMS_IN_C=1",
     NULL};
-static const char *const fields_4[] = {"precision", "m", "n", "k", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
-static const uint64_t rows_4[] = {
+static const char *const fields_16[] = {"precision", "m", "n", "k", "trans_a", "trans_b", "align_a", "align_b", "align_c", NULL};
+static const uint64_t rows_16[] = {
 64,35,8457,2048,0,0,8,16,8, 3, 0,1,2,
 64,64,64,64,0,0,16,16,16, 3, 3,4,5,
 64,64,64,65536,0,1,16,16,16, 4, 5,6,7,8,
@@ -4800,10 +5328,10 @@ static const uint64_t rows_4[] = {
 64,14336,8,4096,1,0,16,16,16, 3, 37,38,15,
 64,50176,32,144,0,0,16,16,16, 3, 43,44,45,
 };
-static const tb_builtin_table table_4 = {
+static const tb_builtin_table table_16 = {
     .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
     .standing = TB_STANDING_CURRENT, .operation = "gemm",
-    .configs = configs_4, .fields = fields_4, .rows = rows_4, .row_count = 20,
+    .configs = configs_16, .fields = fields_16, .rows = rows_16, .row_count = 20,
 };
 
 const tb_builtin_table *const tb_builtin_tables[] = {
@@ -4812,4 +5340,16 @@ const tb_builtin_table *const tb_builtin_tables[] = {
     &table_2,
     &table_3,
     &table_4,
+    &table_5,
+    &table_6,
+    &table_7,
+    &table_8,
+    &table_9,
+    &table_10,
+    &table_11,
+    &table_12,
+    &table_13,
+    &table_14,
+    &table_15,
+    &table_16,
     NULL};
