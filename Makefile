@@ -31,9 +31,10 @@ $(BUILD)/obj/%.cl.o: %.cl $(KERNEL_HEADERS) tools/embed.awk
 	LC_ALL=C awk -v name=tb_$(subst /,_,$*) -f tools/embed.awk $< > $(@:.o=.c)
 	$(CC) -fPIC -c $(@:.o=.c) -o $@
 
+# It outlasts dlclose(): what it holds could be neither released there nor found again.
 $(BUILD)/lib/libtuneblas.so.0: $(LIBRARY_OBJECTS) src/exports.map
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--version-script=src/exports.map,-z,defs \
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--version-script=src/exports.map,-z,defs,-z,nodelete \
 	    $(LIBRARY_OBJECTS) $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/lib/libtuneblas.so: $(BUILD)/lib/libtuneblas.so.0

@@ -69,6 +69,10 @@ size_t tb_spy_references(void)
 
 bool tb_spy_fails(const char *function)
 {
+    if (tb_spy.is_exiting) {
+        dprintf(STDOUT_FILENO, "not ok exit: %s was called\n", function);
+        _exit(EXIT_FAILURE);
+    }
     if (++tb_spy.calls != tb_spy.failing_call)
         return false;
     tb_spy.failed = function;

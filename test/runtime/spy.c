@@ -140,15 +140,24 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     return buffer;
 }
 
-/* A posed device without double precision must not be given a program that mentions it. */
+/* A posed device without double precision must not be given a program that mentions it. For a posed NVIDIA
+ * one, the movers do without their few lines of PTX; GEMM has none in fp32, and sizes a launch by PTX_ARCH.
+ */
+static const char *preamble_for(const char *source)
+{
+    if (tb_spy.pose && !tb_spy.pose->fp64)
+        return "#define double no_such_type\n";
+    return tb_spy.lacks_ptx && !strstr(source, "SUM_THREADS") ? "#undef PTX_ARCH\n#define PTX_ARCH 0\n"
+                                                              : "\n";
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret)
 {
     if (tb_spy_fails(__func__))
         return refuse(tb_spy.failure, errcode_ret);
     assert_true(count == 1 && !lengths);
-    const char *parts[] = {tb_spy.pose && !tb_spy.pose->fp64 ? "#define double no_such_type\n" : "\n",
-                           *strings};
+    const char *parts[] = {preamble_for(*strings), *strings};
     cl_program program = REAL(clCreateProgramWithSource)(context, 2, parts, NULL, errcode_ret);
     if (program)
         tb_spied_add(program)->source = *strings;

@@ -36,10 +36,12 @@ typedef struct {
     const tb_pose *pose;
     const char *driver_version; /* in place of the real one */
     bool lacks_fp64;
+    bool lacks_ptx; /* the real device does, but not the posed one */
 
     bool reuses_builds;  /* an earlier build of the same source and options stands in, which is quicker */
     bool skips_launches; /* they succeed, and do nothing */
     void (*during_build)(void);
+    bool is_exiting; /* any call ends the process with a failure */
 } tb_spy_state;
 
 extern tb_spy_state tb_spy;

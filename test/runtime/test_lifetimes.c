@@ -75,13 +75,12 @@ static void test_each_device_has_its_own_program(void **state)
     clReleaseContext(both);
 }
 
-/* Exit handlers run at dlclose() too. By the time of exit() the driver may be gone. */
+/* This leaves the shared library holding a context, for main() to see what it does at exit. */
 static void test_unloading_calls_no_opencl(void **state)
 {
     const tb_test_device *device = *state;
     char *path = tb_format("%s/lib/libtuneblas.so", getenv("BUILD") ? getenv("BUILD") : "build");
     void *library = dlopen(path, RTLD_NOW);
-    free(path);
     assert_non_null(library);
     __typeof__(clblas_gemm_ex) *gemm = dlsym(library, "clblas_gemm_ex");
     clblas_gemm_desc desc = tb_deep_gemm_desc();
@@ -92,6 +91,8 @@ static void test_unloading_calls_no_opencl(void **state)
     tb_spy.calls = 0;
     assert_int_equal(dlclose(library), 0);
     assert_int_equal(tb_spy.calls, 0);
+    assert_non_null(dlopen(path, RTLD_NOW | RTLD_NOLOAD));
+    free(path);
     tb_gemm_case_close(&test);
 }
 
@@ -146,5 +147,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_unloading_calls_no_opencl, tb_spy_setup,
                                         tb_test_device_teardown),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    tb_spy.is_exiting = true; /* by then the driver may be gone */
+    return failures;
 }

@@ -32,6 +32,7 @@ static void test_pose(void **state)
     if (pose->type == CL_DEVICE_TYPE_CPU && !tb_device_is_cpu(&device->target.device))
         skip_because("only a CPU can pose as one");
     tb_spy.pose = pose;
+    tb_spy.lacks_ptx = pose->capability && !device->target.device.ptx_arch;
     assert_fp64_is_as_posed(device);
     for (size_t i = 0; i < tb_routine_count; i++)
         if (tb_routines[i].is_basic)
