@@ -2,6 +2,7 @@
 #include "test/support/gemm_draw.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A CPU's compiler takes seconds for each program of the GPU families, which test_families covers anyway. */
 static bool is_thorough(const tb_test_device *device)
@@ -174,7 +175,7 @@ static void assert_far_apart(tb_gemm_case *test, cl_mem huge, size_t offset, siz
     for (size_t family = 0; family < tb_gemm_op.family_count; family++) {
         tb_config config;
         tb_family_default(tb_gemm_op.families[family], &test->device->target.device, &problem, &config);
-        if (!config.family)
+        if (!config.family || !(is_thorough(test->device) || strncmp(config.family->name, "cpu", 3) == 0))
             continue;
         tb_gemm_case_reset(test);
         for (size_t i = 0; i < 3; i++)
@@ -193,7 +194,7 @@ static void test_indices_past_2_to_the_31(void **state)
     if (device->target.device.max_alloc_bytes < bytes)
         skip_because("the device has no buffer of 4 GiB");
     cl_mem huge = tb_test_buffer(device, bytes, NULL);
-    for (size_t n = 8; n <= (is_thorough(device) ? 40 : 8); n += 32) {
+    for (size_t n = 8; n <= 40; n += 32) {
         clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F16, 48, n, 56);
         desc.beta[0] = 1;
         tb_gemm_case test;
