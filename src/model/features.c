@@ -26,6 +26,7 @@ enum {
     GROUPS_PER_UNIT,
     GROUP_SIZE,
     TILE_BYTES,
+    NARROW_LOADS,
     LAUNCHES,
     SCRATCH,
     ESTIMATE,
@@ -53,6 +54,7 @@ static const char *const derived_names[FIRST_FIELD] = {
     [GROUPS_PER_UNIT] = "groups_per_unit",
     [GROUP_SIZE] = "group_size",
     [TILE_BYTES] = "tile_bytes",
+    [NARROW_LOADS] = "narrow_loads",
     [LAUNCHES] = "launches",
     [SCRATCH] = "scratch",
     [ESTIMATE] = "estimate",
@@ -142,6 +144,8 @@ void tb_model_add_all_features(tb_model *model)
     }
 }
 
+static const double LARGE_CACHE_BYTES = 0x1p25;
+
 static double at_least_one(double value)
 {
     return value > 1 ? value : 1;
@@ -170,8 +174,9 @@ static double split_ways(const tb_tiling *t)
 }
 
 /* A piece costs a fixed part and a part for each step. Pieces queue up in three ways: in whole waves where
- * latency binds, on the busiest compute unit where its arithmetic does, and evenly where memory does. The
- * last terms are for splitting: to do so at all, and to add a tile's pieces within the same launch. */
+ * latency binds, on the busiest compute unit where its arithmetic does, and evenly where memory does. Then
+ * come splitting (to do so at all, and to add a tile's pieces within the same launch), misaligned operands,
+ * and operands too large to stay in the cache. */
 void tb_cost_terms(const tb_device *device, const tb_problem *problem, const tb_plan *plan,
                    double terms[TB_COST_TERMS])
 {
@@ -189,7 +194,12 @@ void tb_cost_terms(const tb_device *device, const tb_problem *problem, const tb_
                                        problem->op->bytes(problem),
                                        (double)plan->scratch_bytes,
                                        pieces > t->tiles,
-                                       plan->launch_count == 1 ? split_ways(t) : 0};
+                                       plan->launch_count == 1 ? split_ways(t) : 0,
+                                       span(t, resident) * t->narrow_loads,
+                                       all_steps(t) / units * t->narrow_loads,
+                                       pieces / units * t->narrow_stores,
+                                       fmax(problem->op->bytes(problem) - LARGE_CACHE_BYTES, 0),
+                                       plan->launch_count};
     memcpy(terms, all, sizeof all);
 }
 
@@ -198,9 +208,12 @@ static double estimate(const tb_member *member, const tb_device *device, const t
 {
     double terms[TB_COST_TERMS], ms = 1e-6;
     tb_cost_terms(device, problem, plan, terms);
-    for (size_t i = 0; i < TB_COST_TERMS; i++)
+    for (size_t i = 0; i < TB_COST_OF_LAUNCH; i++)
         ms += member->cost[i] * terms[i];
-    return ms;
+    /* Queued calls take the longer of the two. Rounding the corner keeps the device's time as a tie-break. */
+    double host_ms = member->cost[TB_COST_OF_LAUNCH] * terms[TB_COST_OF_LAUNCH];
+    double shorter = fmin(ms, host_ms) / fmax(ms, host_ms);
+    return fmax(ms, host_ms) * (1 + 0.05 * shorter * shorter);
 }
 
 static void describe_problem(const tb_problem *problem, double *values)
@@ -232,6 +245,7 @@ static void describe_plan(const tb_device *device, const tb_plan *plan, double *
         if (plan->launches[i].kernel == 0)
             values[GROUP_SIZE] = (double)plan->launches[i].group_size;
     values[TILE_BYTES] = values[BYTES] / values[TILES];
+    values[NARROW_LOADS] = plan->tiling.narrow_loads;
     values[LAUNCHES] = plan->launch_count;
     values[SCRATCH] = (double)plan->scratch_bytes;
 }

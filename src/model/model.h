@@ -13,7 +13,8 @@ enum {
     TB_MAX_POOL = 48,
     TB_MAX_FEATURES = 128,
     TB_FEATURE_NAME_BYTES = 48,
-    TB_COST_TERMS = 12,
+    TB_COST_TERMS = 17,
+    TB_COST_OF_LAUNCH = TB_COST_TERMS - 1, /* the host's, which overlaps all the others */
     TB_MAX_TREES = 4096,
     TB_MAX_TREE_NODES = 255,
     TB_LEAF_UNIT = 16384 /* a leaf of this size doubles the time */

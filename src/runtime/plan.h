@@ -35,6 +35,8 @@ typedef struct {
     float resident; /* work-groups that the device is expected to run at once */
     /* The last of the pieces, where those are shorter than the others. */
     float tail_pieces, tail_steps;
+    /* The accesses that misalignment adds, for each one that aligned operands need. */
+    float narrow_loads, narrow_stores;
 } tb_tiling;
 
 typedef struct {

@@ -1,23 +1,25 @@
 /* Each member's cost: non-negative least squares on the relative error of its time. */
 #include "tuning/learn/learn.h"
+#include "tuning/util/util.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { SWEEPS = 3000 };
+enum { SWEEPS = 3000, ROUNDS = 5, TERMS = TB_COST_OF_LAUNCH };
 
 /* A member's family counts as this many measurements of it, which settles what its own leave open. */
 static const double FAMILY_WEIGHT = 0.05;
 
 /* The normal equations of sum(weight (terms . cost / time - 1)^2). */
 typedef struct {
-    double gram[TB_COST_TERMS][TB_COST_TERMS], right[TB_COST_TERMS], weight;
+    double gram[TERMS][TERMS], right[TERMS], weight;
 } equations;
 
 static void add_measurement(equations *e, const double *terms, double time_ms, double weight)
 {
-    for (size_t i = 0; i < TB_COST_TERMS; i++) {
+    for (size_t i = 0; i < TERMS; i++) {
         e->right[i] += weight * terms[i] / time_ms;
-        for (size_t j = 0; j < TB_COST_TERMS; j++)
+        for (size_t j = 0; j < TERMS; j++)
             e->gram[i][j] += weight * terms[i] * terms[j] / (time_ms * time_ms);
     }
     e->weight += weight;
@@ -25,18 +27,43 @@ static void add_measurement(equations *e, const double *terms, double time_ms, d
 
 static void add_scaled(equations *e, const equations *other, double scale)
 {
-    for (size_t i = 0; i < TB_COST_TERMS; i++) {
+    for (size_t i = 0; i < TERMS; i++) {
         e->right[i] += scale * other->right[i];
-        for (size_t j = 0; j < TB_COST_TERMS; j++)
+        for (size_t j = 0; j < TERMS; j++)
             e->gram[i][j] += scale * other->gram[i][j];
     }
     e->weight += scale * other->weight;
 }
 
-/* Problems on which the config is nearly the best count most: only there does an error change a choice. */
-static void gather(const tb_survey *survey, const tb_pool *pool, size_t member, equations *e)
+/* A time near the host's tells only that the device's is no longer. One far from the last round's estimate
+ * may have been disturbed. */
+static double trust(const tb_member *member, const double *terms, double time_ms)
 {
-    const tb_config *config = &survey->configs[pool->configs[member]];
+    double device_ms = 0;
+    for (size_t i = 0; i < TERMS; i++)
+        device_ms += member->cost[i] * terms[i];
+    if (time_ms < 1.2 * member->cost[TB_COST_OF_LAUNCH] * terms[TB_COST_OF_LAUNCH])
+        return device_ms > time_ms ? 1 : 0.01;
+    return device_ms > 0 ? fmin(1, 0.1 / fabs(device_ms / time_ms - 1)) : 1;
+}
+
+/* The host's time for a launch: nearly the least time of any call. */
+static float launch_cost(const tb_survey *survey)
+{
+    double *times = tb_allocate(survey->row_count, sizeof *times);
+    for (size_t i = 0; i < survey->row_count; i++)
+        times[i] = tb_row_best(&survey->rows[i]);
+    tb_median(times, survey->row_count); /* sorts them */
+    double least = times[survey->row_count / 50];
+    free(times);
+    return isfinite(least) ? (float)least : 0;
+}
+
+/* Problems on which the config is nearly the best count most: only there does an error change a choice. */
+static void gather(const tb_survey *survey, const tb_pool *pool, const tb_model *model, size_t member,
+                   equations *e)
+{
+    const tb_config *config = &model->pool[member].config;
     *e = (equations){0};
     for (const tb_survey_row *row = survey->rows; row < survey->rows + survey->row_count; row++) {
         double time_ms = tb_row_time(row, pool->configs[member]), terms[TB_COST_TERMS];
@@ -45,30 +72,31 @@ static void gather(const tb_survey *survey, const tb_pool *pool, size_t member, 
         tb_plan plan;
         tb_config_plan(config, &survey->device, &row->problem, &plan);
         tb_cost_terms(&survey->device, &row->problem, &plan, terms);
-        add_measurement(e, terms, time_ms, 0.1 + pow(tb_pool_best(pool, row) / time_ms, 2));
+        double weight = 0.1 + pow(tb_pool_best(pool, row) / time_ms, 2);
+        add_measurement(e, terms, time_ms, weight * trust(&model->pool[member], terms, time_ms));
     }
 }
 
 /* Coordinate descent, which the terms' very different scales do not upset. */
 static void solve(const equations *e, float cost[TB_COST_TERMS])
 {
-    double x[TB_COST_TERMS] = {0};
+    double x[TERMS] = {0};
     for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (size_t i = 0; i < TB_COST_TERMS; i++) {
+        for (size_t i = 0; i < TERMS; i++) {
             double rest = e->right[i];
-            for (size_t j = 0; j < TB_COST_TERMS; j++)
+            for (size_t j = 0; j < TERMS; j++)
                 rest -= j == i ? 0 : e->gram[i][j] * x[j];
             x[i] = rest > 0 ? rest / e->gram[i][i] : 0;
         }
-    for (size_t i = 0; i < TB_COST_TERMS; i++)
+    for (size_t i = 0; i < TERMS; i++)
         cost[i] = (float)x[i];
 }
 
-void tb_costs_fit(const tb_survey *survey, const tb_pool *pool, tb_model *model)
+static void fit_once(const tb_survey *survey, const tb_pool *pool, tb_model *model)
 {
     equations own[TB_MAX_POOL];
     for (size_t i = 0; i < pool->count; i++)
-        gather(survey, pool, i, &own[i]);
+        gather(survey, pool, model, i, &own[i]);
     for (size_t i = 0; i < pool->count; i++) {
         equations family = {0}, all = own[i];
         for (size_t j = 0; j < pool->count; j++)
@@ -82,4 +110,13 @@ void tb_costs_fit(const tb_survey *survey, const tb_pool *pool, tb_model *model)
         add_scaled(&all, &family, FAMILY_WEIGHT / family.weight);
         solve(&all, model->pool[i].cost);
     }
+}
+
+void tb_costs_fit(const tb_survey *survey, const tb_pool *pool, tb_model *model)
+{
+    float launch = launch_cost(survey);
+    for (size_t i = 0; i < pool->count; i++)
+        model->pool[i].cost[TB_COST_OF_LAUNCH] = launch;
+    for (int round = 0; round < ROUNDS; round++)
+        fit_once(survey, pool, model);
 }

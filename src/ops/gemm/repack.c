@@ -31,6 +31,7 @@ void tb_repack_plan(const tb_problem *problem, tb_plan *plan)
     tb_gemm_schedule *s = (tb_gemm_schedule *)plan->schedule;
     s->a_vectors = place(problem, TB_GEMM_A, &s->packed_a, plan);
     s->b_vectors = place(problem, TB_GEMM_B, &s->packed_b, plan);
+    plan->tiling.narrow_loads = 0;
     memmove(plan->launches + 1, plan->launches, plan->launch_count++ * sizeof(tb_launch));
     plan->launches[0] = (tb_launch){
         TB_KERNEL_REPACK, tb_ceil_div(s->a_vectors + s->b_vectors, TB_REPACK_THREADS), TB_REPACK_THREADS};

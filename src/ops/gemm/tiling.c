@@ -122,6 +122,11 @@ static tb_launch sum_launch(const tb_device *device, const tb_problem *problem, 
     return (tb_launch){TB_KERNEL_SUM_SLICES, s->split_tiles * s->sum_groups, threads};
 }
 
+static float added_accesses(const tb_problem *problem, tb_gemm_operand operand)
+{
+    return (float)TB_FULL_ALIGNMENT / (float)problem->field[TB_GEMM_ALIGN_A + operand] - 1;
+}
+
 static tb_tiling summarise(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
                            const tb_gemm_schedule *s)
 {
@@ -135,6 +140,10 @@ static tb_tiling summarise(const tb_device *device, const tb_problem *problem, c
         .resident = (float)(device->compute_units * tb_tile_residents(device, tile)),
         .tail_pieces = (float)(s->whole_tiles ? s->split_tiles * s->slices : 0),
         .tail_steps = (float)s->steps_per_slice,
+        .narrow_loads = (added_accesses(problem, TB_GEMM_A) * (float)tile->m +
+                         added_accesses(problem, TB_GEMM_B) * (float)tile->n) /
+                        (float)(tile->m + tile->n),
+        .narrow_stores = added_accesses(problem, TB_GEMM_C),
     };
 }
 
