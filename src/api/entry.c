@@ -32,7 +32,8 @@ clblas_status tb_submit(tb_lane *lane, const tb_call *call, const tb_events *eve
 static clblas_status enqueue_call(clblas_operation operation, const void *desc, tb_lane *lane,
                                   const tb_events *events)
 {
-    tb_call call = {0};
+    tb_call call; /* too large to clear at every call */
+    call.arguments.table = NULL;
     clblas_status status = tb_form_call(operation, desc, lane->site, &call);
     if (!status)
         status = call.is_empty ? tb_run_nothing(lane, events) : tb_submit(lane, &call, events);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A source is one of these, or FIRST_FIELD plus the index of a problem's field. */
+/* A source is one of these, or FIRST_FIELD or FIRST_TWOS plus the index of a problem's field. */
 enum {
     TRAIT,
     FLOPS,
@@ -34,7 +34,9 @@ enum {
     ESTIMATE_RATIO,
     ESTIMATED_BANDWIDTH,
     FIRST_FIELD,
-    SOURCE_COUNT = FIRST_FIELD + TB_MAX_FIELDS
+    /* The largest power of two that divides a size: whether its columns start on cache lines. */
+    FIRST_TWOS = FIRST_FIELD + TB_MAX_FIELDS,
+    SOURCE_COUNT = FIRST_TWOS + TB_MAX_FIELDS
 };
 
 static const char *const derived_names[FIRST_FIELD] = {
@@ -92,9 +94,11 @@ static bool find_trait(const tb_model *model, size_t member, const char *name, d
 
 static uint8_t find_source(const tb_op *op, const char *name)
 {
-    const char *field = after(name, "field:");
-    if (field)
-        return tb_op_field(op, field) < 0 ? TRAIT : (uint8_t)(FIRST_FIELD + tb_op_field(op, field));
+    const char *field = after(name, "field:"), *twos = after(name, "twos:");
+    if (field || twos) {
+        int index = tb_op_field(op, field ? field : twos);
+        return index < 0 ? TRAIT : (uint8_t)((field ? FIRST_FIELD : FIRST_TWOS) + index);
+    }
     for (int source = TRAIT + 1; source < FIRST_FIELD; source++)
         if (strcmp(name, derived_names[source]) == 0)
             return (uint8_t)source;
@@ -132,9 +136,12 @@ void tb_model_add_all_features(tb_model *model)
     const tb_op *op = model->kind.op;
     for (int source = TRAIT + 1; source < FIRST_FIELD; source++)
         add_once(model, "", derived_names[source]);
-    for (size_t i = 0; i < op->field_count; i++)
+    for (size_t i = 0; i < op->field_count; i++) {
         if (op->fields[i].role != TB_FIELD_KIND)
             add_once(model, "field:", op->fields[i].name);
+        if (op->fields[i].role == TB_FIELD_SIZE)
+            add_once(model, "twos:", op->fields[i].name);
+    }
     add_once(model, "", "member");
     for (size_t member = 0; member < model->pool_count; member++) {
         const tb_family *family = model->pool[member].config.family;
@@ -221,8 +228,10 @@ static void describe_problem(const tb_problem *problem, double *values)
     values[FLOPS] = problem->op->flops(problem);
     values[BYTES] = problem->op->bytes(problem);
     values[INTENSITY] = values[FLOPS] / at_least_one(values[BYTES]);
-    for (size_t i = 0; i < problem->op->field_count; i++)
+    for (size_t i = 0; i < problem->op->field_count; i++) {
         values[FIRST_FIELD + i] = (double)problem->field[i];
+        values[FIRST_TWOS + i] = (double)(problem->field[i] & -problem->field[i]);
+    }
 }
 
 static void describe_plan(const tb_device *device, const tb_plan *plan, double *values)

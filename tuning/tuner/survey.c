@@ -99,14 +99,27 @@ static void survey(tb_session *session, tb_study *study)
     add_twins(session, study);
 }
 
+/* Builds on every core make a launch take up to twice as long, and unevenly. So they come before the timings,
+ * unless they take half the budget. */
+static void build_all(tb_session *session)
+{
+    for (size_t i = 0; i < session->study_count && !must_stop(session); i++)
+        prepare(session, &session->studies[i]);
+    tb_progress_note(session, "%zu programs to build", tb_crew_load_of(session->crew).builds);
+    double until = session->start + session->settings.budget / 2;
+    while (tb_crew_load_of(session->crew).builds && tb_now() < until && !must_stop(session)) {
+        tb_job job;
+        tb_outcome outcome;
+        tb_crew_wait(session->crew, fmin(until, tb_now() + 1), &job, &outcome);
+        tb_progress_show(session, "building", 0);
+    }
+}
+
 void tb_session_survey(tb_session *session)
 {
-    /* A GPU times early shapes while later ones' programs build. A CPU would build them all first. */
-    bool builds_ahead = !tb_device_is_cpu(&session->settings.target.device);
-    for (size_t i = 0; i < session->study_count && builds_ahead && !must_stop(session); i++)
-        prepare(session, &session->studies[i]);
-    if (builds_ahead)
-        tb_progress_note(session, "%zu programs to build", tb_crew_load_of(session->crew).builds);
+    /* A CPU never builds during a timing, so it goes shape by shape. */
+    if (!tb_device_is_cpu(&session->settings.target.device))
+        build_all(session);
     for (size_t i = 0; i < session->study_count && !must_stop(session); i++) {
         prepare(session, &session->studies[i]);
         survey(session, &session->studies[i]);
