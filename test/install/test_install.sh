@@ -78,7 +78,7 @@ test_from_the_debian_package() {
 test_from_a_fresh_clone() {
     needs make git help2man cmake pkg-config
     git clone -q "$tree" clone || skip "this is not a git checkout"
-    local make=(make -C clone -j "$(nproc)" CFLAGS=-O0 DESTDIR="$PWD/a stage" PREFIX=/opt/tb)
+    local make=(make -C clone -j "$(nproc)" BUILD=build CFLAGS=-O0 DESTDIR="$PWD/a stage" PREFIX=/opt/tb)
     exits 0 "${make[@]}" install
     has 'a stage/opt/tb/lib/pkgconfig/tuneblas.pc' '^prefix=/opt/tb$'
     mv clone hidden && mv 'a stage' moved
