@@ -104,7 +104,7 @@ static bool passes(trial *t)
                   tb_config_text(&t->config, config));
     tb_gemm_case_open(&test, t->device, &t->call.desc, t->call.data, tb_random_next(&t->random));
     test.wide = t->problem.field[TB_GEMM_WIDE];
-    alarm(tb_device_is_cpu(facts(t)) ? CPU_SECONDS : GPU_SECONDS);
+    alarm(facts(t)->type & CL_DEVICE_TYPE_CPU ? CPU_SECONDS : GPU_SECONDS); /* simulators count as CPUs */
     const char *why = fault(&test, &t->config);
     alarm(0);
     if (why) {
