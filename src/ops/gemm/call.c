@@ -233,6 +233,7 @@ clblas_status tb_gemm_call(const clblas_gemm_desc *desc, const tb_site *site, tb
     call->arguments.operand_bytes = sizeof(tb_gemm_operands);
     call->arguments.table = NULL;
     call->arguments.table_bytes = 0;
+    call->arguments.holds_lane = false;
     clblas_status status = tb_gemm_check_options(desc);
     if (status)
         return status;
