@@ -175,6 +175,62 @@ INLINE void fill_block(global const cell *image, long start, bool is_inside, ran
     zero_rows(rows.count - end, length, room - end * length, to + end * length);
 }
 
+/* Blocks of one shape, evenly spaced in the image and in the columns. */
+typedef struct {
+    long count, from_step, to_step;
+} repeats;
+
+#if HAS_LANES
+/* For `count` cells that are at least a vector, or that may spill. */
+INLINE void zero_vectors(long count, global cell *to)
+{
+    NO_UNROLL
+    for (long i = 0; i + LANES < count; i += LANES)
+        store_lanes(0, to + i);
+    if (count > 0)
+        store_lanes(0, to + max(count - LANES, 0L));
+}
+
+/* On its own, its loops keep everything in registers. Small planes spend most of their time here. */
+__attribute__((noinline)) void stream_blocks(global const cell *from, const range *rows,
+                                             const row_shape *given, const repeats *blocks, global cell *to)
+{
+    row_shape shape = *given;
+    long count = rows->end - rows->least, row_step = rows->step, from_step = blocks->from_step,
+         to_step = blocks->to_step;
+    long before = rows->least * shape.cells.count, end = rows->end * shape.cells.count,
+         after = rows->count * shape.cells.count - end;
+    NO_UNROLL
+    for (long left = blocks->count; left > 0; left--, from += from_step, to += to_step) {
+        zero_vectors(before, to);
+        if (shape.cells.step == 1)
+            copy_rows(from, row_step, count, shape, 1, to + before);
+        else
+            copy_rows(from, row_step, count, shape, 2, to + before);
+        zero_vectors(after, to + end);
+    }
+}
+#endif
+
+/* `room`: how many cells from each block's start on are ours. */
+INLINE void fill_blocks(global const cell *image, long start, bool is_inside, range rows, row_shape shape,
+                        repeats blocks, global cell *to, long room)
+{
+#if HAS_LANES
+    long first = start + rows.first + shape.cells.first + rows.least * rows.step;
+    long last = first + (rows.end - rows.least - 1) * rows.step,
+         spare = room - (rows.count - 1) * shape.cells.count;
+    if (is_inside && rows.least < rows.end && is_safe(shape, min(first, last), spare) &&
+        is_safe(shape, max(first, last) + (blocks.count - 1) * blocks.from_step, spare)) {
+        stream_blocks(image + first, &rows, &shape, &blocks, to);
+        return;
+    }
+#endif
+    NO_UNROLL
+    for (long i = 0; i < blocks.count; i++, start += blocks.from_step, to += blocks.to_step)
+        fill_block(image, start, is_inside, rows, shape, to, to + room);
+}
+
 #define ONE_LAYER ((range){1, 0, 1, 0, 0})
 
 #if CHANNELS_LAST
@@ -189,24 +245,21 @@ INLINE void fill_line(operands_view o, schedule_view s, global const cell *image
     range layers = VOLUME ? taps_at(o, s, 0, layer) : ONE_LAYER, rows = taps_at(o, s, 1, row);
     bool is_joined = o->image_channel == 1 && tap_step(o, s, 2) == 1 && o->image_strides[2] == channels;
     global cell *first = columns + unit.columns + (layer * s->axes[1].output.value + row) * width * ld;
-    range shaped = {0};
-    row_shape shape = shape_of(o, (range){channels, 0, channels, 0, o->image_channel});
-    for (long x = 0; x < width; x++) {
-        range taps = taps_at(o, s, 2, x);
-        if (is_joined && (x == 0 || taps.least != shaped.least || taps.end != shaped.end))
-            shape =
-                shape_of(o, (range){taps.count * channels, taps.least * channels, taps.end * channels, 0, 1});
-        shaped = taps;
-        global cell *to = first + x * ld;
-        global const cell *own_end = ld == length ? first + width * length : to + length;
+    range first_tap = outputs_at(o, s, 2, 0), last_tap = outputs_at(o, s, 2, s->axes[2].filter.value - 1);
+    long inner_end = min(first_tap.end, last_tap.end);
+    for (long x = 0, count; x < width; x += count) {
+        range taps = taps_at(o, s, 2, x), block = is_joined ? rows : taps;
+        range joined = {taps.count * channels, taps.least * channels, taps.end * channels, taps.first, 1};
+        row_shape shape =
+            shape_of(o, is_joined ? joined : (range){channels, 0, channels, 0, o->image_channel});
+        count = has(first_tap, x) && has(last_tap, x) ? inner_end - x : 1;
+        long done = 0;
         for (long z = 0; z < layers.count; z++)
-            for (long y = 0; y < (is_joined ? 1 : rows.count); y++) {
+            for (long y = 0; y < (is_joined ? 1 : rows.count); y++, done += block.count * shape.cells.count) {
                 long start = unit.image - o->image_offset + layers.first + z * layers.step;
-                start += is_joined ? taps.first : rows.first + y * rows.step;
-                range block = is_joined ? rows : taps;
-                fill_block(image + o->image_offset, start, has(layers, z) && (is_joined || has(rows, y)),
-                           block, shape, to, own_end);
-                to += block.count * shape.cells.count;
+                fill_blocks(image + o->image_offset, start + (is_joined ? 0 : rows.first + y * rows.step),
+                            has(layers, z) && (is_joined || has(rows, y)), block, shape,
+                            (repeats){count, first_tap.step, ld}, first + x * ld + done, length - done);
             }
     }
 }
@@ -227,13 +280,11 @@ INLINE void fill_line(operands_view o, schedule_view s, global const cell *image
     unit_start unit = locate_unit(o, s, set * s->channels.value + channel);
     global cell *to = columns + unit.columns + tap * o->columns_ld;
     long start = unit.image - o->image_offset + layers.first;
-    for (long left = min(s->of.rows.set_units, s->channels.value - channel); left > 0; left--) {
-        for (long z = 0; z < layers.count; z++)
-            fill_block(image + o->image_offset, start + z * layers.step, has(layers, z), rows, shape,
-                       to + z * rows.count * shape.cells.count, to + own);
-        start += o->image_channel;
-        to += s->taps * o->columns_ld;
-    }
+    repeats planes = {min(s->of.rows.set_units, s->channels.value - channel), o->image_channel,
+                      s->taps * o->columns_ld};
+    for (long z = 0, done = 0; z < layers.count; z++, done += rows.count * shape.cells.count)
+        fill_blocks(image + o->image_offset, start + z * layers.step, has(layers, z), rows, shape, planes,
+                    to + done, own - done);
 }
 #endif
 

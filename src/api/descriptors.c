@@ -12,8 +12,10 @@ enum { MAX_STRUCT_BYTES = 4096 };
 
 clblas_status tb_check_struct(const char *name, const void *given, size_t least, size_t *size)
 {
-    if (!given)
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is NULL", name);
+    if (!given) {
+        tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is NULL", name);
+        return CLBLAS_INVALID_ARGUMENT;
+    }
     memcpy(size, given, sizeof *size);
     if (*size < least || *size > MAX_STRUCT_BYTES)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s->struct_size is %zu, but must be the size of the struct",

@@ -8,10 +8,9 @@
 static inline tb_divisor tb_divisor_of(uint64_t value)
 {
     tb_divisor divisor = {.value = value};
-    if (value == 0 || value >> 31)
+    if (value == 0 || value > INT32_MAX)
         return divisor;
-    while (UINT64_C(1) << divisor.shift < value)
-        divisor.shift++;
+    divisor.shift = value > 1 ? 64 - __builtin_clzll(value - 1) : 0;
     divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / value + 1);
     return divisor;
 }

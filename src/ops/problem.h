@@ -21,7 +21,7 @@ typedef struct {
     tb_field_role role;
     uint64_t absent; /* its value where a file or a command line leaves it out */
     uint64_t max;
-    float weight; /* in the distance between problems: for a mismatch, or for each doubling of a size */
+    double weight; /* in the distance between problems: for a mismatch, or for each doubling of a size */
     const char *meaning;
 } tb_field;
 

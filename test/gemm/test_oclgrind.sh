@@ -1,23 +1,7 @@
 #!/bin/bash
-# Small problems on Oclgrind, which reports races and bad accesses in its log but exits with 0.
-if ! command -v oclgrind >/dev/null; then
-    echo "skipped oclgrind: it is not installed"
-    exit 0
-fi
-unset CLBLAST_PLATFORM CLBLAST_DEVICE
-
-simulate() {
-    local name=$1 program=$2 options=${3:-} log=$TMPDIR/$1.log output=$TMPDIR/$1.output
-    if oclgrind --data-races --check-api --max-errors 5 --max-wgsize 64 --log "$log" --build-options "$options" \
-        "$BUILD/test/$program" >"$output" 2>&1 && grep -q '^success:' "$output" && [[ -f $log && ! -s $log ]]; then
-        echo "ok $name"
-    elif grep -qs '^Unsupported constant int size' "$log" "$output"; then
-        echo "skipped $name: Oclgrind cannot run the 128-bit integers that its optimiser made"
-    else
-        cat "$log" "$output" | grep -v '^test:' | head -n 60 | sed 's/^/# /'
-        echo "not ok $name"
-    fi
-}
+# Small problems on Oclgrind.
+# shellcheck source=test/support/oclgrind.sh
+. test/support/oclgrind.sh
 
 export TEST_LARGEST=${TEST_LARGEST:-24} TEST_DRAWS=${TEST_DRAWS:-2}
 # Nor can it run the marker that inlining leaves where a function returns a struct.

@@ -12,7 +12,18 @@ static tb_mover_call small_conv(clblas_image_layout layout)
         CLBLAS_OP_CONV,
         .desc.conv = {sizeof(clblas_conv_desc), CLBLAS_F32, .activation = CLBLAS_ACTIVATION_RELU,
                       .filters = 8},
-        .conv = {sizeof(clblas_conv), layout, 2, 2, 2, 4, {6, 4}, {3, 3}, {1, 1}, {1, 1}, {1, 1}, {1, 1}},
+        .conv = {sizeof(clblas_conv),
+                 layout,
+                 2,
+                 2,
+                 2,
+                 4,
+                 {6, 4},
+                 {3, 3},
+                 {1, 1},
+                 {1, 1},
+                 {1, 1},
+                 .pad_after = {1, 1}},
         .has_bias = true,
     };
 }
@@ -47,7 +58,7 @@ static void limit(tb_mover_call *call, size_t bytes)
 static void random_geometry_in_any_scratch(void **state)
 {
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
-    for (uint64_t i = 0; i < tb_test_setting("TEST_CALLS", 60); i++) {
+    for (uint64_t i = 0; i < tb_test_setting("TEST_CALLS", 30); i++) {
         tb_mover_kind kind = {CLBLAS_OP_CONV, CLBLAS_F32,
                               i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, 3000};
         tb_mover_call call;

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     tb_test_device *device;
     tb_lane *lane;
+    tb_device facts;
     tb_random random;
     tb_mover_kind kind;
     tb_mover_call call;
@@ -50,9 +51,9 @@ static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
     t->problem = formed.problem;
     t->problem.field[tb_op_field(t->problem.op, "wide")] = t->is_wide;
     draw_values(t, keeps_program);
-    if (tb_config_objection(&t->config, &t->lane->site->device, &t->problem))
+    if (tb_config_objection(&t->config, &t->facts, &t->problem))
         return false;
-    tb_config_program(&t->config, &t->lane->site->device, &t->problem, spec);
+    tb_config_program(&t->config, &t->facts, &t->problem, spec);
     return !keeps_program || !strcmp(spec->options, t->spec.options);
 }
 
@@ -82,7 +83,7 @@ static bool call_passes(trial *t, tb_program *program)
     tb_mover_case test;
     tb_call call;
     tb_plan plan;
-    tb_device device = t->lane->site->device;
+    tb_device device = t->facts;
     device.compute_units *= tb_random_below(&t->random, 2);
     tb_mover_case_open(&test, t->device, &t->call, tb_random_next(&t->random));
     assert_success(tb_form_call(t->kind.operation, &test.call.desc, t->lane->site, &call));
@@ -106,7 +107,7 @@ static bool program_passes(trial *t, size_t *calls)
     tb_program_spec spec;
     print_message("test: %s\n", t->spec.options);
     assert_success(tb_programs_get(&t->lane->site->programs, &t->spec, &program));
-    tb_exam exam = {&t->lane->site->device, &t->config, &t->problem, t->lane->site, program, t->lane};
+    tb_exam exam = {&t->facts, &t->config, &t->problem, t->lane->site, program, t->lane};
     if (tb_test_setting("TEST_SELF_CHECK", 1))
         assert_success(t->problem.op->self_check(&exam));
     for (size_t done = 0, tries = 0; done < tb_test_setting("TEST_CALLS", 40) && tries < MOST_TRIES;
@@ -128,6 +129,9 @@ static void test_family(void **state)
     assert_int_equal(tb_test_device_setup(&device), 0);
     trial t = {.device = device, .config.family = s->family};
     assert_success(tb_lane_open(t.device->queue, &t.lane));
+    /* Oclgrind is a CPU and a GPU at once, and so runs every family. */
+    t.facts = t.lane->site->device;
+    t.facts.type = t.facts.type & CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : t.facts.type;
     uint64_t seed = tb_test_setting("TEST_SEED", 1), first = tb_test_setting("TEST_FIRST", 0);
     uint64_t draws =
         tb_test_setting("TEST_DRAWS", tb_device_is_cpu(&t.lane->site->device) ? CPU_DRAWS : GPU_DRAWS);

@@ -115,7 +115,7 @@ static clblas_status check_size(const tb_tensor *tensor)
 
 clblas_status tb_geometry_of(const clblas_conv *conv, tb_geometry *geometry)
 {
-    *geometry = (tb_geometry){.conv = *conv, .image = {"image"}, .columns = {"columns"}};
+    *geometry = (tb_geometry){.conv = *conv, .image.name = "image", .columns.name = "columns"};
     geometry->conv.rank = 3;
     clblas_status status = check_options(conv);
     if (status || (status = set_axes(conv, geometry)))

@@ -10,14 +10,14 @@ enum { LANES, PIECES, SET_BYTES };
 static const tb_param params[] = {
     TB_LANES_PARAM,
     TB_PIECES_PARAM,
-    {"SET_BYTES", TB_VALUES(4096, 16384, 65536), true,
+    {"SET_BYTES", TB_VALUES(4096, 16384, 65536, 262144), true,
      "channels first: the columns that are filled tap by tap"},
 };
 
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     (void)device;
-    return !problem->field[TB_IM2COL_CHANNELS_LAST] || v[SET_BYTES] == 16384;
+    return !problem->field[TB_IM2COL_CHANNELS_LAST] || v[SET_BYTES] == 65536;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -28,7 +28,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[LANES] =
         tb_power_covering(tb_min(row, device->vector_width * 4 / tb_problem_type(problem)->bytes), 4, 16);
     v[PIECES] = 4;
-    v[SET_BYTES] = 16384;
+    v[SET_BYTES] = 65536;
     return true;
 }
 
@@ -40,7 +40,8 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     s.of.rows.lines = problem->field[TB_IM2COL_CHANNELS_LAST]
                           ? s.units * (s.pixels / s.axes[2].output.value)
                           : s.units / s.channels.value * s.of.rows.sets.value * s.taps;
-    s.of.rows.lines_per_piece = tb_ceil_div(s.of.rows.lines, tb_piece_count(device, problem, v[PIECES]));
+    s.of.rows.lines_per_piece =
+        tb_max(1, tb_ceil_div(s.of.rows.lines, tb_piece_count(device, problem, v[PIECES])));
     TB_PLAN_MOVE(made, s, tb_ceil_div(s.of.rows.lines, s.of.rows.lines_per_piece), 1);
 }
 

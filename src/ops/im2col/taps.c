@@ -53,7 +53,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 /* Vectors in a chunk. It must divide the channels, and all of them do where nothing near the wish does. */
 static uint64_t chunk_lanes(uint64_t vectors, uint64_t wish)
 {
-    for (uint64_t lanes = tb_min(wish, vectors); 2 * lanes > wish; lanes--)
+    for (uint64_t lanes = tb_min(wish, vectors); lanes > wish / 2; lanes--)
         if (vectors % lanes == 0)
             return lanes;
     return vectors;

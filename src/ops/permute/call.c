@@ -39,7 +39,7 @@ static bool is_slower(const pair *p, size_t a, uint64_t x_stride, uint64_t y_str
 static void sort_axes(const clblas_permute_desc *desc, pair *p)
 {
     const size_t *x_strides = scaling_of(desc) == TB_WRITES_ZEROS ? desc->y_strides : desc->x_strides;
-    *p = (pair){.x = {"x", desc->x, desc->x_offset}, .y = {"y", desc->y, desc->y_offset}};
+    *p = (pair){.x = {"x", desc->x, .offset = desc->x_offset}, .y = {"y", desc->y, .offset = desc->y_offset}};
     set_axis(p, 0, 1, 1, 1);
     size_t rank = 0;
     for (size_t i = 0; i < desc->rank; i++) {
