@@ -27,7 +27,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
                                               : f[TB_IM2COL_OUTPUT + 2];
     v[LANES] =
         tb_power_covering(tb_min(row, device->vector_width * 4 / tb_problem_type(problem)->bytes), 4, 16);
-    v[PIECES] = 4;
+    v[PIECES] = 8;
     v[SET_BYTES] = 65536;
     return true;
 }
