@@ -5534,6 +5534,113 @@ static const tb_builtin_table table_16 = {
     .configs = configs_16, .fields = fields_16, .rows = rows_16, .row_count = 20,
 };
 
+static const char *const configs_17[] = {
+    "rows LANES=16 PIECES=2 SET_BYTES=16384",
+    "rows LANES=16 PIECES=2 SET_BYTES=65536",
+    "rows LANES=16 PIECES=2 SET_BYTES=262144",
+    "rows LANES=16 PIECES=8 SET_BYTES=16384",
+    "rows LANES=16 PIECES=8 SET_BYTES=65536",
+    "rows LANES=16 PIECES=8 SET_BYTES=262144",
+    "rows LANES=8 PIECES=2 SET_BYTES=262144",
+    "rows LANES=8 PIECES=2 SET_BYTES=16384",
+    "rows LANES=8 PIECES=8 SET_BYTES=262144",
+    "rows LANES=8 PIECES=8 SET_BYTES=65536",
+    "rows LANES=8 PIECES=2 SET_BYTES=65536",
+    "rows LANES=8 PIECES=8 SET_BYTES=16384",
+    NULL};
+static const char *const fields_17[] = {"precision", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "align", NULL};
+static const uint64_t rows_17[] = {
+32,3,224,224,7,7,3,3,2,2,1,112,112,16, 3, 0,1,2,
+32,64,56,56,3,3,1,1,1,1,1,56,56,16, 3, 3,4,5,
+32,128,28,28,3,3,1,1,1,1,1,28,28,16, 3, 2,4,6,
+32,128,56,56,3,3,1,1,2,2,1,28,28,16, 3, 3,7,0,
+32,256,14,14,3,3,1,1,1,1,1,14,14,16, 3, 2,6,8,
+32,256,28,28,3,3,1,1,2,2,1,14,14,16, 3, 9,10,1,
+32,512,7,7,3,3,1,1,1,1,1,7,7,4, 3, 6,10,9,
+32,512,14,14,3,3,1,1,2,2,1,7,7,4, 3, 10,11,7,
+};
+static const tb_builtin_table table_17 = {
+    .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_17, .fields = fields_17, .rows = rows_17, .row_count = 8,
+};
+
+static const char *const configs_18[] = {
+    "rows LANES=8 PIECES=8 SET_BYTES=16384",
+    "rows LANES=8 PIECES=8 SET_BYTES=65536",
+    "rows LANES=8 PIECES=8 SET_BYTES=262144",
+    "rows LANES=16 PIECES=8 SET_BYTES=16384",
+    "rows LANES=16 PIECES=8 SET_BYTES=65536",
+    "rows LANES=16 PIECES=2 SET_BYTES=262144",
+    "rows LANES=16 PIECES=8 SET_BYTES=262144",
+    "rows LANES=16 PIECES=2 SET_BYTES=65536",
+    NULL};
+static const char *const fields_18[] = {"precision", "c", "h", "w", "r", "s", "pad_h", "pad_w", "stride_h", "stride_w", "out_d", "out_h", "out_w", "channels_last", "align", NULL};
+static const uint64_t rows_18[] = {
+32,3,224,224,7,7,3,3,2,2,1,112,112,1,4, 3, 0,1,2,
+32,64,56,56,3,3,1,1,1,1,1,56,56,1,16, 3, 3,4,5,
+32,128,28,28,3,3,1,1,1,1,1,28,28,1,16, 3, 4,3,6,
+32,128,56,56,3,3,1,1,2,2,1,28,28,1,16, 3, 4,6,5,
+32,256,14,14,3,3,1,1,1,1,1,14,14,1,16, 3, 6,4,3,
+32,256,28,28,3,3,1,1,2,2,1,14,14,1,16, 3, 4,6,7,
+32,512,7,7,3,3,1,1,1,1,1,7,7,1,16, 3, 5,6,4,
+32,512,14,14,3,3,1,1,2,2,1,7,7,1,16, 3, 5,6,4,
+};
+static const tb_builtin_table table_18 = {
+    .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
+    .standing = TB_STANDING_CURRENT, .operation = "im2col",
+    .configs = configs_18, .fields = fields_18, .rows = rows_18, .row_count = 8,
+};
+
+static const char *const configs_19[] = {
+    "blocks LANES=16 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    "blocks LANES=16 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=2 STREAMS=1",
+    "blocks LANES=16 BOX_BYTES=65536 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    "blocks LANES=16 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    "blocks LANES=16 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=8 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    NULL};
+static const char *const fields_19[] = {"precision", "rank", "size1", "size2", "size3", "size4", "size5", "size6", "order", "align_x", "align_y", NULL};
+static const uint64_t rows_19[] = {
+32,3,128,32,2048,1,1,1,132,16,16, 3, 0,1,2,
+32,6,16,32,15,32,15,3,143652,16,16, 3, 3,4,5,
+};
+static const tb_builtin_table table_19 = {
+    .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_19, .fields = fields_19, .rows = rows_19, .row_count = 2,
+};
+
+static const char *const configs_20[] = {
+    "blocks LANES=8 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=2 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    "blocks LANES=8 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=8 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=262144 PIECES=4 LONGER_RUNS=2 STREAMS=1",
+    "blocks LANES=16 BOX_BYTES=65536 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    "blocks LANES=8 BOX_BYTES=65536 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=65536 PIECES=4 LONGER_RUNS=0 STREAMS=0",
+    "blocks LANES=16 BOX_BYTES=16384 PIECES=4 LONGER_RUNS=0 STREAMS=1",
+    NULL};
+static const char *const fields_20[] = {"precision", "rank", "size1", "size2", "size3", "size4", "size5", "order", "transposes", "align_x", "align_y", NULL};
+static const uint64_t rows_20[] = {
+32,2,1024,1024,1,1,1,21,1,16,16, 3, 0,1,2,
+32,2,2047,2045,1,1,1,21,1,4,4, 3, 0,3,4,
+32,2,4096,4096,1,1,1,21,1,16,16, 3, 5,2,6,
+32,3,3,50176,32,1,1,213,1,4,16, 3, 7,8,1,
+32,3,2048,49,64,1,1,213,1,16,4, 3, 4,7,9,
+32,3,3136,256,16,1,1,213,1,16,16, 3, 2,5,10,
+32,3,50176,3,32,1,1,213,1,16,4, 3, 8,3,0,
+32,5,32,15,15,15,32,54321,1,16,16, 3, 7,4,0,
+};
+static const tb_builtin_table table_20 = {
+    .device = "haswell-AMD EPYC", .architecture = "CPU with 8-float vectors",
+    .standing = TB_STANDING_CURRENT, .operation = "permute",
+    .configs = configs_20, .fields = fields_20, .rows = rows_20, .row_count = 8,
+};
+
 const tb_builtin_table *const tb_builtin_tables[] = {
     &table_0,
     &table_1,
@@ -5552,4 +5659,8 @@ const tb_builtin_table *const tb_builtin_tables[] = {
     &table_14,
     &table_15,
     &table_16,
+    &table_17,
+    &table_18,
+    &table_19,
+    &table_20,
     NULL};
