@@ -15,7 +15,10 @@ test_record_tune_and_run_again() {
     TUNEBLAS_DISABLE=builtin exits 0 "$tree/examples/record_and_tune.sh" 3 "$BUILD/examples/first_gemm"
     has calls.csv '^gemm,32,1024,1024,1024,.* 21$' 1
     has out 'is correct' 2
-    has out '^chosen: the user.s store' 1
+    local best
+    best=$(sed -n 's/^Best: .*GFLOPS: //p' out)
+    sed -n '/^== Running again/,$p' out >again
+    has again "^config: $best\$" 1
 }
 
 test_python() {
