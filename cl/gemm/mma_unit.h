@@ -141,7 +141,7 @@ INLINE void multiply_block(layout a_layout, layout b_layout, fragment a[2][PARTS
 {
     UNROLL
     for (int term = 0; term < PLANES * PLANES; term++) {
-        const int a_plane = term % 2, b_plane = term / 2;
+        const int b_plane = term / 2, a_plane = term % 2 ^ b_plane; /* the sums' planes alternate */
         factor a_factors[2 * PARTS], b_factors[PARTS];
         UNROLL
         for (int i = 0; i < 2 * PARTS; i++)

@@ -112,17 +112,33 @@ static const char *rate_text(const tb_problem *problem, double ms, char *text, s
     return text;
 }
 
+static bool is_unavailable(const search *s, const tb_config *config)
+{
+    tb_request unlimited = *s->request;
+    unlimited.scratch_limit = SIZE_MAX;
+    return !tb_request_admits(&unlimited, config);
+}
+
+/* A pool has no stand-ins for a family that fails or is switched off. When what is left of it is this much
+ * slower, it was chosen for other shapes, and the search ends in favour of the defaults. */
+static const double POOR_STAND_IN = 1.7;
+
 static void offer_predictions(search *s, const pass *p, const tb_shelf *shelf)
 {
     tb_candidate candidates[TB_MAX_POOL];
     size_t count = tb_model_candidates(shelf->model, s->request->device, s->request->problem, candidates);
+    double lost_ms = INFINITY;
     for (; count > 0 && !is_full(s); count--) {
         tb_candidate *best = tb_model_pick(shelf->model, candidates, count);
         const tb_config *config = &shelf->model->pool[best->member].config;
         char text[48];
-        if (is_fit(s, config))
+        if (s->count == 0 && best->predicted_ms > POOR_STAND_IN * lost_ms)
+            s->most = 0;
+        else if (is_fit(s, config))
             accept(s, p, shelf, config, "the model predicts ",
                    rate_text(s->request->problem, best->predicted_ms, text, sizeof text));
+        else if (is_unavailable(s, config))
+            lost_ms = fmin(lost_ms, best->predicted_ms);
         *best = candidates[count - 1];
     }
 }

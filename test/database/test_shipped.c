@@ -2,6 +2,7 @@
 #include "select/builtin.h"
 #include "select/sources.h"
 #include "test/support/gemm_draw.h"
+#include "test/support/made_up.h"
 #include "test/support/test.h"
 #include "tuning/learn/gemm_shapes.h"
 #include "tuning/util/map.h"
@@ -125,9 +126,33 @@ static void shipped_configs_match_the_reference(void **state)
     assert_true(ran > 0);
 }
 
+static bool is_of_mma(const tb_config *config, void *context)
+{
+    (void)context;
+    return config->family == tb_family_find(&tb_gemm_op, "mma");
+}
+
+static void a_pool_without_its_family_yields_to_the_defaults(void **state)
+{
+    (void)state;
+    load_compiled();
+    tb_device h100 = made_up_gpu("NVIDIA H100 80GB HBM3");
+    h100.ptx_arch = 90;
+    const tb_problem problem = made_up_gemm(CLBLAS_F32, 4000, 4000, 4000);
+    const tb_sources sources = {.catalogs[TB_FROM_BUILTIN] = &compiled};
+    tb_request request = {&h100, &problem, .scratch_limit = SIZE_MAX};
+    tb_choice choice;
+    assert_int_equal(tb_select_from(&sources, &request, &choice, 1), 1);
+    assert_int_equal(choice.source, CLBLAS_SOURCE_BUILTIN);
+    request.is_dropped = is_of_mma;
+    assert_int_equal(tb_select_from(&sources, &request, &choice, 1), 1);
+    assert_int_equal(choice.source, CLBLAS_SOURCE_DEFAULT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_tables_choose_as_their_files_do),
-                                       cmocka_unit_test(shipped_configs_match_the_reference)};
+                                       cmocka_unit_test(shipped_configs_match_the_reference),
+                                       cmocka_unit_test(a_pool_without_its_family_yields_to_the_defaults)};
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

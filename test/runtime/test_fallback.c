@@ -103,6 +103,9 @@ static void test_scratch_cannot_be_had(void **state)
         skip_because("the device's config for a deep product needs no scratch");
     tb_gemm_case test;
     tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
+    /* A self-check needs buffers, and the config without scratch may be another program. */
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
+    desc.workspace_mode = CLBLAS_WORKSPACE_LIMITED;
     assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
     tb_spy.buffers_fail = true;
     assert_success(clblas_gemm_ex(&test.desc, device->queue, 0, NULL, NULL));

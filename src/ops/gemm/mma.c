@@ -45,7 +45,7 @@ static int sum_words(const tb_problem *problem, const int *v)
  * start before the last of the previous round has finished, and results are wrong. */
 static bool is_single_fp64_chain(const tb_problem *problem, const int *v)
 {
-    return uses_fp64_unit(problem) && sum_words(problem, v) == 8;
+    return uses_fp64_unit(problem) && v[WARP_M] == 16 && v[WARP_N] == 8;
 }
 
 /* These two mirror LINE_BYTES in cl/gemm/mma_unit.h and LOCAL_BYTES in cl/gemm/mma.cl. */

@@ -139,9 +139,10 @@ static void shape_group(const tb_device *device, const tb_problem *problem, int 
     int run = 16 / (int)type->sum_bytes;
     v[ITEM_M] = v[ITEM_N] = 1;
     while (thread_count(v) > threads) {
-        bool widen = v[ITEM_M] == v[TILE_M] || (v[ITEM_N] <= v[ITEM_M] && v[ITEM_N] < v[TILE_N]);
+        bool widen = v[ITEM_M] == v[TILE_M] || (v[ITEM_N] < v[ITEM_M] && v[ITEM_N] < v[TILE_N]);
         v[widen ? ITEM_N : ITEM_M] *= 2;
     }
+    v[SWEEP] = v[ITEM_M] > v[ITEM_N];
     v[VECTOR_M] = (int)tb_min(v[ITEM_M], run);
     v[VECTOR_N] = (int)tb_min(v[ITEM_N], run);
     v[VECTOR_LOAD] = 16 / (int)type->bytes;
