@@ -43,6 +43,9 @@ uint64_t tb_tile_residents(const tb_device *device, const tb_gemm_tile *tile)
 
 const char *tb_tiling_objection(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile)
 {
+    /* PoCL keeps every work-item's variables on one thread's stack, which larger groups can overflow. */
+    if (tb_device_is_cpu(device) && tile->threads > 256)
+        return "a CPU takes at most 256 work-items in a group";
     if (tile->threads > tb_device_group_limit(device))
         return "the work-group has more work-items than the device allows";
     if (tile->local_bytes > local_limit(device))
