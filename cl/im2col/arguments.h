@@ -4,6 +4,9 @@
 
 #include "words.h"
 
+/* The sums that the bands family holds at a time. */
+enum { TB_BAND_BYTES = 65536 };
+
 /* In elements. */
 typedef struct {
     tb_word image_offset, image_batch, image_channel, image_strides[3];
@@ -41,6 +44,10 @@ typedef struct {
             tb_divisor sets;
             tb_word lines, lines_per_piece, set_units;
         } rows;
+        struct {
+            tb_divisor bands; /* of one layer */
+            tb_word band_rows, count, per_piece;
+        } bands;
     } of;
 } tb_im2col_schedule;
 

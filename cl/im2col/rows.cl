@@ -7,14 +7,8 @@
  *
  * A row moves in whole vectors. The first and the last are masked for the padding, and the last steps back to
  * end with the row. A row shorter than a vector spills into memory that this work-item writes afterwards. */
-#include "im2col/common.h"
+#include "im2col/ranges.h"
 #include "lanes.h"
-
-/* Of `count` places, those from `least` to before `end` lie in the image. */
-typedef struct {
-    long count, least, end;
-    long first, step; /* the image's offset for place 0, and from one place to the next */
-} range;
 
 typedef struct {
     range cells;
@@ -23,44 +17,6 @@ typedef struct {
     long starts; /* rows that start below this in the image, from 0, can be read in vectors */
 #endif
 } row_shape;
-
-/* How many places from 0 on have start + place step < bound, for a step above 0. */
-INLINE long places_below(long bound, long start, long step, long count)
-{
-    long room = max(bound - start, 0L);
-    return min(step == 1 ? room : step == 2 ? (room + 1) >> 1 : (room + step - 1) / step, count);
-}
-
-INLINE range range_of(long count, long start, long step, long extent, long stride)
-{
-    long from = step < 0 ? extent - 1 - start : start, pace = step < 0 ? -step : step;
-    return (range){count, places_below(0, from, pace, count), places_below(extent, from, pace, count),
-                   start * stride, step * stride};
-}
-
-INLINE long signed_index(index wrapped)
-{
-    return WIDE ? (long)wrapped : (int)wrapped;
-}
-
-/* The output positions of an axis, at one tap. */
-INLINE range outputs_at(operands_view o, schedule_view s, int a, index tap)
-{
-    return range_of(s->axes[a].output.value, signed_index(window_start(o, s, a, 0) + tap * tap_step(o, s, a)),
-                    s->axes[a].stride.value, s->axes[a].input.value, o->image_strides[a]);
-}
-
-/* The taps of an axis, at one output position. */
-INLINE range taps_at(operands_view o, schedule_view s, int a, index output)
-{
-    return range_of(s->axes[a].filter.value, signed_index(window_start(o, s, a, output)),
-                    signed_index(tap_step(o, s, a)), s->axes[a].input.value, o->image_strides[a]);
-}
-
-INLINE bool has(range r, long place)
-{
-    return place >= r.least && place < r.end;
-}
 
 #if HAS_LANES
 INLINE lanes mask_from(range cells, long place)
@@ -216,22 +172,29 @@ __attribute__((noinline)) void stream_blocks(global const cell *from, const rang
 INLINE void fill_blocks(global const cell *image, long start, bool is_inside, range rows, row_shape shape,
                         repeats blocks, global cell *to, long room)
 {
+    long least = 0, end = 0;
 #if HAS_LANES
+    /* Only the blocks at the image's two ends are likely to need care. */
     long first = start + rows.first + shape.cells.first + rows.least * rows.step;
-    long last = first + (rows.end - rows.least - 1) * rows.step,
-         spare = room - (rows.count - 1) * shape.cells.count;
-    if (is_inside && rows.least < rows.end && is_safe(shape, min(first, last), spare) &&
-        is_safe(shape, max(first, last) + (blocks.count - 1) * blocks.from_step, spare)) {
-        stream_blocks(image + first, &rows, &shape, &blocks, to);
-        return;
-    }
+    long last = first + (rows.end - rows.least - 1) * rows.step, low = min(first, last),
+         high = max(first, last);
+    long spare = room - (rows.count - 1) * shape.cells.count;
+    least = !is_safe(shape, low, spare);
+    end = blocks.count - !is_safe(shape, high + (blocks.count - 1) * blocks.from_step, spare);
+    repeats safe = {end - least, blocks.from_step, blocks.to_step};
+    if (is_inside && rows.least < rows.end && least < end &&
+        is_safe(shape, low + least * blocks.from_step, spare) &&
+        is_safe(shape, high + (end - 1) * blocks.from_step, spare))
+        stream_blocks(image + first + least * blocks.from_step, &rows, &shape, &safe,
+                      to + least * blocks.to_step);
+    else
+        least = end = 0;
 #endif
     NO_UNROLL
-    for (long i = 0; i < blocks.count; i++, start += blocks.from_step, to += blocks.to_step)
-        fill_block(image, start, is_inside, rows, shape, to, to + room);
+    for (long i = least ? 0 : end; i < blocks.count; i = i + 1 == least ? end : i + 1)
+        fill_block(image, start + i * blocks.from_step, is_inside, rows, shape, to + i * blocks.to_step,
+                   to + i * blocks.to_step + room);
 }
-
-#define ONE_LAYER ((range){1, 0, 1, 0, 0})
 
 #if CHANNELS_LAST
 /* A line is one row of output positions in one unit. Away from its ends all windows have one shape. */

@@ -4,6 +4,6 @@
 . test/support/oclgrind.sh
 
 export TEST_DRAWS=${TEST_DRAWS:-2} TEST_CALLS=${TEST_CALLS:-6} TEST_ELEMENTS=${TEST_ELEMENTS:-1500} TEST_SELF_CHECK=0
-for family in rows flat taps gather blocks transpose copy; do
+for family in rows flat taps bands gather blocks transpose copy; do
     TEST_FAMILY=$family simulate "$family" movers/test_families -Dalways_inline=noinline
 done

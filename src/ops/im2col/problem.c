@@ -183,10 +183,10 @@ uint64_t tb_im2col_vector(const tb_problem *problem, uint64_t bytes)
     return tb_max(1, tb_min(bytes, problem->field[TB_IM2COL_ALIGN]) / tb_problem_type(problem)->bytes);
 }
 
-extern const tb_family tb_im2col_rows, tb_im2col_flat, tb_im2col_taps, tb_col2im_gather;
+extern const tb_family tb_im2col_rows, tb_im2col_flat, tb_im2col_taps, tb_col2im_bands, tb_col2im_gather;
 
 static const tb_family *const im2col_families[] = {&tb_im2col_rows, &tb_im2col_flat, &tb_im2col_taps};
-static const tb_family *const col2im_families[] = {&tb_col2im_gather};
+static const tb_family *const col2im_families[] = {&tb_col2im_bands, &tb_col2im_gather};
 
 #define OPERATION(op_name, op_families)                                                                      \
     {                                                                                                        \

@@ -27,7 +27,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
                                               : f[TB_IM2COL_OUTPUT + 2];
     v[LANES] =
         tb_power_covering(tb_min(row, device->vector_width * 4 / tb_problem_type(problem)->bytes), 4, 16);
-    v[PIECES] = 8;
+    v[PIECES] = 4;
     v[SET_BYTES] = 65536;
     return true;
 }
@@ -42,6 +42,9 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
                           : s.units / s.channels.value * s.of.rows.sets.value * s.taps;
     s.of.rows.lines_per_piece =
         tb_max(1, tb_ceil_div(s.of.rows.lines, tb_piece_count(device, problem, v[PIECES])));
+    /* A piece that ends among a set's taps shares its image and its cache lines with the next. */
+    if (!problem->field[TB_IM2COL_CHANNELS_LAST] && s.of.rows.lines_per_piece > s.taps)
+        s.of.rows.lines_per_piece -= s.of.rows.lines_per_piece % s.taps;
     TB_PLAN_MOVE(made, s, tb_ceil_div(s.of.rows.lines, s.of.rows.lines_per_piece), 1);
 }
 
