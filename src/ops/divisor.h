@@ -3,15 +3,16 @@
 #define TB_DIVISOR_H
 
 #include "cl/words.h"
+#include "ops/sizes.h"
 
 /* Granlund and Montgomery's rounded-up reciprocal, less its leading bit. A value of 0 is never divided by. */
 static inline tb_divisor tb_divisor_of(uint64_t value)
 {
     tb_divisor divisor = {.value = value};
-    if (value == 0 || value > INT32_MAX)
+    if (value > INT32_MAX)
         return divisor;
     divisor.shift = value > 1 ? 64 - __builtin_clzll(value - 1) : 0;
-    divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / value + 1);
+    divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / tb_max(value, 1) + 1);
     return divisor;
 }
 
