@@ -10,6 +10,16 @@
 /* No version's struct will be larger, so a larger struct_size was never set. */
 enum { MAX_STRUCT_BYTES = 4096 };
 
+/* A field added later must raise struct_size, so no struct may end in padding. Each names its last field. */
+#define ENDS_WITH(type, field) _Static_assert(sizeof(type) == TB_SIZE_THROUGH(type, field), #type "'s end")
+ENDS_WITH(clblas_gemm_desc, workspace_bytes);
+ENDS_WITH(clblas_conv, columns_ld);
+ENDS_WITH(clblas_conv_sizes, columns_elements);
+ENDS_WITH(clblas_im2col_desc, beta);
+ENDS_WITH(clblas_conv_desc, workspace_bytes);
+ENDS_WITH(clblas_permute_desc, y_offset);
+ENDS_WITH(clblas_choice, reason);
+
 clblas_status tb_check_struct(const char *name, const void *given, size_t least, size_t *size)
 {
     if (!given) {

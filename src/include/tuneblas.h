@@ -53,6 +53,7 @@ typedef enum { CLBLAS_ROW_MAJOR = 101, CLBLAS_COL_MAJOR = 102 } clblas_layout;
 typedef enum { CLBLAS_NO_TRANS = 111, CLBLAS_TRANS = 112, CLBLAS_CONJ_TRANS = 113 } clblas_transpose;
 
 /* C = alpha op(A) op(B) + beta C, by the reference BLAS's rules. F16 and BF16 accumulate in float.
+ * C may lie in A's or B's buffer but must share no element with them; only an equal offset is refused.
  * Complex scalars, batches and the other options go through clblas_gemm_ex(). */
 clblas_status clblas_gemm(clblas_type type, clblas_layout layout, clblas_transpose trans_a,
                           clblas_transpose trans_b, size_t m, size_t n, size_t k, double alpha, cl_mem a,
@@ -86,7 +87,7 @@ typedef enum {
 typedef enum {
     CLBLAS_WORKSPACE_DEFAULT = 0, /* the library's scratch, up to TUNEBLAS_SCRATCH_LIMIT */
     CLBLAS_WORKSPACE_LIMITED = 1, /* the library's scratch, up to workspace_bytes as well; 0 means none */
-    CLBLAS_WORKSPACE_SUPPLIED = 2 /* the first workspace_bytes of the buffer `workspace` */
+    CLBLAS_WORKSPACE_SUPPLIED = 2 /* the first workspace_bytes of `workspace`, which is no operand */
 } clblas_workspace_mode;
 
 typedef struct {
@@ -146,7 +147,8 @@ typedef struct {
 typedef struct {
     size_t struct_size; /* in: sizeof(clblas_conv_sizes) as the caller compiled it */
     size_t output[3];   /* the extents on the first `rank` axes; 1 on the others */
-    size_t image_elements, columns_elements; /* what each buffer must hold after its offset */
+    /* What each buffer must hold after its offset. */
+    size_t image_elements, columns_elements;
 } clblas_conv_sizes;
 
 /* Checks a geometry and gives its sizes. Needs no device. */
@@ -247,7 +249,8 @@ typedef struct {
 } clblas_choice;
 
 /* Tells which config a call with this descriptor gets on the queue's device, and builds nothing. This is
- * also the workspace size query. The descriptor's buffers may be NULL. */
+ * also the workspace size query: ask with CLBLAS_WORKSPACE_DEFAULT, since the other modes bound the answer.
+ * The descriptor's buffers may be NULL. */
 clblas_status clblas_explain(clblas_operation operation, const void *desc, cl_command_queue queue,
                              clblas_choice *choice);
 
