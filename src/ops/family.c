@@ -95,7 +95,8 @@ void tb_config_program(const tb_config *config, const tb_device *device, const t
 {
     const tb_family *family = config->family;
     /* Without -w, some drivers print a count of warnings on the host program's stderr. */
-    *spec = (tb_program_spec){.source = family->source, .kernels = family->kernels, .options = "-cl-std=CL1.2 -w"};
+    *spec = (tb_program_spec){
+        .source = family->source, .kernels = family->kernels, .options = "-cl-std=CL1.2 -w"};
     define(spec, "PTX_ARCH", device->ptx_arch);
     for (size_t i = 0; i < problem->op->field_count; i++)
         if (problem->op->fields[i].role != TB_FIELD_SIZE && !(family->ignored_fields >> i & 1))

@@ -55,7 +55,7 @@ int tb_family_param(const tb_family *family, const char *name);
 
 bool tb_param_allows(const tb_param *param, int64_t value);
 
-/* The family serves the problem here, and the device has its type. TUNEBLAS_DISABLE is the caller's affair. */
+/* The family serves the problem here, and the device has its type. It ignores TUNEBLAS_DISABLE. */
 bool tb_family_serves(const tb_family *family, const tb_device *device, const tb_problem *problem);
 
 /* Gives a legal default config, and returns whether the family recommends it over later families' ones.

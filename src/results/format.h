@@ -37,7 +37,6 @@ clblas_status tb_read_count(const tb_place *object, const char *key, uint64_t *c
 /* The device, the stamp and the problem. Where this version does not know the problem, *unknown is the key
  * at fault and clblas_last_error() the reason; otherwise it is NULL. */
 clblas_status tb_read_heading(const tb_place *place, tb_section *section, const char **unknown);
-clblas_status tb_read_device(const tb_place *place, tb_device *device);
 
 /* Checks that "kernel" is a text and "parameters" an object of integers. */
 clblas_status tb_check_entry(const tb_place *entry);

@@ -73,7 +73,7 @@ bool tb_is_heading_key(const tb_op *op, const char *key)
     return found;
 }
 
-clblas_status tb_read_device(const tb_place *place, tb_device *device)
+static clblas_status read_device(const tb_place *place, tb_device *device)
 {
     char type[TB_NAME_BYTES] = "", key[TB_NAME_BYTES];
     clblas_status status = tb_read_text(place, "device_type", type, sizeof type);
@@ -124,7 +124,7 @@ clblas_status tb_read_heading(const tb_place *place, tb_section *section, const 
     tb_place family = tb_place_key(place, "kernel_family");
     clblas_status status = tb_place_expect(&family, json_is_string(family.json), "an operation's name");
     if (!status)
-        status = tb_read_device(place, &section->device);
+        status = read_device(place, &section->device);
     if (!status)
         status = tb_read_text(place, "tuneblas_run", section->stamp.id, sizeof section->stamp.id);
     if (!status)

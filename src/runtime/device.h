@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <tuneblas.h>
 
-enum { TB_NAME_BYTES = 192, TB_VENDOR_NVIDIA = 0x10de };
+enum { TB_NAME_BYTES = 192 };
 
 /* As the driver reports them. Longer texts are cut. */
 typedef struct {
@@ -22,8 +22,8 @@ typedef struct {
     uint64_t vendor_id;
     uint64_t compute_units;
     uint64_t clock_mhz;
-    uint64_t max_group;    /* work-items in a group */
-    uint64_t max_group_x;  /* ... along the first dimension, the only one that our launches use */
+    uint64_t max_group;   /* work-items in a group */
+    uint64_t max_group_x; /* ... along the first dimension, the only one that our launches use */
     uint64_t local_bytes;
     uint64_t cache_bytes;
     uint64_t global_bytes;

@@ -1,5 +1,6 @@
 #include "ops/gemm/check.h"
 
+#include "runtime/array.h"
 #include "runtime/status.h"
 
 #include <stdlib.h>
@@ -93,8 +94,7 @@ static bool collide(tb_gemm_storage stored, uint64_t ld, uint64_t distance)
 
 static int compare_sizes(const void *a, const void *b)
 {
-    size_t x = *(const size_t *)a, y = *(const size_t *)b;
-    return (x > y) - (x < y);
+    return TB_ORDER(*(const size_t *)a, *(const size_t *)b);
 }
 
 static clblas_status check_listed_apart(const clblas_gemm_desc *desc, tb_gemm_storage stored, uint64_t span)

@@ -160,26 +160,13 @@ static void describe(trial *t)
         tb_element_put(tb_type_of(CLBLAS_C64), t->alphas, product, alpha_of(t, product));
         tb_element_put(tb_type_of(CLBLAS_C64), t->betas, product, beta_of(t, product));
     }
-    t->desc = (clblas_gemm_desc){
-        .struct_size = sizeof t->desc,
-        .type = t->type->code,
-        .c_type = t->c_type->code,
-        .layout = CLBLAS_COL_MAJOR,
-        .trans_a = (clblas_transpose)(CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_A]),
-        .trans_b = (clblas_transpose)(CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_B]),
-        .math = (clblas_math)f[TB_GEMM_TF32],
-        .batch_mode = f[TB_GEMM_LISTED] ? CLBLAS_BATCH_LISTED : CLBLAS_BATCH_STRIDED,
-        .bias_mode = (clblas_bias_mode)f[TB_GEMM_BIAS],
-        .activation = (clblas_activation)f[TB_GEMM_ACTIVATION],
-        .m = f[TB_GEMM_M],
-        .n = f[TB_GEMM_N],
-        .k = f[TB_GEMM_K],
-        .batch = f[TB_GEMM_BATCH],
-        .alpha = {t->alphas[0], t->alphas[1]},
-        .beta = {t->betas[0], t->betas[1]},
-        .alphas = f[TB_GEMM_LISTED] ? t->alphas : NULL,
-        .betas = f[TB_GEMM_LISTED] ? t->betas : NULL,
-    };
+    tb_gemm_describe(&t->sample->problem, &t->desc);
+    memcpy(t->desc.alpha, t->alphas, sizeof t->desc.alpha);
+    memcpy(t->desc.beta, t->betas, sizeof t->desc.beta);
+    if (f[TB_GEMM_LISTED]) {
+        t->desc.alphas = t->alphas;
+        t->desc.betas = t->betas;
+    }
 }
 
 static clblas_status make_operands(trial *t, const tb_exam *exam)

@@ -8,7 +8,7 @@
 #include "ops/sizes.h"
 
 /* The parameters that end each of these families' tables. */
-enum { TB_TILING_BAND, TB_TILING_SPLIT, TB_TILING_SPLIT_COST, TB_TILING_FUSED, TB_TILING_PARAM_COUNT };
+enum { TB_TILING_BAND, TB_TILING_SPLIT, TB_TILING_SPLIT_COST, TB_TILING_FUSED };
 
 // clang-format off
 #define TB_TILING_PARAMS \
