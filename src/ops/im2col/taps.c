@@ -69,7 +69,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
              places = is_last ? s.pixels : s.pixels / vector;
     uint64_t lanes = chunk_lanes(vectors, v[CHUNK_BYTES] / (vector * tb_problem_type(problem)->bytes));
     s.of.taps.lanes = tb_divisor_of(lanes);
-    s.of.taps.chunks = tb_divisor_of(vectors / lanes);
+    s.of.taps.chunks = tb_divisor_of(vectors / tb_max(lanes, 1));
     s.of.taps.places = tb_divisor_of(places);
     s.items = vectors * places * tb_ceil_div(s.units, v[UNITS]);
     TB_PLAN_MOVE(made, s, tb_ceil_div(s.items, v[GROUP_SIZE]), v[GROUP_SIZE]);
