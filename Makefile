@@ -1,6 +1,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror
+# CI adds -Werror, which would let a newer compiler's warning stop a user's build.
+WARNINGS ?= -Wall -Wextra
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -Isrc/include -Isrc -Icl -I. -pthread
 LIBRARY_LIBS := -lOpenCL -ljansson -lm -pthread
 COMMAND_LIBS := -l:libcsv.a $(LIBRARY_LIBS)

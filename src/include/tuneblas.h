@@ -257,7 +257,7 @@ clblas_status clblas_explain(clblas_operation operation, const void *desc, cl_co
 /* Builds the kernels that a call with this descriptor needs. The descriptor's buffers may be NULL. */
 clblas_status clblas_prepare(clblas_operation operation, const void *desc, cl_command_queue queue);
 
-/* Uses a result file, or a folder of them, from now on. On an error nothing is loaded. */
+/* Uses a result file, or a folder of them, from now on. A bad file loads nothing. */
 clblas_status clblas_load_results(const char *path);
 clblas_status clblas_load_results_from_memory(const void *json, size_t bytes);
 

@@ -87,6 +87,9 @@ clblas_status tb_call_set_workspace(tb_call *call, const tb_site *site, clblas_w
 {
     call->arguments.workspace = NULL;
     call->scratch_limit = tb_option_scratch_limit();
+    if (workspace && (mode == CLBLAS_WORKSPACE_DEFAULT || mode == CLBLAS_WORKSPACE_LIMITED))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "workspace is given, but workspace_mode is not CLBLAS_WORKSPACE_SUPPLIED");
     switch (mode) {
     case CLBLAS_WORKSPACE_DEFAULT:
         return CLBLAS_SUCCESS;
