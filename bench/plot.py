@@ -8,6 +8,7 @@ import csv
 import html
 import math
 import statistics
+from collections.abc import Callable
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,12 @@ def summary_table(results: list[Result], precisions: list[str]) -> str:
     for precision in precisions:
         own = [r for r in results if r.precision == precision]
         row = [precision, str(len(own))]
-        for choose, among in ((statistics.geometric_mean, own), (min, own), (min, [r for r in own if r.gflop >= 1])):
+        columns: list[tuple[Callable[[list[float]], float], list[Result]]] = [
+            (statistics.geometric_mean, own),
+            (min, own),
+            (min, [r for r in own if r.gflop >= 1]),
+        ]
+        for choose, among in columns:
             exact, no_exact = [r.ratio for r in among], [r.no_exact_ratio for r in among]
             row.append(f"{choose(exact):.2f} ({choose(no_exact):.2f})" if among else "")
         rows.append(row)

@@ -2,9 +2,9 @@
 #include "bench/gemm/contender.h"
 
 #define GEMM_POINTER(name, scalar)                                                                           \
-    int (*name)(int layout, int trans_a, int trans_b, size_t m, size_t n, size_t k, scalar alpha, cl_mem a,  \
-                size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb, scalar beta, cl_mem c,   \
-                size_t c_offset, size_t ldc, cl_command_queue *queue, cl_event *event)
+    int (*(name))(int layout, int trans_a, int trans_b, size_t m, size_t n, size_t k, scalar alpha,          \
+                  cl_mem a, size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb, scalar beta, \
+                  cl_mem c, size_t c_offset, size_t ldc, cl_command_queue *queue, cl_event *event)
 
 #define CALL(function, one, zero)                                                                            \
     function(desc->layout, desc->trans_a, desc->trans_b, desc->m, desc->n, desc->k, one, arrays[TB_A], 0,    \

@@ -41,14 +41,14 @@ typedef struct {
 
 typedef struct {
     unsigned launch_count;
+    bool uses_control;
     tb_launch launches[TB_MAX_LAUNCHES]; /* only the last one writes the output */
     size_t scratch_bytes;
-    bool uses_control;
     size_t schedule_bytes;
     uint64_t schedule[TB_SCHEDULE_WORDS];
     tb_tiling tiling;
-    unsigned
-        tile[3]; /* GEMM: the lengths along m, n and k at which its edge cases recur, for the self-check */
+    /* GEMM: the lengths along m, n and k at which its edge cases recur, for the self-check. */
+    unsigned tile[3];
 } tb_plan;
 
 #endif

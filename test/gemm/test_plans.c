@@ -9,12 +9,12 @@ enum { PROBLEMS = 300, KIB = 1024 };
 
 #define GPU(label, units, group, local, arch)                                                                \
     {                                                                                                        \
-        .name = label, .type = CL_DEVICE_TYPE_GPU, .compute_units = (units), .max_group = (group),           \
+        .name = {label}, .type = CL_DEVICE_TYPE_GPU, .compute_units = (units), .max_group = (group),         \
         .max_group_x = (group), .local_bytes = (local)*KIB, .vector_width = 1, .ptx_arch = (arch), COMMON    \
     }
 #define CPU(label, units, local, width)                                                                      \
     {                                                                                                        \
-        .name = label, .type = CL_DEVICE_TYPE_CPU, .compute_units = (units), .max_group = 4096,              \
+        .name = {label}, .type = CL_DEVICE_TYPE_CPU, .compute_units = (units), .max_group = 4096,            \
         .max_group_x = 4096, .local_bytes = (local)*KIB, .vector_width = (width), COMMON                     \
     }
 #define COMMON .cache_bytes = 4 << 20, .global_bytes = 1ULL << 34, .max_alloc_bytes = 1ULL << 32, .fp64 = 1

@@ -38,7 +38,7 @@ clblas_gemm_desc tb_gemm_desc(clblas_type type, size_t m, size_t n, size_t k);
 
 /* A leading dimension of 0 becomes the tight one. With an odd seed the inputs' buffers end with their last
  * element, for memory checkers; with an even one NaNs follow it. */
-void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const clblas_gemm_desc *desc,
+void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const clblas_gemm_desc *given,
                        tb_data data, uint64_t seed);
 void tb_gemm_case_close(tb_gemm_case *test);
 
