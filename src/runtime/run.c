@@ -248,6 +248,9 @@ clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, co
         status = launch_locked(&j, events);
     }
 
+    /* A fallback must not use the caller's workspace while an earlier launch of this plan still writes it. */
+    if (status && j.done && lane->out_of_order && arguments->workspace)
+        clEnqueueBarrierWithWaitList(lane->queue, 1, &j.done, NULL);
     if (!status && events->event)
         *events->event = j.done;
     else if (j.done)
