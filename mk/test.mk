@@ -45,6 +45,8 @@ RUNTIME_intel := intel-opencl-rt
 $(BUILD)/runtimes/%/etc/OpenCL/vendors:
 	$(CONDA) create -q -y -p $(abspath $(BUILD))/runtimes/$* --override-channels -c conda-forge $(RUNTIME_$*)
 
+# Intel's runtime does not load in a program that has the system's older libstdc++ already.
 test-pocl7 test-intel: test-%: test-programs $(BUILD)/runtimes/%/etc/OpenCL/vendors
 	OCL_ICD_VENDORS=$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors BUILD=$(BUILD) \
+	    LD_PRELOAD=$(wildcard $(abspath $(BUILD))/runtimes/$*/lib/libstdc++.so.6) \
 	    test/run -j $(JOBS) -x test_oclgrind $(ONLY)

@@ -299,6 +299,16 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_e
         event);
 }
 
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
+                                    const cl_event *event_wait_list, cl_event *event)
+{
+    FAIL_IF_DUE();
+    tb_spy.barriers++;
+    return with_event(
+        REAL(clEnqueueBarrierWithWaitList)(command_queue, num_events_in_wait_list, event_wait_list, event),
+        event);
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                            size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event)

@@ -113,6 +113,33 @@ static void test_scratch_cannot_be_had(void **state)
     tb_gemm_case_close(&test);
 }
 
+static void test_a_fallback_waits_for_the_callers_workspace(void **state)
+{
+    const tb_test_device *device = *state;
+    clblas_gemm_desc desc = tb_deep_gemm_desc();
+    assert_success(clblas_prepare(CLBLAS_OP_GEMM, &desc, device->queue));
+    tb_spy.launches = 0;
+    tb_assert_gemm(device, &desc, TB_DATA_INTEGERS);
+    if (tb_spy.launches < 2)
+        skip_because("the device's config for a deep product has one launch");
+    cl_command_queue queue = tb_test_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    if (!queue)
+        skip_because("the device has no out-of-order queue");
+    desc.workspace_bytes = tb_test_explain(device, &desc).workspace_bytes;
+    desc.workspace_mode = CLBLAS_WORKSPACE_SUPPLIED;
+    desc.workspace = tb_test_buffer(device, desc.workspace_bytes, NULL);
+    tb_gemm_case test;
+    tb_gemm_case_open(&test, device, &desc, TB_DATA_INTEGERS, 1);
+    tb_spy.failing_launch = 2 * tb_spy.launches;
+    assert_success(clblas_gemm_ex(&test.desc, queue, 0, NULL, NULL));
+    assert_success(clFinish(queue));
+    assert_int_equal(tb_spy.barriers, 1);
+    assert_int_equal(tb_gemm_case_check(&test), 0);
+    tb_gemm_case_close(&test);
+    clReleaseMemObject(desc.workspace);
+    clReleaseCommandQueue(queue);
+}
+
 static void test_a_family_can_be_switched_off(void **state)
 {
     tb_gemm_case test;
@@ -136,6 +163,7 @@ int main(void)
         tb_spy_test(test_the_last_family_is_reached),
         tb_spy_test(test_no_kernel_builds),
         tb_spy_test(test_scratch_cannot_be_had),
+        tb_spy_test(test_a_fallback_waits_for_the_callers_workspace),
         tb_spy_test(test_a_family_can_be_switched_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -114,6 +114,7 @@ static void test_buffer_sizes(void **state)
     assert_refused_with((bad.workspace_mode = CLBLAS_WORKSPACE_SUPPLIED, bad.workspace = workspace,
                          bad.workspace_bytes = 257),
                         CLBLAS_BUFFER_TOO_SMALL, "workspace");
+    assert_refused_with(bad.workspace = workspace, CLBLAS_INVALID_ARGUMENT, "workspace is given");
     clReleaseMemObject(workspace);
 }
 
