@@ -137,6 +137,9 @@ static clblas_status launch_all(job *j, tb_events events)
         j->done = done;
         events = (tb_events){done ? 1 : 0, done ? &j->done : NULL, NULL};
     }
+    /* A fallback must not use the caller's workspace while an earlier launch of this plan still writes it. */
+    if (status && j->done && j->arguments->workspace)
+        clEnqueueBarrierWithWaitList(j->lane->queue, 1, &j->done, NULL);
     return status;
 }
 
@@ -248,9 +251,6 @@ clblas_status tb_run(tb_lane *lane, tb_program *program, const tb_plan *plan, co
         status = launch_locked(&j, events);
     }
 
-    /* A fallback must not use the caller's workspace while an earlier launch of this plan still writes it. */
-    if (status && j.done && lane->out_of_order && arguments->workspace)
-        clEnqueueBarrierWithWaitList(lane->queue, 1, &j.done, NULL);
     if (!status && events->event)
         *events->event = j.done;
     else if (j.done)
