@@ -17,9 +17,6 @@
 
 #include "gemm/common.h"
 
-#ifndef X_OLD
-#define X_OLD 0
-#endif
 typedef struct {
     index product, row, column; /* the tile's corner */
     bool is_slice;
@@ -30,7 +27,7 @@ typedef struct {
 
 INLINE void locate_tile(const tb_gemm_schedule *s, index tile, piece *p)
 {
-    const bool is_tall = TILE_M > TILE_N && !X_OLD;
+    const bool is_tall = TILE_M > TILE_N;
     index across = is_tall ? s->tiles_n : s->tiles_m, along = is_tall ? s->tiles_m : s->tiles_n;
     index band = s->band;
     p->product = tile / (across * along);
