@@ -132,30 +132,42 @@ INLINE void wgmma_commit(void)
 
 #if WGMMA_N == 64
 #define WGMMA_SUMS(d) SUMS_32(d, 0)
-#define WGMMA_SHAPE "m64n64k16"
+#define WGMMA_SHAPE "m64n64"
 #define WGMMA_ADDS "%34"
-#define WGMMA_OPERANDS "{" NAMES_32 "}, %32, %33, adds, 1, 1, %35, %36"
+#define WGMMA_OPERANDS "{" NAMES_32 "}, %32, %33, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %35, %36"
 #elif WGMMA_N == 128
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32)
-#define WGMMA_SHAPE "m64n128k16"
+#define WGMMA_SHAPE "m64n128"
 #define WGMMA_ADDS "%66"
-#define WGMMA_OPERANDS "{" NAMES_64 "}, %64, %65, adds, 1, 1, %67, %68"
+#define WGMMA_OPERANDS "{" NAMES_64 "}, %64, %65, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %67, %68"
 #elif WGMMA_N == 192
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64)
-#define WGMMA_SHAPE "m64n192k16"
+#define WGMMA_SHAPE "m64n192"
 #define WGMMA_ADDS "%98"
-#define WGMMA_OPERANDS "{" NAMES_96 "}, %96, %97, adds, 1, 1, %99, %100"
+#define WGMMA_OPERANDS "{" NAMES_96 "}, %96, %97, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %99, %100"
 #elif WGMMA_N == 256
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_32(d, 96)
-#define WGMMA_SHAPE "m64n256k16"
+#define WGMMA_SHAPE "m64n256"
 #define WGMMA_ADDS "%130"
-#define WGMMA_OPERANDS "{" NAMES_128 "}, %128, %129, adds, 1, 1, %131, %132"
+#define WGMMA_OPERANDS "{" NAMES_128 "}, %128, %129, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %131, %132"
+#endif
+
+#if TF32
+#define WGMMA_K 8
+#define WGMMA_REST "k8.f32.tf32.tf32 " WGMMA_OPERANDS
+#else
+#define WGMMA_K 16
+#define WGMMA_REST "k16.f32." PTX_16 "." PTX_16 " " WGMMA_OPERANDS WGMMA_TRANSPOSES
 #endif
 
 /* d = a b, or with `adds` d += a b. a and b are descriptors of local memory. */
 #define WGMMA(d, a, a_transposed, b, b_transposed, adds)                                                     \
-    ASM("{ .reg .pred adds; setp.ne.u32 adds, " WGMMA_ADDS ", 0; wgmma.mma_async.sync.aligned." WGMMA_SHAPE  \
-        ".f32." PTX_16 "." PTX_16 " " WGMMA_OPERANDS "; }"                                                   \
+    ASM("{ .reg .pred adds; setp.ne.u32 adds, " WGMMA_ADDS                                                   \
+        ", 0; wgmma.mma_async.sync.aligned." WGMMA_SHAPE WGMMA_REST "; }"                                    \
         : WGMMA_SUMS(d)                                                                                      \
         : "l"(a), "l"(b), "r"(adds), "n"(a_transposed), "n"(b_transposed)                                    \
         : "memory")

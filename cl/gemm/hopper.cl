@@ -1,4 +1,4 @@
-/* fp16 and bf16 GEMM for compute capability 9.0: wgmma, fed by the copy engine (TMA).
+/* fp16, bf16 and TF32 GEMM for compute capability 9.0: wgmma, fed by the copy engine (TMA).
  * src/ops/gemm/hopper.c has the parameters and their constraints.
  *
  *                                  full[s]
@@ -11,12 +11,14 @@
  * that a thread's adjacent sums are adjacent in a column of C.
  *
  * A stage holds A, then B, in lines of 128 bytes. A k-major operand has a line for each outer position. Any
- * other has a box of 64 lines, one for each layer, for every 64 outer positions. */
+ * other has a box of 64 lines, one for each layer, for every 64 outer positions. wgmma takes TF32 only
+ * k-major, so other operands are turned as they are repacked. */
 #define TILE_N (64 * WARPGROUPS)
-#define TILE_K 64
+#define TILE_K BOX_LENGTH
 #define THREADS (128 * WARPGROUPS)
 #define WGMMA_N TILE_M
 #define REPACK 1
+#define K_MAJOR_ONLY TF32
 #define SYNC_THREADS() SYNC_NAMED(1, THREADS)
 
 #include "ptx_hopper.h"
@@ -24,7 +26,7 @@
 #include "gemm/hopper_store.h"
 
 #define WARPS (THREADS / 32)
-#define BOX_BYTES (BOX_LENGTH * LINE_BYTES)
+#define BOX_BYTES (64 * LINE_BYTES)
 #define A_BYTES (TILE_M * LINE_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
 
@@ -81,13 +83,13 @@ INLINE void produce(local local_memory *memory, global const uint4 *maps, global
                  full = shared_address(memory->full + at.stage);
             mbarrier_wait(shared_address(memory->empty + at.stage), at.parity ^ 1);
             mbarrier_arrive_expecting(full, STAGE_BYTES);
-            load_operand(stage, a_map, A_K_MAJOR, TILE_M, p.row, k, a_units, full);
-            load_operand(stage + A_BYTES, b_map, B_K_MAJOR, TILE_N, p.column, k, b_units, full);
+            load_operand(stage, a_map, A_ALONG_K, TILE_M, p.row, k, a_units, full);
+            load_operand(stage + A_BYTES, b_map, B_ALONG_K, TILE_N, p.column, k, b_units, full);
         }
     }
 }
 
-/* wgmma's descriptor of 16 layers from `layer` on: the address, the distances between boxes and between
+/* wgmma's descriptor of WGMMA_K layers from `layer` on: the address, the distances between boxes and between
  * groups of 8 lines, all in units of 16 bytes, and the 128-byte swizzle. */
 INLINE ulong describe(uint address, const bool k_major, const int layer)
 {
@@ -114,8 +116,8 @@ INLINE void multiply_piece(local local_memory *memory, uint warpgroup, uint step
         mbarrier_wait(shared_address(memory->full + at->stage), at->parity);
         wgmma_fence();
         UNROLL
-        for (int layer = 0; layer < TILE_K; layer += 16)
-            WGMMA(sums, describe(b, B_K_MAJOR, layer), !B_K_MAJOR, describe(a, A_K_MAJOR, layer), !A_K_MAJOR,
+        for (int layer = 0; layer < TILE_K; layer += WGMMA_K)
+            WGMMA(sums, describe(b, B_ALONG_K, layer), !B_ALONG_K, describe(a, A_ALONG_K, layer), !A_ALONG_K,
                   step | layer);
         wgmma_commit();
         WGMMA_AWAIT(1);
@@ -135,9 +137,9 @@ INLINE map_fields fields_of_map(uint map, source a, source b, global const resul
                                 const tb_gemm_operands *o)
 {
     if (map == MAP_A)
-        return A_K_MAJOR ? (map_fields){a, o->k, o->m, TILE_M} : (map_fields){a, o->m, o->k, TILE_K};
+        return A_ALONG_K ? (map_fields){a, o->k, o->m, TILE_M} : (map_fields){a, o->m, o->k, TILE_K};
     if (map == MAP_B || !STORES_BY_ENGINE)
-        return B_K_MAJOR ? (map_fields){b, o->k, o->n, TILE_N} : (map_fields){b, o->n, o->k, TILE_K};
+        return B_ALONG_K ? (map_fields){b, o->k, o->n, TILE_N} : (map_fields){b, o->n, o->k, TILE_K};
     return (map_fields){{(global const element *)(c + o->c.offset), o->c.ld}, o->m, o->n, WARP_COLUMNS};
 }
 
@@ -192,7 +194,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
             park_sums(&out, slice_sums(scratch, &schedule, p.split_tile, p.slice), sums);
             finish_slice(&out, &schedule, &p, scratch, control, &memory.flag);
             to = (outlet){way, to.turn, BOXES}; /* frees its registers for the two calls above */
-        } else if (FP32_OUT) {
+        } else if (RESULT_BYTES == 4) {
             store_32_bit(&out, sums);
         } else {
             uint units = (c_start(&operands, table, p.product) - operands.c.offset) / OFFSET_UNIT;

@@ -4,7 +4,7 @@
  * costs a launch. They lie in the queue's control buffer, which no other queue touches.
  *
  * A map has three dimensions: along a stored column, across columns, and the product's offset in units of 16
- * bytes. The last serves strided, listed and shared operands alike. Boxes are 64 elements long, 128 bytes,
+ * bytes. The last serves strided, listed and shared operands alike. Boxes are 128 bytes long,
  * and have the 128-byte swizzle. What lies beyond a matrix is read as 0 and is not written. */
 #ifndef TB_CL_GEMM_HOPPER_MAPS_H
 #define TB_CL_GEMM_HOPPER_MAPS_H
@@ -12,12 +12,15 @@
 #include "gemm/repack.h"
 #include "ptx_hopper.h"
 
-#define BOX_LENGTH 64
 #define LINE_BYTES 128
+#define BOX_LENGTH (LINE_BYTES / ELEMENT_BYTES)
 #define MAP_BYTES 128
 #define MAP_VECTORS (MAP_BYTES / 16)
 #define OFFSET_UNIT (16 / ELEMENT_BYTES)
 #define CONTROL_COUNTERS 16384
+
+/* bf16 is copied as fp16. The engine rounds fp32 to TF32, where wgmma would cut it off. */
+enum { MAP_FP16 = 6, MAP_TF32 = 11 };
 
 enum { MAP_A, MAP_B, MAP_C, MAP_COUNT };
 
@@ -36,7 +39,7 @@ INLINE void fill_map(uint map, map_fields f)
 {
     TENSOR_MAP_SET(map, "global_address", 64, "%1", "l"(f.matrix.first));
     TENSOR_MAP_SET(map, "rank", 32, "%1", "n"(3 - 1));
-    TENSOR_MAP_SET(map, "elemtype", 32, "%1", "n"(6)); /* fp16: bf16 is copied alike */
+    TENSOR_MAP_SET(map, "elemtype", 32, "%1", "n"(TF32 ? MAP_TF32 : MAP_FP16));
     TENSOR_MAP_SET(map, "swizzle_mode", 32, "%1", "n"(3));
     TENSOR_MAP_SET(map, "global_dim", 32, "0, %1", "r"(f.rows));
     TENSOR_MAP_SET(map, "global_dim", 32, "1, %1", "r"(f.columns));

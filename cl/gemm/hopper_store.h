@@ -15,7 +15,7 @@
 #define BOXES (TILE_M / BOX_LENGTH)
 #define WARP_COLUMNS 16
 #define SHELF_BYTES (WARP_COLUMNS * LINE_BYTES)
-#define STORES_BY_ENGINE (!FP32_OUT && ALIGN_C == 16)
+#define STORES_BY_ENGINE (RESULT_BYTES == 2 && ALIGN_C == 16)
 
 /* The position in the tile of sums[s], for even s. */
 INLINE uint sum_row(int s)
@@ -41,7 +41,7 @@ INLINE void park_sums(const output *out, global number *parked, const float *sum
 
 INLINE void fetch_bias(const output *out, uint words[BIAS_WORDS])
 {
-#if BIAS && !FP32_OUT
+#if BIAS && RESULT_BYTES == 2
     UNROLL
     for (int w = 0; w < BIAS_WORDS; w++) {
         uint first = BIAS_PER_ROW ? w * BOX_LENGTH + (uint)get_local_id(0) % 32 * 2 : sum_column(0);
@@ -148,7 +148,7 @@ INLINE void clear_shelf(const output *out, uint row, local const uchar *shelf)
 
 INLINE bool is_empty(const outlet *to)
 {
-    return FP32_OUT || to->boxes_sent == BOXES;
+    return RESULT_BYTES == 4 || to->boxes_sent == BOXES;
 }
 
 INLINE void send_box(outlet *to)

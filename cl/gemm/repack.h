@@ -1,13 +1,24 @@
 /* Copies misaligned operands into the scratch, with each column padded with zeros to whole 16-byte vectors.
- * The family defines REPACK; operands that are fully aligned stay where they are. */
+ * The family defines REPACK; operands that are fully aligned stay where they are. If it also defines
+ * K_MAJOR_ONLY as 1, those that are not k-major are turned: copied so that they are. */
 #ifndef TB_CL_GEMM_REPACK_H
 #define TB_CL_GEMM_REPACK_H
 
 #include "gemm/common.h"
 #include "runs.h"
 
-#define A_PACKED (REPACK && ALIGN_A < RUN_BYTES)
-#define B_PACKED (REPACK && ALIGN_B < RUN_BYTES)
+#ifndef K_MAJOR_ONLY
+#define K_MAJOR_ONLY 0
+#endif
+
+#define A_TURNED (K_MAJOR_ONLY && !A_K_MAJOR)
+#define B_TURNED (K_MAJOR_ONLY && !B_K_MAJOR)
+#define A_PACKED (A_TURNED || (REPACK && ALIGN_A < RUN_BYTES))
+#define B_PACKED (B_TURNED || (REPACK && ALIGN_B < RUN_BYTES))
+
+/* Whether the operand is k-major as the main kernel finds it. */
+#define A_ALONG_K (A_K_MAJOR || A_TURNED)
+#define B_ALONG_K (B_K_MAJOR || B_TURNED)
 
 #if A_PACKED || B_PACKED
 
@@ -29,6 +40,22 @@ INLINE void repack_vector(global const element *from, index ld, index rows, cons
     WRITE_RUN(global, element, values, VECTOR_LENGTH, to + packed.offset + (ulong)vector * VECTOR_LENGTH);
 }
 
+/* TURNED_VECTORS neighbours write one stretch of a column, so that a warp reads and writes whole sectors. */
+#define TURNED_VECTORS 4
+
+INLINE void turn_vector(global const element *from, index ld, index depth, index outers, index vector,
+                        tb_gemm_matrix packed, global element *to)
+{
+    index stretch = vector / TURNED_VECTORS, round = stretch / outers, outer = stretch - round * outers;
+    index layer = (round * TURNED_VECTORS + vector % TURNED_VECTORS) * VECTOR_LENGTH;
+    element values[VECTOR_LENGTH] = {0};
+    UNROLL
+    for (int e = 0; e < VECTOR_LENGTH; e++)
+        if (layer + e < depth)
+            values[e] = from[outer + (layer + e) * ld];
+    WRITE_RUN(global, element, values, VECTOR_LENGTH, to + packed.offset + (layer + outer * packed.ld));
+}
+
 /* A work-item for each vector of A, then for each of B. */
 kernel __attribute__((reqd_work_group_size(REPACK_THREADS, 1, 1))) void
 repack(GEMM_PARAMETERS(tb_gemm_schedule))
@@ -42,12 +69,18 @@ repack(GEMM_PARAMETERS(tb_gemm_schedule))
     index product_vectors = packed.stride / VECTOR_LENGTH, product = vector / product_vectors;
     vector -= product * product_vectors;
     global element *to = (global element *)scratch + product * packed.stride;
-    if (is_a)
-        repack_vector(a + a_start(&operands, table, product), operands.a.ld,
-                      A_K_MAJOR ? operands.k : operands.m, ALIGN_A / ELEMENT_BYTES, vector, packed, to);
+    global const element *from =
+        is_a ? a + a_start(&operands, table, product) : b + b_start(&operands, table, product);
+    if (is_a && A_TURNED)
+        turn_vector(from, operands.a.ld, operands.k, operands.m, vector, packed, to);
+    else if (is_a)
+        repack_vector(from, operands.a.ld, A_K_MAJOR ? operands.k : operands.m, ALIGN_A / ELEMENT_BYTES,
+                      vector, packed, to);
+    else if (B_TURNED)
+        turn_vector(from, operands.b.ld, operands.k, operands.n, vector, packed, to);
     else
-        repack_vector(b + b_start(&operands, table, product), operands.b.ld,
-                      B_K_MAJOR ? operands.k : operands.n, ALIGN_B / ELEMENT_BYTES, vector, packed, to);
+        repack_vector(from, operands.b.ld, B_K_MAJOR ? operands.k : operands.n, ALIGN_B / ELEMENT_BYTES,
+                      vector, packed, to);
 }
 
 #endif

@@ -81,7 +81,8 @@ static void test_hopper_keeps_its_pipeline(void **state)
 {
     (void)state;
     static const sample samples[] = {{"hopper", 90, CLBLAS_F16, 4096, 0, 0},
-                                     {"hopper", 90, CLBLAS_BF16, 999, 1, 0}};
+                                     {"hopper", 90, CLBLAS_BF16, 999, 1, 0},
+                                     {"hopper", 90, CLBLAS_F32, 4096, 0, 1}};
     for (size_t i = 0; i < TB_COUNT(samples); i++) {
         char report[REPORT_BYTES];
         assemble(samples[i], report);

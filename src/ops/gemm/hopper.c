@@ -1,4 +1,4 @@
-/* The Hopper family (cl/gemm/hopper.cl): fp16 and bf16 on compute capability 9.0. */
+/* The Hopper family (cl/gemm/hopper.cl): fp16, bf16 and TF32 on compute capability 9.0. */
 #include "ops/gemm/repack.h"
 #include "runtime/status.h"
 
@@ -9,7 +9,7 @@ enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TILING };
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(64, 128, 192, 256), false, "rows of C for a work-group"},
     {"WARPGROUPS", TB_VALUES(1, 2), false, "groups of 128 work-items, each with 64 columns of C"},
-    {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 64 layers held in local memory"},
+    {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 128 bytes along k held in local memory"},
     {"SHELVES", TB_VALUES(1, 2, 4), false, "blocks of 64 rows that a warp can have on their way to C"},
     TB_TILING_PARAMS,
 };
@@ -17,18 +17,19 @@ static const tb_param params[] = {
 enum {
     LINE_BYTES = 128,
     SHELF_BYTES = 16 * LINE_BYTES,
+    TURNING_USES = 512,
     GROUP_MAP_BYTES = 3 * 128,
     MAX_GROUPS = (TB_CONTROL_BYTES - 4 * TB_CONTROL_COUNTERS) / GROUP_MAP_BYTES,
 };
 
-static tb_gemm_tile tile_of(const int *v)
+static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
     uint64_t tile_n = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
     bool shifts_registers = v[WARPGROUPS] > 1 && v[TILE_M] > 64; /* as SHIFTS_REGISTERS in the kernel */
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = tile_n,
-        .k = 64,
+        .k = LINE_BYTES / tb_problem_type(problem)->bytes,
         .threads = 32 * warps + (shifts_registers ? 128 : 32),
         .local_bytes =
             v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * SHELF_BYTES + 8,
@@ -42,23 +43,32 @@ static bool serves(const tb_device *device, const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     bool is_single = f[TB_GEMM_BATCH] == 1 && !f[TB_GEMM_LISTED];
-    return device->ptx_arch == 90 && tb_problem_type(problem)->bytes == 2 && f[TB_GEMM_K] > 0 &&
-           tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) < TB_NARROW_LIMIT &&
+    return device->ptx_arch == 90 && (tb_problem_type(problem)->bytes == 2 || f[TB_GEMM_TF32]) &&
+           f[TB_GEMM_K] > 0 && tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) < TB_NARROW_LIMIT &&
            (!f[TB_GEMM_WIDE] || is_single);
 }
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
 {
-    tb_gemm_tile tile = tile_of(v);
+    tb_gemm_tile tile = tile_of(problem, v);
     return tb_tiling_objection(device, problem, &tile);
 }
 
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     const uint64_t *f = problem->field;
-    tb_gemm_tile tile = tile_of(v);
+    tb_gemm_tile tile = tile_of(problem, v);
     return tile.m < 64 + f[TB_GEMM_M] && tile.n < 64 + f[TB_GEMM_N] &&
-           (v[STAGES] > 2 || f[TB_GEMM_K] <= 128) && tb_tiling_is_promising(device, problem, &tile);
+           (v[STAGES] > 2 || f[TB_GEMM_K] <= 2 * tile.k) && tb_tiling_is_promising(device, problem, &tile);
+}
+
+/* Turning an operand of TF32 costs what wgmma gains by using each of its elements a few hundred times. */
+static bool repays_turning(const tb_problem *problem)
+{
+    const uint64_t *f = problem->field;
+    double cost = (tb_gemm_is_k_major(problem, TB_GEMM_A) ? 0 : 1 / (double)f[TB_GEMM_N]) +
+                  (tb_gemm_is_k_major(problem, TB_GEMM_B) ? 0 : 1 / (double)f[TB_GEMM_M]);
+    return !f[TB_GEMM_TF32] || cost * TURNING_USES <= 1;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -66,21 +76,22 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     const uint64_t *f = problem->field;
     v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 64, 256);
     v[WARPGROUPS] = f[TB_GEMM_N] > 64 ? 2 : 1;
-    while (v[TILE_M] > 64 && 4 * tb_tile_count(problem, v[TILE_M], tile_of(v).n) < 3 * device->compute_units)
+    while (v[TILE_M] > 64 &&
+           4 * tb_tile_count(problem, v[TILE_M], tile_of(problem, v).n) < 3 * device->compute_units)
         v[TILE_M] /= 2;
     v[STAGES] = v[TILE_M] == 256 ? 4 : v[TILE_M] == 128 ? 6 : 8;
     v[SHELVES] = 2;
-    tb_gemm_tile tile = tile_of(v);
+    tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = 1024;
     /* Below this, making tensor maps and repacking cost more than wgmma gains. */
     return tb_gemm_op.flops(problem) >= (tb_gemm_is_misaligned(problem) ? 4e9 : 1e9) &&
-           tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 16;
+           tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 16 && repays_turning(problem);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *made)
 {
-    tb_gemm_tile tile = tile_of(v);
+    tb_gemm_tile tile = tile_of(problem, v);
     const tb_gemm_schedule *schedule = tb_tiling_plan(device, problem, &tile, made);
     /* Of the group counts that need the fewest rounds, the least: idle units leave power to the others. */
     uint64_t most = tb_min(device->compute_units * tb_tile_residents(device, &tile), MAX_GROUPS);
@@ -88,7 +99,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     made->launches[0].groups =
         schedule->split_tiles ? tb_min(schedule->pieces, most) : tb_ceil_div(schedule->pieces, rounds);
     made->uses_control = true;
-    tb_repack_plan(problem, made);
+    tb_repack_plan(problem, problem->field[TB_GEMM_TF32], made);
 }
 
 const tb_family tb_gemm_hopper = {

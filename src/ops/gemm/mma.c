@@ -188,7 +188,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_plan(device, problem, &tile, made);
     if (v[REPACK])
-        tb_repack_plan(problem, made);
+        tb_repack_plan(problem, false, made);
 }
 
 const tb_family tb_gemm_mma = {
