@@ -119,16 +119,15 @@ INLINE void wgmma_commit(void)
 #define NAMES_32                                                                                             \
     "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"                                   \
     ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define NAMES_64                                                                                             \
-    NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"              \
-             ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define NAMES_96                                                                                             \
-    NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"              \
-             ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define NAMES_48 NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+#define NAMES_64 NAMES_48 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define NAMES_80 NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+#define NAMES_96 NAMES_80 ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define NAMES_112                                                                                            \
+    NAMES_96 ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
 #define NAMES_128                                                                                            \
-    NAMES_96                                                                                                 \
-    ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"           \
-    ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+    NAMES_112                                                                                                \
+        ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
 #if WGMMA_N == 64
 #define WGMMA_SUMS(d) SUMS_32(d, 0)
@@ -136,18 +135,36 @@ INLINE void wgmma_commit(void)
 #define WGMMA_ADDS "%34"
 #define WGMMA_OPERANDS "{" NAMES_32 "}, %32, %33, adds, 1, 1"
 #define WGMMA_TRANSPOSES ", %35, %36"
+#elif WGMMA_N == 96
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_16(d, 32)
+#define WGMMA_SHAPE "m64n96"
+#define WGMMA_ADDS "%50"
+#define WGMMA_OPERANDS "{" NAMES_48 "}, %48, %49, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %51, %52"
 #elif WGMMA_N == 128
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32)
 #define WGMMA_SHAPE "m64n128"
 #define WGMMA_ADDS "%66"
 #define WGMMA_OPERANDS "{" NAMES_64 "}, %64, %65, adds, 1, 1"
 #define WGMMA_TRANSPOSES ", %67, %68"
+#elif WGMMA_N == 160
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_16(d, 64)
+#define WGMMA_SHAPE "m64n160"
+#define WGMMA_ADDS "%82"
+#define WGMMA_OPERANDS "{" NAMES_80 "}, %80, %81, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %83, %84"
 #elif WGMMA_N == 192
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64)
 #define WGMMA_SHAPE "m64n192"
 #define WGMMA_ADDS "%98"
 #define WGMMA_OPERANDS "{" NAMES_96 "}, %96, %97, adds, 1, 1"
 #define WGMMA_TRANSPOSES ", %99, %100"
+#elif WGMMA_N == 224
+#define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_16(d, 96)
+#define WGMMA_SHAPE "m64n224"
+#define WGMMA_ADDS "%114"
+#define WGMMA_OPERANDS "{" NAMES_112 "}, %112, %113, adds, 1, 1"
+#define WGMMA_TRANSPOSES ", %115, %116"
 #elif WGMMA_N == 256
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_32(d, 96)
 #define WGMMA_SHAPE "m64n256"

@@ -12,7 +12,7 @@
 #include "gemm/split.h"
 
 #define SUM_COUNT (TILE_M / 2)
-#define BOXES (TILE_M / BOX_LENGTH)
+#define BOXES CEIL_DIV(TILE_M, BOX_LENGTH)
 #define WARP_COLUMNS 16
 #define SHELF_BYTES (WARP_COLUMNS * LINE_BYTES)
 #define STORES_BY_ENGINE (RESULT_BYTES == 2 && ALIGN_C == 16)
@@ -37,7 +37,7 @@ INLINE void park_sums(const output *out, global number *parked, const float *sum
 
 /* The bias is fetched before the main loop, which hides its latency. Per row, each lane holds two adjacent
  * values of every 64 and hands them out by shuffles. Per column, it holds those of its own two columns. */
-#define BIAS_WORDS (BIAS_PER_ROW ? TILE_M / BOX_LENGTH : 1)
+#define BIAS_WORDS (BIAS_PER_ROW ? BOXES : 1)
 
 INLINE void fetch_bias(const output *out, uint words[BIAS_WORDS])
 {
@@ -123,15 +123,16 @@ INLINE uint shelf_offset(uint column, uint chunk)
     return column * LINE_BYTES + (chunk ^ column % 8) * 16;
 }
 
-INLINE void shelve(const uint *pairs, uint shelf)
+INLINE void shelve(const uint *pairs, const int rows, uint shelf)
 {
     const uint lane = get_local_id(0) % 32;
     UNROLL
-    for (int chunk = 0; chunk < 8; chunk += 2)
+    for (int chunk = 0; chunk < rows / 8; chunk += 2)
         store_matrices(shelf + shelf_offset(lane % 16, chunk + lane / 16), pairs + 2 * chunk);
 }
 
-/* The copy engine cannot write to a misaligned C, so lanes take adjacent runs off the shelf. */
+/* The copy engine cannot write half a box, or to a misaligned C, so lanes take adjacent runs off the shelf.
+ */
 INLINE void clear_shelf(const output *out, uint row, local const uchar *shelf)
 {
     const uint first_column = (uint)get_local_id(0) / 32 * WARP_COLUMNS;
@@ -163,17 +164,19 @@ INLINE void send_box(outlet *to)
     UNROLL
     for (int box = 0; box < BOXES; box++)
         if (box == to->boxes_sent)
-            shelve(to->pairs + box * BOX_LENGTH / 4, shared_address(shelf));
+            shelve(to->pairs + box * BOX_LENGTH / 4, MIN(TILE_M - box * BOX_LENGTH, BOX_LENGTH),
+                   shared_address(shelf));
     if (STORES_BY_ENGINE)
         fence_copy_engine();
     sync_warp();
-    if (!STORES_BY_ENGINE) {
+    if (!STORES_BY_ENGINE || (TILE_M % BOX_LENGTH && to->boxes_sent == BOXES - 1))
         clear_shelf(&to->out, row, shelf);
-    } else if (is_leader) {
+    else if (is_leader)
         tensor_store(shared_address(shelf), to->way.map, to->row + row, to->column + sum_column(0),
                      to->product_units);
+    /* Even an empty group counts, so that waiting for one frees the right shelf. */
+    if (STORES_BY_ENGINE && is_leader)
         commit_stores();
-    }
     to->turn = (to->turn + 1) % SHELVES;
     to->boxes_sent++;
 }

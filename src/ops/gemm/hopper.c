@@ -7,7 +7,7 @@ extern const char tb_cl_gemm_hopper[];
 enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TILING };
 
 static const tb_param params[] = {
-    {"TILE_M", TB_VALUES(64, 128, 192, 256), false, "rows of C for a work-group"},
+    {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false, "rows of C for a work-group"},
     {"WARPGROUPS", TB_VALUES(1, 2), false, "groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 128 bytes along k held in local memory"},
     {"SHELVES", TB_VALUES(1, 2, 4), false, "blocks of 64 rows that a warp can have on their way to C"},
@@ -50,6 +50,8 @@ static bool serves(const tb_device *device, const tb_problem *problem)
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
 {
+    if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) && !problem->field[TB_GEMM_TF32])
+        return "TILE_M must be a multiple of 64 unless A is transposed";
     tb_gemm_tile tile = tile_of(problem, v);
     return tb_tiling_objection(device, problem, &tile);
 }
