@@ -19,6 +19,7 @@
 #define WGMMA_N TILE_M
 #define REPACK 1
 #define K_MAJOR_ONLY TF32
+#define REALIGNS 1
 #define SYNC_THREADS() SYNC_NAMED(1, THREADS)
 
 #include "ptx_hopper.h"
@@ -30,12 +31,12 @@
 #define A_BYTES (TILE_M * LINE_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
 
-/* With two computing warpgroups, every warp starts with 168 registers. Where that is too few, the loading
- * thread comes with a whole warpgroup, since only that can hand its registers over. */
+/* With two computing warpgroups, every warp starts with 168 registers, and with three 128. Where that is too
+ * few, the loading thread comes with a whole warpgroup, since only that can hand its registers over. */
 #define SHIFTS_REGISTERS (WARPGROUPS > 1 && TILE_M > 64)
 #define LOADING_THREADS (SHIFTS_REGISTERS ? 128 : 32)
 #define LOADING_REGISTERS 24
-#define COMPUTING_REGISTERS 240
+#define COMPUTING_REGISTERS (480 / WARPGROUPS)
 
 /* The swizzle needs stages and shelves aligned to 1024 bytes. */
 typedef struct {

@@ -1,6 +1,8 @@
 /* Copies misaligned operands into the scratch, with each column padded with zeros to whole 16-byte vectors.
- * The family defines REPACK; operands that are fully aligned stay where they are. If it also defines
- * K_MAJOR_ONLY as 1, those that are not k-major are turned: copied so that they are. */
+ * The family defines REPACK, and may define these as 1:
+ *
+ *   K_MAJOR_ONLY   operands that are not k-major are turned: copied so that they are
+ *   REALIGNS       the plan may copy aligned operands too, to make their columns start on cache lines */
 #ifndef TB_CL_GEMM_REPACK_H
 #define TB_CL_GEMM_REPACK_H
 
@@ -9,6 +11,10 @@
 
 #ifndef K_MAJOR_ONLY
 #define K_MAJOR_ONLY 0
+#endif
+
+#ifndef REALIGNS
+#define REALIGNS 0
 #endif
 
 #define A_TURNED (K_MAJOR_ONLY && !A_K_MAJOR)
@@ -20,7 +26,23 @@
 #define A_ALONG_K (A_K_MAJOR || A_TURNED)
 #define B_ALONG_K (B_K_MAJOR || B_TURNED)
 
-#if A_PACKED || B_PACKED
+/* A plan does not know the leading dimension, which may put the columns on cache lines already. */
+INLINE bool is_realigned(tb_gemm_matrix matrix, ulong planned_vectors)
+{
+    return REALIGNS && planned_vectors && (uint)(matrix.offset | matrix.ld) % (128 / ELEMENT_BYTES);
+}
+
+INLINE bool is_a_copied(const tb_gemm_operands *o, const tb_gemm_schedule *s)
+{
+    return A_PACKED || is_realigned(o->a, s->a_vectors);
+}
+
+INLINE bool is_b_copied(const tb_gemm_operands *o, const tb_gemm_schedule *s)
+{
+    return B_PACKED || is_realigned(o->b, s->b_vectors);
+}
+
+#if A_PACKED || B_PACKED || REALIGNS
 
 #define REPACK_THREADS 256
 #define VECTOR_LENGTH (RUN_BYTES / ELEMENT_BYTES)
@@ -61,10 +83,11 @@ kernel __attribute__((reqd_work_group_size(REPACK_THREADS, 1, 1))) void
 repack(GEMM_PARAMETERS(tb_gemm_schedule))
 {
     index vector = (index)get_group_id(0) * REPACK_THREADS + get_local_id(0);
-    bool is_a = A_PACKED && vector < (index)schedule.a_vectors;
+    bool is_a = (A_PACKED || REALIGNS) && vector < (index)schedule.a_vectors;
     tb_gemm_matrix packed = is_a ? schedule.packed_a : schedule.packed_b;
     vector -= is_a ? 0 : (index)schedule.a_vectors;
-    if (!is_a && (!B_PACKED || vector >= (index)schedule.b_vectors))
+    if (is_a ? !is_a_copied(&operands, &schedule)
+             : !is_b_copied(&operands, &schedule) || vector >= (index)schedule.b_vectors)
         return;
     index product_vectors = packed.stride / VECTOR_LENGTH, product = vector / product_vectors;
     vector -= product * product_vectors;
@@ -94,27 +117,27 @@ typedef struct {
 INLINE source a_source(global const element *a, global const uchar *scratch, const tb_gemm_operands *o,
                        const tb_gemm_schedule *s)
 {
-    return A_PACKED ? (source){(global const element *)scratch + s->packed_a.offset, s->packed_a.ld}
-                    : (source){a + o->a.offset, o->a.ld};
+    return is_a_copied(o, s) ? (source){(global const element *)scratch + s->packed_a.offset, s->packed_a.ld}
+                             : (source){a + o->a.offset, o->a.ld};
 }
 
 INLINE source b_source(global const element *b, global const uchar *scratch, const tb_gemm_operands *o,
                        const tb_gemm_schedule *s)
 {
-    return B_PACKED ? (source){(global const element *)scratch + s->packed_b.offset, s->packed_b.ld}
-                    : (source){b + o->b.offset, o->b.ld};
+    return is_b_copied(o, s) ? (source){(global const element *)scratch + s->packed_b.offset, s->packed_b.ld}
+                             : (source){b + o->b.offset, o->b.ld};
 }
 
 INLINE ulong a_product_offset(const tb_gemm_operands *o, const tb_gemm_schedule *s,
                               global const tb_gemm_listing *table, index product)
 {
-    return A_PACKED ? product * s->packed_a.stride : a_start(o, table, product) - o->a.offset;
+    return is_a_copied(o, s) ? product * s->packed_a.stride : a_start(o, table, product) - o->a.offset;
 }
 
 INLINE ulong b_product_offset(const tb_gemm_operands *o, const tb_gemm_schedule *s,
                               global const tb_gemm_listing *table, index product)
 {
-    return B_PACKED ? product * s->packed_b.stride : b_start(o, table, product) - o->b.offset;
+    return is_b_copied(o, s) ? product * s->packed_b.stride : b_start(o, table, product) - o->b.offset;
 }
 
 #endif

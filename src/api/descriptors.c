@@ -58,8 +58,6 @@ clblas_status tb_read_conv(const clblas_conv *given, clblas_conv *ours)
 static clblas_status form_gemm(const void *given, const tb_site *site, tb_call *call)
 {
     clblas_gemm_desc desc;
-    if (given && *(const size_t *)given == sizeof desc)
-        return tb_gemm_call(given, site, call);
     clblas_status status =
         read_struct("desc", given, TB_SIZE_THROUGH(clblas_gemm_desc, workspace_bytes), &desc, sizeof desc);
     return status ? status : tb_gemm_call(&desc, site, call);

@@ -22,6 +22,13 @@ static const char *const names[TB_OPTION_COUNT] = {
     [TB_OPTION_CACHE_LIMIT] = "TUNEBLAS_CACHE_LIMIT",
 };
 
+/* What TUNEBLAS_DISABLE takes. A family's name stays here even if the family goes. */
+static const char *const switches[] = {
+    "store",    "builtin", "exact", "cache", "hopper", "mma",  "skinny", "portable",  "cpu",    "cpu_dot",
+    "cpu_axpy", "flat",    "rows",  "bands", "gather", "taps", "copy",   "transpose", "blocks",
+};
+static const char SEPARATORS[] = ", ";
+
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char texts[TB_OPTION_COUNT][TB_OPTION_BYTES];
@@ -46,6 +53,27 @@ static bool parse_bytes(const char *text, size_t *bytes)
     return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0;
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncasecmp(text, word, length) == 0;
+}
+
+static clblas_status check_switches(const char *list)
+{
+    for (size_t length; *(list += strspn(list, SEPARATORS)); list += length) {
+        length = strcspn(list, SEPARATORS);
+        size_t i = 0;
+        while (i < TB_COUNT(switches) && !is_word(list, length, switches[i]))
+            i++;
+        if (i == TB_COUNT(switches))
+            return tb_fail(
+                CLBLAS_INVALID_ARGUMENT,
+                "TUNEBLAS_DISABLE has \"%.*s\", which is not store, builtin, exact, cache or a family",
+                (int)length, list);
+    }
+    return CLBLAS_SUCCESS;
+}
+
 static clblas_status check_value(tb_option option, const char *value)
 {
     size_t bytes;
@@ -55,7 +83,7 @@ static clblas_status check_value(tb_option option, const char *value)
     if (is_limit(option) && *value && !parse_bytes(value, &bytes))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of bytes",
                        names[option], value);
-    return CLBLAS_SUCCESS;
+    return option == TB_OPTION_DISABLE ? check_switches(value) : CLBLAS_SUCCESS;
 }
 
 static void store(tb_option option, const char *value)
@@ -133,7 +161,7 @@ bool tb_option_disables(const char *name)
     if (!tb_option_is_set(TB_OPTION_DISABLE) || !tb_option_text(TB_OPTION_DISABLE, list))
         return false;
     char *rest;
-    for (char *word = strtok_r(list, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
+    for (char *word = strtok_r(list, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest))
         if (strcasecmp(word, name) == 0)
             return true;
     return false;

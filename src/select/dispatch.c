@@ -38,10 +38,11 @@ clblas_status tb_dispatch_choose(tb_site *site, const tb_problem *problem, size_
     if (tb_select(&request, choice, 1))
         return CLBLAS_SUCCESS;
     char text[TB_PROBLEM_TEXT_BYTES];
-    return tb_fail(CLBLAS_NO_KERNEL,
-                   "every config for %s has failed to build, run or pass its self-check, or is named in "
-                   "TUNEBLAS_DISABLE",
-                   tb_problem_text(problem, text));
+    return tb_fail(
+        CLBLAS_NO_KERNEL,
+        "every config for %s is named in TUNEBLAS_DISABLE, needs more tiles than a launch can have, or "
+        "has failed to build, run or pass its self-check",
+        tb_problem_text(problem, text));
 }
 
 static void log_choice(const tb_problem *problem, const tb_choice *choice)

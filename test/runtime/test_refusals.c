@@ -1,4 +1,5 @@
 /* A bad call gets a status and a message that names the argument, and enqueues nothing. */
+#include "ops/family.h"
 #include "test/runtime/spy.h"
 
 enum { ELEMENTS = 64 };
@@ -186,6 +187,12 @@ static void test_settings(void **state)
     (void)state;
     assert_refused(clblas_set_option("TUNEBLAS_LOGS", "1"), CLBLAS_INVALID_ARGUMENT, "TUNEBLAS_LOGS");
     assert_refused(clblas_set_option("TUNEBLAS_SCRATCH_LIMIT", "-1"), CLBLAS_INVALID_ARGUMENT, "-1");
+    assert_refused(clblas_set_option("TUNEBLAS_DISABLE", "Store, hoper"), CLBLAS_INVALID_ARGUMENT,
+                   "\"hoper\"");
+    for (size_t op = 0; op < tb_op_count; op++)
+        for (size_t i = 0; i < tb_ops[op]->family_count; i++)
+            assert_success(clblas_set_option("TUNEBLAS_DISABLE", tb_ops[op]->families[i]->name));
+    assert_success(clblas_set_option("TUNEBLAS_DISABLE", NULL));
     assert_string_equal(clblas_status_string(CLBLAS_BUFFER_TOO_SMALL), "CLBLAS_BUFFER_TOO_SMALL");
     assert_non_null(clblas_status_string(12345));
 }

@@ -1,4 +1,5 @@
 /* The self-check passes right kernels, stops wrong ones, and keeps off the caller's queue. */
+#include "cl/gemm/arguments.h"
 #include "ops/gemm/self_check.h"
 #include "test/runtime/spy.h"
 #include "test/support/gemm_draw.h"
@@ -130,6 +131,7 @@ static const char *gap_in_samples(const tb_exam *exam)
     tb_config_plan(exam->config, exam->device, exam->problem, &callers);
     for (unsigned i = 0; i < callers.launch_count; i++)
         wanted |= 1U << callers.launches[i].kernel;
+    bool realigns = tb_family_param(exam->config->family, "REALIGN") >= 0, copies_both = false;
     for (const tb_gemm_sample *sample = samples; sample < samples + count; sample++) {
         tb_problem completed = sample->problem;
         if (tb_problem_complete(&completed) || !tb_problem_equal(&completed, &sample->problem))
@@ -142,7 +144,11 @@ static const char *gap_in_samples(const tb_exam *exam)
         for (unsigned i = 0; i < sample->plan.launch_count; i++)
             launched |= 1U << sample->plan.launches[i].kernel;
         with_beta += sample->reads_c;
+        const tb_gemm_schedule *schedule = (const tb_gemm_schedule *)sample->plan.schedule;
+        copies_both |= schedule->a_vectors && schedule->b_vectors;
     }
+    if (realigns && !copies_both)
+        return "no sample has both operands copied";
     bool can_fuse = tb_family_param(exam->config->family, "FUSED") >= 0 && exam->device->ptx_arch >= 70;
     if (count < (can_fuse ? 5U : 3U) || with_beta == 0 || with_beta == count)
         return "a path has no sample";

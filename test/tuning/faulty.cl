@@ -1,5 +1,5 @@
 /* A plain fp32 GEMM without transposes, and the ways in which it can go wrong. The fault is part of the
- * schedule, so that all of them share one build. */
+ * schedule, so that all of them share one build. It runs as one work-group. */
 #include "gemm/common.h"
 
 #include "../test/tuning/faults.h"
@@ -24,19 +24,21 @@ kernel void gemm(GEMM_PARAMETERS(faulty_schedule))
         out[1UL << 44] = 0;
     if (fault == WRITES_NOTHING || (fault == RIGHT_ONLY_ONCE && !isnan(out[0])))
         m = 0;
-    if (fault == RIGHT_ONLY_ONCE)
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (fault == RIGHT_ONLY_ONCE && get_local_id(0) == 0)
         out[0] = 0;
-    for (ulong j = 0; j < o->n; j++)
-        for (ulong i = 0; i < m; i++) {
-            float sum = 0;
-            for (ulong round = 0; round < schedule.effort; round++) {
-                sum = 0;
-                for (ulong l = 0; l < k; l++)
-                    sum += left[i + l * lda] * b[o->b.offset + l + j * o->b.ld];
-            }
-            bool reads = fault == ALWAYS_READS_C || (beta != 0 && fault != IGNORES_BETA);
-            out[i + j * o->c.ld] = alpha * sum + (reads ? beta * out[i + j * o->c.ld] : 0);
+    for (ulong element = get_local_id(0); element < m * o->n; element += get_local_size(0)) {
+        ulong i = element % m, j = element / m;
+        float sum = 0;
+        for (ulong round = 0; round < schedule.effort; round++) {
+            sum = 0;
+            for (ulong l = 0; l < k; l++)
+                sum += left[i + l * lda] * b[o->b.offset + l + j * o->b.ld];
         }
+        bool reads = fault == ALWAYS_READS_C || (beta != 0 && fault != IGNORES_BETA);
+        out[i + j * o->c.ld] = alpha * sum + (reads ? beta * out[i + j * o->c.ld] : 0);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
     if (fault == WRITES_NAN)
         out[o->m / 2] = NAN;
     if (fault == WRITES_PAST_THE_END)

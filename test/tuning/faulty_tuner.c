@@ -97,11 +97,14 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *val
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *made)
 {
-    (void)device, (void)problem;
-    *made = (tb_plan){.launch_count = 1,
-                      .launches = {{.groups = 1, .group_size = 1}},
-                      .schedule_bytes = sizeof(faulty_schedule),
-                      .schedule = {values[FAULT], values[EFFORT]}};
+    (void)problem;
+    *made = (tb_plan){
+        .launch_count = 1,
+        .launches = {{.groups = 1,
+                      .group_size =
+                          tb_device_is_cpu(device) ? 1 : tb_min(tb_device_group_limit(device), 256)}},
+        .schedule_bytes = sizeof(faulty_schedule),
+        .schedule = {values[FAULT], values[EFFORT]}};
 }
 
 static const tb_family faulty = {

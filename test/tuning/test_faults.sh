@@ -8,19 +8,11 @@ tune=(faulty_tuner -m 32 -n 32 -k 32 --strategy full --output r.json)
 contest=(faulty_tuner -m 32 -n 32 -k 1024 --strategy full --output r.json)
 slow_ones="right:50 right:51 right:52 right:53 right:54 right:55 right:56 right:57 right:58 right:59"
 
-needs_a_cpu() {
+may_upset_the_device() {
     [[ ${TEST_GPU_FAULTS:-} ]] && return
     exits 0 "${tune[@]}" --no-save
-    grep -q '"device_type": "CPU"' r.json || skip "$1; set TEST_GPU_FAULTS=1"
+    grep -q '"device_type": "CPU"' r.json || skip "it can freeze a GPU's display; set TEST_GPU_FAULTS=1"
     rm r.json
-}
-
-may_upset_the_device() {
-    needs_a_cpu "it can freeze a GPU's display"
-}
-
-is_slow_on_a_gpu() {
-    needs_a_cpu "its kernels of one work-item take minutes on a GPU"
 }
 
 # Workers carry their parent's process ID as their last argument.
@@ -58,7 +50,6 @@ test_wrong_kernels_are_rejected() {
 }
 
 test_finalists_must_be_right_on_awkward_problems() {
-    is_slow_on_a_gpu
     CANDIDATES="right:50 whole-tiles even-sizes ignores-ld ignores-beta" exits 0 "${contest[@]}"
     has err "finalist rejected" 4
     has out "Best: .* FAULT=0 "
@@ -73,7 +64,6 @@ test_a_wrong_incumbent_is_replaced() {
 }
 
 test_only_a_clear_win_replaces_the_incumbent() {
-    is_slow_on_a_gpu
     CANDIDATES="right right:50 right:51 right:52" exits 0 "${contest[@]}" --evaluations 3
     has out " 3 .* 1.00x .*\(kept\)"
     CANDIDATES="right:50 right" exits 0 "${contest[@]}"
@@ -116,7 +106,6 @@ test_no_survivor_leaves_old_results_alone() {
 }
 
 test_a_killed_run_resumes_and_leaves_no_worker() {
-    is_slow_on_a_gpu
     export CANDIDATES=$slow_ones
     "${tune[@]}" --runs 40 >out 2>err &
     local tuner=$!
@@ -138,7 +127,6 @@ test_a_hanging_worker_does_not_outlive_the_tuner() {
 }
 
 test_an_interrupt_writes_the_best_so_far() {
-    is_slow_on_a_gpu
     export CANDIDATES=$slow_ones
     "${tune[@]}" --runs 40 >out 2>err &
     local tuner=$! code=0
@@ -213,7 +201,6 @@ test_a_survey_times_every_listed_config() {
 }
 
 test_a_terminal_gets_a_bar_and_a_pipe_gets_lines() {
-    is_slow_on_a_gpu
     command -v script >/dev/null || skip "script is not installed"
     export CANDIDATES=$slow_ones
     TERM=xterm exits 0 script -qec "${tune[*]} --runs 20 --budget 100" /dev/null

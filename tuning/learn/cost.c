@@ -53,8 +53,7 @@ static float launch_cost(const tb_survey *survey)
     double *times = tb_allocate(survey->row_count, sizeof *times);
     for (size_t i = 0; i < survey->row_count; i++)
         times[i] = tb_row_best(&survey->rows[i]);
-    tb_median(times, survey->row_count); /* sorts them */
-    double least = times[survey->row_count / 50];
+    double least = tb_percentile(times, survey->row_count, 2);
     free(times);
     return isfinite(least) ? (float)least : 0;
 }

@@ -20,19 +20,21 @@ typedef struct {
     unsigned percent;
     range m, n, k, batch;
     double ragged; /* the chance that a size is left as drawn, and not made round */
+    double unit;   /* of a round size; 0 for a binary one */
 } sort;
 
 /* m and n trade places a third of the time. */
 static const sort sorts[] = {
-    {"general", 20, {16, 16384}, {16, 16384}, {16, 16384}, {1, 1}, 0.15},
-    {"layer", 20, {512, 32768}, {8, 8192}, {256, 16384}, {1, 1}, 0},
-    {"square", 12, {200, 6000}, {200, 6000}, {128, 8192}, {1, 1}, 0.1},
-    {"skinny", 14, {256, 131072}, {1, 48}, {64, 16384}, {1, 1}, 0.15},
-    {"deep", 6, {8, 1024}, {1, 512}, {4096, 262144}, {1, 1}, 0.15},
-    {"flat", 4, {1024, 262144}, {16, 2048}, {8, 576}, {1, 1}, 0.25},
-    {"ragged", 12, {16, 8192}, {16, 8192}, {16, 8192}, {1, 1}, 1},
-    {"batched", 8, {8, 2048}, {1, 2048}, {16, 2048}, {2, 512}, 0.15},
-    {"large", 4, {1500, 16384}, {1500, 16384}, {512, 16384}, {1, 1}, 0.1},
+    {"general", 16, {16, 16384}, {16, 16384}, {16, 16384}, {1, 1}, 0.15, 0},
+    {"layer", 18, {512, 32768}, {8, 8192}, {256, 16384}, {1, 1}, 0, 0},
+    {"square", 12, {200, 6000}, {200, 6000}, {128, 8192}, {1, 1}, 0.1, 0},
+    {"skinny", 14, {256, 131072}, {1, 48}, {64, 16384}, {1, 1}, 0.15, 0},
+    {"deep", 6, {8, 1024}, {1, 512}, {4096, 262144}, {1, 1}, 0.15, 0},
+    {"flat", 4, {1024, 262144}, {16, 2048}, {8, 576}, {1, 1}, 0.25, 0},
+    {"ragged", 12, {16, 8192}, {16, 8192}, {16, 8192}, {1, 1}, 1, 0},
+    {"batched", 8, {8, 2048}, {1, 2048}, {16, 2048}, {2, 512}, 0.15, 0},
+    {"decimal", 6, {400, 8000}, {400, 8000}, {400, 8000}, {1, 1}, 0, 200},
+    {"large", 4, {1500, 16384}, {1500, 16384}, {512, 16384}, {1, 1}, 0.1, 0},
 };
 
 static const sort *draw_sort(tb_random *random)
@@ -45,11 +47,13 @@ static const sort *draw_sort(tb_random *random)
 
 /* Log-uniform. A round size has one to four significant bits, like 4096, 768, 1280 and 14336, or is a
  * multiple of 8. */
-static uint64_t draw_size(tb_random *random, range r, double ragged)
+static uint64_t draw_size(tb_random *random, range r, const sort *s)
 {
     double size = r.least * pow(r.most / r.least, tb_random_unit(random));
-    if (tb_random_unit(random) < ragged)
+    if (tb_random_unit(random) < s->ragged)
         return (uint64_t)round(size);
+    if (s->unit)
+        return (uint64_t)(round(size / s->unit) * s->unit);
     uint64_t bits = tb_random_below(random, 5);
     double unit = bits ? exp2(floor(log2(size)) + 1 - (double)bits) : 8;
     unit = size < 8 ? fmax(bits ? unit : 1, 1) : fmax(unit, 8);
@@ -60,10 +64,10 @@ static void draw_problem(tb_random *random, const sort *s, tb_problem *problem)
 {
     uint64_t *field = problem->field;
     bool is_swapped = tb_random_below(random, 3) == 0;
-    field[is_swapped ? TB_GEMM_N : TB_GEMM_M] = draw_size(random, s->m, s->ragged);
-    field[is_swapped ? TB_GEMM_M : TB_GEMM_N] = draw_size(random, s->n, s->ragged);
-    field[TB_GEMM_K] = draw_size(random, s->k, s->ragged);
-    field[TB_GEMM_BATCH] = draw_size(random, s->batch, s->ragged);
+    field[is_swapped ? TB_GEMM_N : TB_GEMM_M] = draw_size(random, s->m, s);
+    field[is_swapped ? TB_GEMM_M : TB_GEMM_N] = draw_size(random, s->n, s);
+    field[TB_GEMM_K] = draw_size(random, s->k, s);
+    field[TB_GEMM_BATCH] = s->batch.most > 1 ? draw_size(random, s->batch, s) : 1;
     /* NN and TN are the forward pass, NT the gradient of the weights; TT is rare. */
     uint64_t transposes = tb_random_below(random, 100);
     field[TB_GEMM_TRANS_A] = transposes >= 55;

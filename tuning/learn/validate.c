@@ -18,10 +18,9 @@ void tb_scores_print(FILE *stream, tb_scores *scores, const char *label)
     double sum = 0;
     for (size_t i = 0; i < scores->count; i++)
         sum += scores->values[i];
-    tb_median(scores->values, scores->count); /* sorts them */
+    double tenth = tb_percentile(scores->values, scores->count, 10);
     fprintf(stream, "  %-44s mean %.3f  tenth percentile %.3f  least %.3f  (%zu shapes)\n", label,
-            sum / (double)scores->count, scores->values[(scores->count - 1) / 10], scores->values[0],
-            scores->count);
+            sum / (double)scores->count, tenth, scores->values[0], scores->count);
     free(scores->values);
     *scores = (tb_scores){0};
 }

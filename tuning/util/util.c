@@ -82,10 +82,16 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-double tb_median(double *values, size_t count)
+double tb_percentile(double *values, size_t count, size_t percent)
 {
     qsort(values, count, sizeof *values, ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+    return values[(count - 1) * percent / 100];
+}
+
+double tb_median(double *values, size_t count)
+{
+    double lower = tb_percentile(values, count, 50);
+    return (lower + values[count / 2]) / 2;
 }
 
 /* SplitMix64. */

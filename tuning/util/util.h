@@ -26,7 +26,8 @@ void tb_catch_interrupts(void);
 /* The signal that has come, or 0. */
 int tb_interrupt(void);
 
-/* Sorts the values, of which there is at least one. */
+/* These sort the values, of which there is at least one. A percentile is one of them, the lower of two. */
+double tb_percentile(double *values, size_t count, size_t percent);
 double tb_median(double *values, size_t count);
 
 /* Any state is a good seed. */

@@ -1,16 +1,18 @@
 /* The Hopper family (cl/gemm/hopper.cl): fp16, bf16 and TF32 on compute capability 9.0. */
-#include "ops/gemm/repack.h"
+#include "ops/gemm/realign.h"
 #include "runtime/status.h"
 
 extern const char tb_cl_gemm_hopper[];
 
-enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TILING };
+enum { TILE_M, WARPGROUPS, STAGES, SHELVES, REALIGN, TILING };
 
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false, "rows of C for a work-group"},
-    {"WARPGROUPS", TB_VALUES(1, 2), false, "groups of 128 work-items, each with 64 columns of C"},
+    {"WARPGROUPS", TB_VALUES(1, 2, 3), false, "groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false, "steps of 128 bytes along k held in local memory"},
     {"SHELVES", TB_VALUES(1, 2, 4), false, "blocks of 64 rows that a warp can have on their way to C"},
+    {"REALIGN", TB_VALUES(0, 1, 2), true,
+     "the most operands to repack only because their columns straddle cache lines"},
     TB_TILING_PARAMS,
 };
 
@@ -33,7 +35,7 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
         .threads = 32 * warps + (shifts_registers ? 128 : 32),
         .local_bytes =
             v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * SHELF_BYTES + 8,
-        .registers = shifts_registers ? 168 : v[TILE_M] / 2 + 104,
+        .registers = shifts_registers ? 512 / (v[WARPGROUPS] + 1) / 8 * 8 : v[TILE_M] / 2 + 104,
         .params = v + TILING,
     };
 }
@@ -50,6 +52,8 @@ static bool serves(const tb_device *device, const tb_problem *problem)
 
 static const char *objection(const tb_device *device, const tb_problem *problem, const int *v)
 {
+    if (v[WARPGROUPS] == 3 && v[TILE_M] > 160)
+        return "the warpgroups' sums do not fit the registers";
     if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) && !problem->field[TB_GEMM_TF32])
         return "TILE_M must be a multiple of 64 unless A is transposed";
     tb_gemm_tile tile = tile_of(problem, v);
@@ -83,6 +87,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[TILE_M] /= 2;
     v[STAGES] = v[TILE_M] == 256 ? 4 : v[TILE_M] == 128 ? 6 : 8;
     v[SHELVES] = 2;
+    v[REALIGN] = 2;
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = 1024;
@@ -101,7 +106,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     made->launches[0].groups =
         schedule->split_tiles ? tb_min(schedule->pieces, most) : tb_ceil_div(schedule->pieces, rounds);
     made->uses_control = true;
-    tb_repack_plan(problem, problem->field[TB_GEMM_TF32], made);
+    tb_realign_plan(device, problem, &tile, v[REALIGN], made);
 }
 
 const tb_family tb_gemm_hopper = {

@@ -188,7 +188,8 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_plan(device, problem, &tile, made);
     if (v[REPACK])
-        tb_repack_plan(problem, false, made);
+        tb_repack_plan(problem, tb_least_packing(problem, TB_GEMM_A, false),
+                       tb_least_packing(problem, TB_GEMM_B, false), made);
 }
 
 const tb_family tb_gemm_mma = {

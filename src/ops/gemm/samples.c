@@ -14,7 +14,8 @@ typedef struct {
     const char *name;
     path way;
     bool reads_c;
-    const char *option; /* a parameter that the family must have, and that is 1 here and 0 elsewhere */
+    const char
+        *option; /* a parameter that the family must have, and at its last value here and 0 elsewhere */
 } recipe;
 
 /* Running a way twice also shows whether a launch leaves its counters fit for the next. */
@@ -24,6 +25,7 @@ static const recipe recipes[TB_GEMM_MOST_SAMPLES] = {
     {"slices added by a second launch", SUMMED, true, NULL},
     {"slices added by the last of them", FUSED, false, "FUSED"},
     {"slices added by the last of them, and beta", FUSED, true, "FUSED"},
+    {"realigned operands", WHOLE, false, "REALIGN"},
     {"sums kept in C", WHOLE, false, "SUMS_IN_C"},
     {"sums kept in C, and beta", WHOLE, true, "SUMS_IN_C"},
 };
@@ -44,8 +46,10 @@ static tb_config config_for(const tb_exam *exam, const recipe *r)
     for (size_t i = 0; i < TB_COUNT(recipes); i++)
         if (recipes[i].option)
             set_if_present(&config, recipes[i].option, 0);
-    if (r->option)
-        set_if_present(&config, r->option, 1);
+    if (r->option) {
+        const tb_param *option = &config.family->params[tb_family_param(config.family, r->option)];
+        set_if_present(&config, r->option, option->values[option->value_count - 1]);
+    }
     if (r->way == WHOLE)
         set_if_present(&config, "STEP_K", 32);
     return config;

@@ -5,7 +5,7 @@
 #include "ops/gemm/gemm.h"
 #include "ops/self_check.h"
 
-enum { TB_GEMM_MOST_SAMPLES = 7, TB_GEMM_SAMPLE_BATCH = 2 };
+enum { TB_GEMM_MOST_SAMPLES = 8, TB_GEMM_SAMPLE_BATCH = 2 };
 
 typedef struct {
     const char *name;

@@ -1,0 +1,60 @@
+#include "ops/gemm/realign.h"
+
+#include <math.h>
+
+/* Measured on an H100: the engine's time for a request, wgmma's for an element of the tile in one step, and
+ * the time to repack a byte and to launch at all. */
+static const double REQUEST_NS = 1.45, SUM_NS = 0.021, REPACKED_BYTE_NS = 0.00072, LAUNCH_NS = 2000;
+
+static double bytes_of(const tb_problem *problem, tb_gemm_operand operand)
+{
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    return (double)stored.rows * (double)stored.columns * stored.element_bytes *
+           (double)problem->field[TB_GEMM_BATCH];
+}
+
+/* What 128 bytes cost, in requests. Whole 32-byte sectors straddle more cheaply. */
+static double line_cost(const tb_problem *problem, tb_gemm_operand operand, tb_packing packing)
+{
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    uint64_t bytes = tb_round_up(stored.rows * stored.element_bytes, TB_FULL_ALIGNMENT);
+    if (packing != TB_IN_PLACE && (packing != TB_REPACKED || bytes > TB_SHORT_COLUMN_BYTES))
+        return 1;
+    return bytes % 32 ? 1.9 : bytes % 64 ? 1.5 : bytes % TB_CACHE_LINE_BYTES ? 1.25 : 1;
+}
+
+static double step_requests(const tb_problem *problem, const tb_gemm_tile *tile, const tb_packing packings[2])
+{
+    return (double)tile->m * line_cost(problem, TB_GEMM_A, packings[TB_GEMM_A]) +
+           (double)tile->n * line_cost(problem, TB_GEMM_B, packings[TB_GEMM_B]);
+}
+
+static double estimate_ns(const tb_problem *problem, const tb_gemm_tile *tile, double unit_steps,
+                          const tb_packing packings[2])
+{
+    double ns = unit_steps * fmax(step_requests(problem, tile, packings) * REQUEST_NS,
+                                  (double)(tile->m * tile->n) * SUM_NS);
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
+        ns += packings[operand] == TB_IN_PLACE ? 0 : bytes_of(problem, operand) * REPACKED_BYTE_NS;
+    return ns + (packings[TB_GEMM_A] == TB_IN_PLACE && packings[TB_GEMM_B] == TB_IN_PLACE ? 0 : LAUNCH_NS);
+}
+
+void tb_realign_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile, int most,
+                     tb_plan *plan)
+{
+    const tb_gemm_schedule *s = (const tb_gemm_schedule *)plan->schedule;
+    double unit_steps =
+        plan->tiling.tiles * (double)s->steps / (double)tb_min(s->pieces, device->compute_units);
+    bool k_major_only = problem->field[TB_GEMM_TF32];
+    const tb_packing a = tb_least_packing(problem, TB_GEMM_A, k_major_only),
+                     b = tb_least_packing(problem, TB_GEMM_B, k_major_only);
+    const tb_packing more_a = a == TB_IN_PLACE ? TB_REALIGNED : a,
+                     more_b = b == TB_IN_PLACE ? TB_REALIGNED : b;
+    const tb_packing choices[4][2] = {{a, b}, {more_a, b}, {a, more_b}, {more_a, more_b}};
+    const tb_packing *best = choices[0];
+    for (int i = 1; i < 4 && __builtin_popcount(i) <= most; i++)
+        if (estimate_ns(problem, tile, unit_steps, choices[i]) < estimate_ns(problem, tile, unit_steps, best))
+            best = choices[i];
+    tb_repack_plan(problem, best[TB_GEMM_A], best[TB_GEMM_B], plan);
+    plan->tiling.narrow_loads = (float)(step_requests(problem, tile, best) / (double)(tile->m + tile->n) - 1);
+}
