@@ -15,11 +15,13 @@ enum { SHAPES = 2000, REMEMBERED = 100, REPEATS = 10000, ROUNDS = 5 };
 
 static tb_problem problems[SHAPES];
 
-static void draw_problems(clblas_type type)
+static void draw_problems(clblas_type type, bool tf32)
 {
     tb_random random = {12345};
-    for (size_t i = 0; i < SHAPES; i++)
+    for (size_t i = 0; i < SHAPES; i++) {
         tb_gemm_draw_shape(&random, type, 1e11, &problems[i]);
+        problems[i].field[TB_GEMM_TF32] = tf32;
+    }
 }
 
 /* Nothing remembers a choice at this level, so every round chooses afresh. */
@@ -27,7 +29,7 @@ static clblas_status time_new_shapes(const tb_model_section *model)
 {
     static double rounds[SHAPES][ROUNDS];
     bool is_models[SHAPES];
-    draw_problems(tb_problem_type(&model->model->kind)->code);
+    draw_problems(tb_problem_type(&model->model->kind)->code, model->model->kind.field[TB_GEMM_TF32]);
     for (int round = 0; round < ROUNDS; round++)
         for (size_t i = 0; i < SHAPES; i++) {
             const tb_request request = {&model->device, &problems[i],
@@ -46,10 +48,9 @@ static clblas_status time_new_shapes(const tb_model_section *model)
     if (count < SHAPES / 2)
         return tb_fail(CLBLAS_BAD_FILE, "the model made only %zu of %d choices", count, SHAPES);
     char key[TB_NAME_BYTES], kind[TB_PROBLEM_TEXT_BYTES];
-    double median = tb_median(us, count);
     printf("new shape, %s, %s: median %.1f us, 99th percentile %.1f us, the first %.0f us\n",
-           tb_device_key(&model->device, key), tb_kind_text(&model->model->kind, kind), median,
-           us[count * 99 / 100], first);
+           tb_device_key(&model->device, key), tb_kind_text(&model->model->kind, kind), tb_median(us, count),
+           tb_percentile(us, count, 99), first);
     return CLBLAS_SUCCESS;
 }
 
@@ -57,7 +58,7 @@ static clblas_status time_repeated_shapes(void)
 {
     static tb_site site = {.memo_lock = PTHREAD_MUTEX_INITIALIZER};
     tb_recipe recipe = {0};
-    draw_problems(CLBLAS_F32);
+    draw_problems(CLBLAS_F32, false);
     for (size_t i = 0; i < REMEMBERED; i++)
         tb_memo_put(&site, &problems[i], 0, tb_settings_epoch(), &recipe);
     size_t hits = 0;

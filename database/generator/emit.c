@@ -31,15 +31,10 @@ static void emit_item(FILE *out, const char *text)
     fputs(",\n", out);
 }
 
-static uint64_t config_key(const tb_config *config)
-{
-    return tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, 0));
-}
-
 static size_t config_index(const table *t, const tb_config *config)
 {
     size_t index = t->config_count;
-    tb_map_get(&t->index_of, config_key(config), &index);
+    tb_map_get(&t->index_of, tb_hash_config(config, 0), &index);
     return index;
 }
 
@@ -47,7 +42,7 @@ static void emit_config_once(table *t, const tb_config *config)
 {
     if (config_index(t, config) < t->config_count)
         return;
-    tb_map_put(&t->index_of, config_key(config), t->config_count++);
+    tb_map_put(&t->index_of, tb_hash_config(config, 0), t->config_count++);
     char values[TB_CONFIG_TEXT_BYTES], text[2 * TB_CONFIG_TEXT_BYTES];
     snprintf(text, sizeof text, "%s %s", config->family->name, tb_config_text(config, values));
     emit_item(t->out, text);

@@ -58,10 +58,10 @@ static void the_tables_choose_as_their_files_do(void **state)
             continue;
         assert_same_choice(&read, &s->device, &s->problem, SIZE_MAX);
         assert_same_choice(&read, &s->device, &s->problem, 0);
-        if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op &&
-            !s->problem.field[TB_GEMM_TF32]) {
+        if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op) {
             tb_problem unseen;
             tb_gemm_draw_shape(&random, tb_problem_type(&s->problem)->code, 1e11, &unseen);
+            unseen.field[TB_GEMM_TF32] = s->problem.field[TB_GEMM_TF32];
             assert_same_choice(&read, &s->device, &unseen, SIZE_MAX);
         }
     }
@@ -79,11 +79,13 @@ static bool adapt(tb_config *config, const tb_device *device, const tb_problem *
 }
 
 /* Ragged against every tile, but aligned, as most of the shapes that the configs won on are. */
-static bool run_ragged(const tb_test_device *device, clblas_type type, tb_config config, uint64_t key)
+static bool run_ragged(const tb_test_device *device, const tb_problem *kind, tb_config config, uint64_t key)
 {
     static const size_t shapes[][3] = {{296, 139, 200}, {296, 3, 1064}, {8, 139, 1064}};
     for (size_t i = 0; i < TB_COUNT(shapes); i++) {
-        clblas_gemm_desc desc = tb_gemm_desc(type, shapes[i][0], shapes[i][1], shapes[i][2]);
+        clblas_gemm_desc desc =
+            tb_gemm_desc(kind->field[TB_PRECISION], shapes[i][0], shapes[i][1], shapes[i][2]);
+        desc.math = kind->field[TB_GEMM_TF32];
         desc.trans_a = key % 2 ? CLBLAS_TRANS : CLBLAS_NO_TRANS;
         tb_gemm_case test;
         tb_gemm_case_open(&test, device, &desc, TB_DATA_DECIMALS, key);
@@ -116,10 +118,9 @@ static void shipped_configs_match_the_reference(void **state)
             !tb_device_has_type(&device->target.device, type))
             continue;
         const tb_config *config = &shelf->configs[at / compiled.shelf_count % shelf->config_count];
-        uint64_t key =
-            tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, type->code));
+        uint64_t key = tb_hash_config(config, type->code + shelf->kind.field[TB_GEMM_TF32]);
         if (!tb_map_get(&tried, key, NULL))
-            ran += run_ragged(device, type->code, *config, key);
+            ran += run_ragged(device, &shelf->kind, *config, key);
         tb_map_put(&tried, key, 0);
     }
     tb_map_close(&tried);

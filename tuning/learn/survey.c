@@ -31,7 +31,7 @@ static bool is_evidence(const tb_section *section, const tb_result *result)
 
 static tally *tally_for(group *g, const tb_config *config)
 {
-    uint64_t key = tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, 0));
+    uint64_t key = tb_hash_config(config, 0);
     size_t index = g->tally_count;
     if (!tb_map_get(&g->tally_of, key, &index)) {
         *TB_APPEND(g->tallies, g->tally_count) = (tally){*config, 0, SIZE_MAX};

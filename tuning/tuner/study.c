@@ -108,21 +108,16 @@ void tb_study_close(tb_study *study)
     free(study->variants);
 }
 
-static uint64_t config_key(const tb_config *config)
-{
-    return tb_hash(config->values, sizeof config->values, (uintptr_t)config->family);
-}
-
 bool tb_study_has_claimed(const tb_study *study, const tb_config *config)
 {
-    return tb_map_get(&study->claimed, config_key(config), NULL);
+    return tb_map_get(&study->claimed, tb_hash_config(config, 0), NULL);
 }
 
 bool tb_study_claim(tb_study *study, const tb_config *config)
 {
     if (tb_study_has_claimed(study, config))
         return false;
-    tb_map_put(&study->claimed, config_key(config), 0);
+    tb_map_put(&study->claimed, tb_hash_config(config, 0), 0);
     if (!tb_config_can_run(config, study->device, &study->problem))
         return false;
     uint64_t launch = tb_launch_key(config, study->device, &study->problem);

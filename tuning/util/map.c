@@ -63,3 +63,8 @@ uint64_t tb_hash_text(const char *text, uint64_t seed)
 {
     return tb_hash(text, strlen(text), seed);
 }
+
+uint64_t tb_hash_config(const tb_config *config, uint64_t seed)
+{
+    return tb_hash(config->values, sizeof config->values, tb_hash_text(config->family->name, seed));
+}

@@ -2,6 +2,8 @@
 #ifndef TB_MAP_H
 #define TB_MAP_H
 
+#include "ops/family.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,5 +21,6 @@ void tb_map_close(tb_map *map);
 /* Chain calls through `seed` to hash several pieces. */
 uint64_t tb_hash(const void *data, size_t bytes, uint64_t seed);
 uint64_t tb_hash_text(const char *text, uint64_t seed);
+uint64_t tb_hash_config(const tb_config *config, uint64_t seed);
 
 #endif
