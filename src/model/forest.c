@@ -126,7 +126,7 @@ static void advance(const tb_model *model, tb_candidate *const *candidates, size
 static const struct {
     size_t percent_of_trees;
     double most_behind;
-} heats[] = {{0, 4}, {5, 2}, {10, 1.6}, {25, 1.25}, {50, 1.1}, {100, 1}};
+} heats[] = {{0, 4}, {5, 2}, {10, 1.4}, {20, 1.15}, {35, 1.07}, {60, 1.03}, {100, 1}};
 
 tb_candidate *tb_model_pick(const tb_model *model, tb_candidate *candidates, size_t count)
 {

@@ -1,5 +1,6 @@
 #include "tuning/cli/shapes.h"
 
+#include "runtime/array.h"
 #include "tuning/cli/cli.h"
 #include "tuning/util/util.h"
 
@@ -128,7 +129,7 @@ void tb_shapes_close(tb_shapes *shapes)
 static int by_row(const void *a, const void *b)
 {
     const tb_shape *x = a, *y = b;
-    return (x->row > y->row) - (x->row < y->row);
+    return TB_ORDER(x->row, y->row);
 }
 
 static int by_problem(const void *a, const void *b)

@@ -1,4 +1,5 @@
 /* The trees' training set and loss. */
+#include "runtime/array.h"
 #include "tuning/learn/learn.h"
 #include "tuning/learn/lightgbm.h"
 #include "tuning/util/util.h"
@@ -105,7 +106,7 @@ clblas_status tb_model_fit(const tb_survey *survey, const tb_pool *pool, tb_fore
 {
     *fit = (tb_fit){tb_model_new(&survey->rows[0].problem), 0};
     if (!fit->model)
-        return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory");
+        return tb_out_of_memory();
     for (size_t i = 0; i < pool->count; i++)
         fit->model->pool[fit->model->pool_count++].config = survey->configs[pool->configs[i]];
     tb_model_add_all_features(fit->model);

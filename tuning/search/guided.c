@@ -4,6 +4,8 @@
  * neighbours, fresh random points, and the best candidates of earlier rounds. */
 #include "tuning/search/state.h"
 
+#include "runtime/array.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,14 +39,13 @@ typedef struct {
 static int by_cost(const void *a, const void *b)
 {
     const tb_sample *x = a, *y = b;
-    return x->cost != y->cost ? (x->cost > y->cost) - (x->cost < y->cost)
-                              : memcmp(&x->point, &y->point, sizeof x->point);
+    return x->cost != y->cost ? TB_ORDER(x->cost, y->cost) : memcmp(&x->point, &y->point, sizeof x->point);
 }
 
 static int by_score(const void *a, const void *b)
 {
     const candidate *x = a, *y = b;
-    return x->score != y->score ? (x->score < y->score) - (x->score > y->score)
+    return x->score != y->score ? TB_ORDER(y->score, x->score)
                                 : memcmp(&x->point, &y->point, sizeof x->point);
 }
 

@@ -35,10 +35,10 @@ static clblas_status take_file(tb_journal *journal, const char *folder, uint64_t
     }
 }
 
-static bool visit_line(const char *line, const tb_op *op, void (*visit)(const tb_entry *, void *),
+static bool visit_line(const char *line, const tb_op *op, void (*visit)(const tb_journal_entry *, void *),
                        void *context)
 {
-    tb_entry entry = {0};
+    tb_journal_entry entry = {0};
     json_int_t study = 0;
     const char *config = NULL;
     json_t *json = json_loads(line, 0, NULL);
@@ -55,7 +55,7 @@ static bool visit_line(const char *line, const tb_op *op, void (*visit)(const tb
 }
 
 clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op,
-                              void (*visit)(const tb_entry *entry, void *context), void *context)
+                              void (*visit)(const tb_journal_entry *entry, void *context), void *context)
 {
     char folder[TB_PATH_BYTES];
     if (!tb_user_folder("XDG_CACHE_HOME", ".cache", folder))
@@ -77,7 +77,7 @@ clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op
     return ftruncate(fileno(journal->file), sound) ? fail(journal) : CLBLAS_SUCCESS;
 }
 
-clblas_status tb_journal_add(tb_journal *journal, const tb_entry *entry)
+clblas_status tb_journal_add(tb_journal *journal, const tb_journal_entry *entry)
 {
     char text[TB_CONFIG_TEXT_BYTES];
     if (!journal->file)

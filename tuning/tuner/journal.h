@@ -18,14 +18,14 @@ typedef struct {
     tb_config config;
     double ms, when, seconds;
     const char *failure; /* or NULL */
-} tb_entry;
+} tb_journal_entry;
 
 /* Opens the journal of the command that `key` stands for, and visits what an earlier run left in it. A
  * journal belongs to one running tuner at a time. */
 clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op,
-                              void (*visit)(const tb_entry *entry, void *context), void *context);
+                              void (*visit)(const tb_journal_entry *entry, void *context), void *context);
 
-clblas_status tb_journal_add(tb_journal *journal, const tb_entry *entry);
+clblas_status tb_journal_add(tb_journal *journal, const tb_journal_entry *entry);
 
 /* A finished run's journal is deleted, and so is an empty one. */
 void tb_journal_close(tb_journal *journal, bool is_finished);

@@ -1,13 +1,9 @@
 #include "tuning/tuner/session.h"
 
 #include "results/results.h"
+#include "runtime/array.h"
 
 #include <math.h>
-
-static clblas_status out_of_memory(void)
-{
-    return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for the results");
-}
 
 static json_t *milliseconds(double seconds)
 {
@@ -68,7 +64,7 @@ clblas_status tb_session_write(const tb_session *session)
     for (size_t i = 0; i < session->study_count && is_whole; i++)
         if (session->studies[i].trial_count)
             is_whole = add_study(&results, session, &session->studies[i], false);
-    clblas_status status = is_whole ? tb_results_write(&results, session->output) : out_of_memory();
+    clblas_status status = is_whole ? tb_results_write(&results, session->output) : tb_out_of_memory();
     tb_results_close(&results);
     return status;
 }
@@ -80,7 +76,7 @@ clblas_status tb_session_save(const tb_session *session, char path[TB_PATH_BYTES
     for (const tb_study *study = session->studies; study < session->studies + session->study_count; study++)
         if (is_whole && study->winner != TB_NO_TRIAL && study->trials[study->winner].is_confirmed)
             is_whole = add_study(&results, session, study, true);
-    clblas_status status = is_whole ? CLBLAS_SUCCESS : out_of_memory();
+    clblas_status status = is_whole ? CLBLAS_SUCCESS : tb_out_of_memory();
     if (!status && results.section_count)
         status = tb_store_add(&results, path);
     tb_results_close(&results);

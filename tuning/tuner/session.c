@@ -30,12 +30,11 @@ static uint64_t command_key(const tb_session *session)
     for (size_t i = 0; i < session->study_count; i++)
         key = tb_hash(session->studies[i].problem.field, op->field_count * sizeof(uint64_t), key);
     for (size_t i = 0; i < session->config_count; i++)
-        key = tb_hash(session->configs[i].values, sizeof session->configs[i].values,
-                      tb_hash_text(session->configs[i].family->name, key));
+        key = tb_hash_config(&session->configs[i], key);
     return key;
 }
 
-static void take_entry(tb_session *session, const tb_entry *entry)
+static void take_entry(tb_session *session, const tb_journal_entry *entry)
 {
     tb_study *study = &session->studies[entry->study];
     tb_study_add(study, &entry->config, entry->ms, entry->failure, entry->when);
@@ -47,7 +46,7 @@ static void take_entry(tb_session *session, const tb_entry *entry)
     session->failure_count += entry->failure != NULL;
 }
 
-static void take_old_entry(const tb_entry *entry, void *context)
+static void take_old_entry(const tb_journal_entry *entry, void *context)
 {
     tb_session *session = context;
     if (entry->study >= session->study_count)
@@ -111,9 +110,9 @@ bool tb_session_collect(tb_session *session, double until, tb_job *job, tb_outco
         study->failure = tb_format("%s", outcome->failure);
         return true;
     }
-    tb_entry entry = {job->tags[0],     job->config,
-                      outcome->ms,      tb_session_elapsed(session),
-                      outcome->seconds, outcome->verdict == TB_PASSED ? NULL : outcome->failure};
+    tb_journal_entry entry = {job->tags[0],     job->config,
+                              outcome->ms,      tb_session_elapsed(session),
+                              outcome->seconds, outcome->verdict == TB_PASSED ? NULL : outcome->failure};
     if (!session->breakdown && tb_journal_add(&session->journal, &entry))
         session->breakdown = tb_format("cannot write the journal: %s", clblas_last_error());
     take_entry(session, &entry);

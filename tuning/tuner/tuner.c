@@ -1,6 +1,7 @@
 /* A tuner's run from start to end. */
 #include "tuning/tuner/session.h"
 
+#include "runtime/array.h"
 #include "runtime/options.h"
 #include "tuning/cli/shapes.h"
 #include "tuning/trial/worker.h"
@@ -26,8 +27,7 @@ static double work_of(const tb_shape *shape)
 static int heaviest_first(const void *a, const void *b)
 {
     const tb_shape *x = a, *y = b;
-    return work_of(x) != work_of(y) ? (work_of(x) < work_of(y)) - (work_of(x) > work_of(y))
-                                    : (x->row > y->row) - (x->row < y->row);
+    return work_of(x) != work_of(y) ? TB_ORDER(work_of(y), work_of(x)) : TB_ORDER(x->row, y->row);
 }
 
 static clblas_status read_shapes(const tb_settings *settings, tb_shapes *shapes)

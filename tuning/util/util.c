@@ -1,5 +1,7 @@
 #include "tuning/util/util.h"
 
+#include "runtime/array.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,7 +81,7 @@ int tb_interrupt(void)
 static int ascending(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return TB_ORDER(x, y);
 }
 
 double tb_percentile(double *values, size_t count, size_t percent)
