@@ -203,8 +203,9 @@ test_a_survey_times_every_listed_config() {
 test_a_terminal_gets_a_bar_and_a_pipe_gets_lines() {
     command -v script >/dev/null || skip "script is not installed"
     export CANDIDATES=$slow_ones
-    TERM=xterm exits 0 script -qec "${tune[*]} --runs 20 --budget 100" /dev/null
+    TERM=xterm exits 0 script -qec "${tune[*]} --runs 100 --jobs 14 --budget 100" /dev/null
     has out '\[#+\.*\] .* s left, best .* GFLOPS'
+    has out '\[#+\] searching, 0 trials' 0
     exits 0 "${tune[@]}"
     has err "trial 1: .* GFLOPS"
     has err $'\r|\033' 0

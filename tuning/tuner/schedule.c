@@ -259,8 +259,10 @@ static double part_done(const tb_session *session)
     double sum = 0;
     for (const tb_study *study = session->studies; study < session->studies + session->study_count; study++) {
         bool is_walking = study->search && study->strategy != TB_GUIDED;
-        sum += fmax((double)study->trial_count / (double)session->settings.evaluations,
-                    is_walking ? tb_search_progress(study->search) : 0);
+        /* With many builders, the walk is far ahead of the trials. */
+        double tried = (double)study->trial_count, proposed = fmax(tried + (double)study->pending, 1);
+        sum += fmax(tried / (double)session->settings.evaluations,
+                    is_walking ? tb_search_progress(study->search) * tried / proposed : 0);
     }
     return sum / (double)session->study_count;
 }
