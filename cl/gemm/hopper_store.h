@@ -131,8 +131,7 @@ INLINE void shelve(const uint *pairs, const int rows, uint shelf)
         store_matrices(shelf + shelf_offset(lane % 16, chunk + lane / 16), pairs + 2 * chunk);
 }
 
-/* The copy engine cannot write half a box, or to a misaligned C, so lanes take adjacent runs off the shelf.
- */
+/* For half a box, or a misaligned C, which the copy engine cannot write. Lanes take adjacent runs. */
 INLINE void clear_shelf(const output *out, uint row, local const uchar *shelf)
 {
     const uint first_column = (uint)get_local_id(0) / 32 * WARP_COLUMNS;

@@ -1,6 +1,7 @@
 /* Defaults and plans for made-up devices. Nothing here needs OpenCL. */
 #include "select/select.h"
 #include "test/support/gemm_draw.h"
+#include "test/support/made_up.h"
 
 #include <math.h>
 #include <string.h>
@@ -112,6 +113,18 @@ static void test_legal_configs_have_sound_plans(void **state)
     assert_true(tried > PROBLEMS / 2);
 }
 
+static void test_copies_that_outgrow_their_indices_never_fit(void **state)
+{
+    (void)state;
+    static const tb_device hopper = GPU("Hopper", 132, 1024, 48, 90);
+    tb_problem problem = made_up_gemm(CLBLAS_F32, 1 << 30, 1, 1);
+    problem.field[TB_GEMM_TF32] = 1;
+    tb_config config;
+    assert_success(tb_config_parse(&tb_gemm_op, "hopper", &config));
+    assert_null(tb_config_objection(&config, &hopper, &problem));
+    assert_true(assert_sound(&config, &hopper, &problem) == SIZE_MAX);
+}
+
 static void test_parameter_tables(void **state)
 {
     (void)state;
@@ -132,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_device_gets_a_config_with_and_without_scratch),
         cmocka_unit_test(test_legal_configs_have_sound_plans),
+        cmocka_unit_test(test_copies_that_outgrow_their_indices_never_fit),
         cmocka_unit_test(test_parameter_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,9 @@ void tb_repack_plan(const tb_problem *problem, tb_packing a, tb_packing b, tb_pl
     tb_gemm_schedule *s = (tb_gemm_schedule *)plan->schedule;
     s->a_vectors = place(problem, TB_GEMM_A, a, &s->packed_a, plan);
     s->b_vectors = place(problem, TB_GEMM_B, b, &s->packed_b, plan);
+    /* Padding can take the copies beyond what 32-bit indices reach. */
+    if (!problem->field[TB_GEMM_WIDE] && s->a_vectors + s->b_vectors > INT32_MAX)
+        plan->scratch_bytes = SIZE_MAX;
     plan->tiling.narrow_loads = 0;
     memmove(plan->launches + 1, plan->launches, plan->launch_count++ * sizeof(tb_launch));
     plan->launches[0] =
