@@ -3,7 +3,6 @@
 #include "bench/gemm/contender.h"
 #include "tuning/util/util.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -97,26 +96,13 @@ static clblas_status time_first_call(const tb_contender *contender, size_t size,
     return status;
 }
 
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static void set_caches(const char *root, cache_state ours, cache_state drivers)
 {
     char *our_folder = tb_format("%s/ours", root), *drivers_folder = tb_format("%s/drivers", root);
     if (ours == COLD)
-        remove_tree(our_folder);
+        tb_remove_tree(our_folder);
     if (drivers != WARM)
-        remove_tree(drivers_folder);
+        tb_remove_tree(drivers_folder);
     setenv("TUNEBLAS_CACHE_DIR", our_folder, 1);
     setenv("TUNEBLAS_CACHE_LIMIT", ours == OFF ? "0" : "", 1);
     setenv("POCL_CACHE_DIR", drivers_folder, 1);
@@ -199,7 +185,7 @@ int main(int argc, char **argv)
     }
     if (is_well)
         print_table(result.device, size, ms, rounds);
-    remove_tree(root);
+    tb_remove_tree(root);
     free(root);
     return is_well ? TB_EXIT_OK : TB_EXIT_FAILURE;
 }

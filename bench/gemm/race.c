@@ -15,28 +15,15 @@ enum { CPU_PAUSE_MICROSECONDS = 4000 };
 
 clblas_gemm_desc tb_race_describe(const tb_problem *problem)
 {
-    const uint64_t *field = problem->field;
-    size_t m = field[TB_GEMM_M], n = field[TB_GEMM_N], k = field[TB_GEMM_K];
-    return (clblas_gemm_desc){
-        .struct_size = sizeof(clblas_gemm_desc),
-        .type = field[TB_PRECISION],
-        .c_type = field[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0,
-        .layout = CLBLAS_COL_MAJOR,
-        .trans_a = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_A],
-        .trans_b = CLBLAS_NO_TRANS + field[TB_GEMM_TRANS_B],
-        .math = field[TB_GEMM_TF32],
-        .batch_mode = field[TB_GEMM_BATCH] > 1 ? CLBLAS_BATCH_STRIDED : CLBLAS_BATCH_NONE,
-        .bias_mode = field[TB_GEMM_BIAS],
-        .activation = field[TB_GEMM_ACTIVATION],
-        .m = m,
-        .n = n,
-        .k = k,
-        .batch = field[TB_GEMM_BATCH],
-        .alpha = {1, 0},
-        .a = {.ld = field[TB_GEMM_TRANS_A] ? k : m, .stride = m * k},
-        .b = {.ld = field[TB_GEMM_TRANS_B] ? n : k, .stride = k * n},
-        .c = {.ld = m, .stride = m * n},
-    };
+    clblas_gemm_desc desc;
+    tb_gemm_describe(problem, &desc);
+    desc.batch_mode = desc.batch > 1 ? CLBLAS_BATCH_STRIDED : CLBLAS_BATCH_NONE;
+    clblas_matrix *matrices[] = {&desc.a, &desc.b, &desc.c};
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++) {
+        tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+        *matrices[operand] = (clblas_matrix){.ld = stored.rows, .stride = stored.rows * stored.columns};
+    }
+    return desc;
 }
 
 static clblas_gemm_desc call_of(const tb_contender *contender, const clblas_gemm_desc *desc)

@@ -1,6 +1,6 @@
 /* One shape, several contenders: each is verified, then timed in interleaved rounds. */
-#ifndef TB_RACE_H
-#define TB_RACE_H
+#ifndef TB_BENCH_RACE_H
+#define TB_BENCH_RACE_H
 
 #include "bench/gemm/pool.h"
 

@@ -1,14 +1,10 @@
 #include "bench/gemm/report.h"
 
+#include "tuning/cli/inputs.h"
+
 #include <csv.h>
 #include <math.h>
 #include <string.h>
-
-static const char *source_name(clblas_source source)
-{
-    static const char *const names[] = {"none", "user", "builtin", "imported", "architecture", "default"};
-    return source < TB_COUNT(names) ? names[source] : "other";
-}
 
 static double flops(const clblas_gemm_desc *desc)
 {
@@ -44,7 +40,7 @@ void tb_race_print(const tb_lineup *lineup, const tb_race *race)
         else
             printf(" | %9s %5s %8s", "-", "-", "-");
     }
-    printf(" | %s %s %s\n", source_name(choice->source), choice->family, choice->parameters);
+    printf(" | %s %s %s\n", tb_source_name(choice->source), choice->family, choice->parameters);
     fflush(stdout);
 }
 
@@ -120,7 +116,7 @@ static void write_row(FILE *csv, const tb_race *race, const char *peer, double p
     write_text(csv, tb_the_venue.target.device.name);
     for (size_t ours = 0; ours < TB_FIRST_PEER; ours++) {
         const clblas_choice *choice = &race->choices[ours];
-        fprintf(csv, "%.6g,%s,%s %s,", race->ms[ours], source_name(choice->source), choice->family,
+        fprintf(csv, "%.6g,%s,%s %s,", race->ms[ours], tb_source_name(choice->source), choice->family,
                 choice->parameters);
     }
     if (peer)

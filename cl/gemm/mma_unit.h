@@ -1,15 +1,15 @@
 /* What differs between the tensor-core units that mma.sync drives: how a stage lies in local memory, how a
  * warp loads its fragments from it, and the instruction.
  *
- *   UNIT_16_BIT   m16n8k16             fp16 and bf16, with fp32 sums
- *   UNIT_TF32     m16n8k8              fp32, where the caller allows TF32
- *   UNIT_FP64     m16n8k8 or k4, m8n8k4   everything else. fp32 is widened, which is exact, and summed in
- * fp64
+ *   UNIT_16_BIT   m16n8k16                fp16 and bf16, with fp32 sums
+ *   UNIT_TF32     m16n8k8                 fp32, where the caller allows TF32
+ *   UNIT_FP64     m16n8k8 or k4, m8n8k4   everything else; fp32 is widened, which is exact,
+ *                                         and summed in fp64
  *
  * A fragment holds MMA_K layers of a warp's rows (or columns), in blocks of 8. With g = lane / 4 and
  * q = lane % 4, fragment[block][part] is row 8 block + g, at layer 4 part + q, or for 16-bit types at the two
- * layers from 8 part + 2 q on. The sums of a 16 x 8 block are (g, 2 q), (g, 2 q + 1), then those of row g
- * + 8. */
+ * layers from 8 part + 2 q on. The sums of a 16 x 8 block are (g, 2 q), (g, 2 q + 1), then the same
+ * eight rows down. */
 #ifndef TB_CL_GEMM_MMA_UNIT_H
 #define TB_CL_GEMM_MMA_UNIT_H
 

@@ -135,8 +135,8 @@ static void emit_summary(const table *t)
     emit_text(t->out, shelf->device);
     fputs(", .architecture = ", t->out);
     emit_text(t->out, shelf->architecture);
-    fprintf(t->out, ",\n    .standing = %s, .operation = \"%s\",\n", standings[shelf->standing],
-            shelf->kind.op->name);
+    fprintf(t->out, ",\n    .standing = %s, .operation = \"%s\", .precision = %d,\n",
+            standings[shelf->standing], shelf->kind.op->name, (int)shelf->kind.field[TB_PRECISION]);
     fprintf(t->out, "    .configs = configs_%zu, .fields = fields_%zu, .rows = rows_%zu, .row_count = %zu,\n",
             n, n, n, t->row_count);
     if (shelf->model)

@@ -4,6 +4,7 @@
 #include "ops/im2col/im2col.h"
 #include "ops/permute/permute.h"
 #include "ops/text.h"
+#include "runtime/array.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -65,6 +66,24 @@ clblas_status tb_complete_alignment(tb_problem *problem, size_t field, unsigned 
 bool tb_problem_equal(const tb_problem *a, const tb_problem *b)
 {
     return a->op == b->op && memcmp(a->field, b->field, a->op->field_count * sizeof a->field[0]) == 0;
+}
+
+int tb_problem_order(const tb_problem *a, const tb_problem *b)
+{
+    if (a->op != b->op)
+        return strcmp(a->op->name, b->op->name);
+    for (size_t i = 0; i < a->op->field_count; i++)
+        if (a->field[i] != b->field[i])
+            return TB_ORDER(a->field[i], b->field[i]);
+    return 0;
+}
+
+bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b)
+{
+    bool same = a->op == b->op;
+    for (size_t i = 0; same && i < a->op->field_count; i++)
+        same = a->field[i] == b->field[i] || a->op->fields[i].role != TB_FIELD_KIND;
+    return same;
 }
 
 /* A size of 0 counts as half of 1. */

@@ -90,6 +90,11 @@ clblas_status tb_complete_alignment(tb_problem *problem, size_t field, unsigned 
 
 bool tb_problem_equal(const tb_problem *a, const tb_problem *b);
 
+/* For sorting: negative, 0 or positive. */
+int tb_problem_order(const tb_problem *a, const tb_problem *b);
+
+bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b);
+
 /* 0 for equal problems; INFINITY where a result for one says nothing about the other. */
 double tb_problem_distance(const tb_problem *a, const tb_problem *b);
 

@@ -16,6 +16,7 @@ typedef struct {
     const char *device, *architecture;
     tb_standing standing;
     const char *operation;
+    uint64_t precision;
     const char *const *configs; /* "FAMILY NAME=VALUE ..." */
     const char *const *fields;  /* the others have their `absent` value */
     const uint64_t *rows;       /* each: the fields' values, a count, and that many indices of configs */

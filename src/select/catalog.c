@@ -16,24 +16,6 @@ void tb_catalog_close(tb_catalog *catalog)
     *catalog = (tb_catalog){0};
 }
 
-int tb_problem_order(const tb_problem *a, const tb_problem *b)
-{
-    if (a->op != b->op)
-        return strcmp(a->op->name, b->op->name);
-    for (size_t i = 0; i < a->op->field_count; i++)
-        if (a->field[i] != b->field[i])
-            return TB_ORDER(a->field[i], b->field[i]);
-    return 0;
-}
-
-bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b)
-{
-    bool same = a->op == b->op;
-    for (size_t i = 0; same && i < a->op->field_count; i++)
-        same = a->field[i] == b->field[i] || a->op->fields[i].role != TB_FIELD_KIND;
-    return same;
-}
-
 bool tb_problem_plain(const tb_problem *problem, tb_problem *plain)
 {
     static const float LITTLE_WEIGHT = 0.2F;

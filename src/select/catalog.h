@@ -63,10 +63,6 @@ size_t tb_shelf_find(const tb_shelf *shelf, const tb_problem *problem);
 
 bool tb_shelf_is_of_architecture(const tb_shelf *shelf, const char *architecture);
 
-int tb_problem_order(const tb_problem *a, const tb_problem *b);
-
-bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b);
-
 /* The problem without the variants that weigh little, such as an epilogue. False if it has none. */
 bool tb_problem_plain(const tb_problem *problem, tb_problem *plain);
 

@@ -19,8 +19,8 @@ static struct {
     pthread_mutex_t lock;
     tb_catalog loaded, builtin;
     user_files variable, store;
-    bool is_read, uses_builtin;
-    uint64_t epoch;
+    bool uses_builtin;
+    uint64_t epoch;  /* of the options that were followed last; 0 before any */
     bool *has_table; /* for each built-in table, whether it is in the catalog */
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -81,7 +81,16 @@ static void follow_options(void)
     state.uses_builtin = !tb_option_disables("builtin");
 }
 
-static void add_builtin_tables(const tb_device *device)
+/* Indexing a table can take a millisecond, so a process's first call indexes only those of its type. */
+static bool may_serve(const tb_builtin_table *table, const tb_problem *problem)
+{
+    tb_problem twin;
+    return strcmp(table->operation, problem->op->name) == 0 &&
+           (table->precision == problem->field[TB_PRECISION] ||
+            (tb_problem_twin(problem, &twin) && table->precision == twin.field[TB_PRECISION]));
+}
+
+static void add_builtin_tables(const tb_device *device, const tb_problem *problem)
 {
     size_t count = 0;
     while (tb_builtin_tables[count])
@@ -95,21 +104,20 @@ static void add_builtin_tables(const tb_device *device)
         const tb_builtin_table *table = tb_builtin_tables[i];
         bool is_wanted = strcmp(table->device, key) == 0 ||
                          (architecture[0] && strcmp(table->architecture, architecture) == 0);
-        if (is_wanted && !state.has_table[i])
+        if (is_wanted && !state.has_table[i] && (!problem || may_serve(table, problem)))
             state.has_table[i] = tb_catalog_add_table(&state.builtin, table) == CLBLAS_SUCCESS;
     }
 }
 
-void tb_sources_lock(const tb_device *device, tb_sources *sources)
+void tb_sources_lock(const tb_device *device, const tb_problem *problem, tb_sources *sources)
 {
     pthread_mutex_lock(&state.lock);
     uint64_t epoch = tb_settings_epoch();
-    if (!state.is_read || state.epoch != epoch)
+    if (state.epoch != epoch)
         follow_options();
-    state.is_read = true;
     state.epoch = epoch;
     if (state.uses_builtin)
-        add_builtin_tables(device);
+        add_builtin_tables(device, problem);
     tb_catalog *catalogs[TB_CATALOG_COUNT] = {&state.loaded, &state.variable.catalog, &state.store.catalog,
                                               state.uses_builtin ? &state.builtin : NULL};
     for (size_t i = 0; i < TB_CATALOG_COUNT; i++) {
@@ -135,7 +143,7 @@ const char *tb_sources_note(size_t index)
 size_t tb_select(const tb_request *request, tb_choice *choices, size_t most)
 {
     tb_sources sources;
-    tb_sources_lock(request->device, &sources);
+    tb_sources_lock(request->device, request->problem, &sources);
     size_t count = tb_select_from(&sources, request, choices, most);
     tb_sources_unlock();
     return count;

@@ -18,9 +18,9 @@ typedef struct {
 /* tb_select() without the process's own sources. */
 size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_choice *choices, size_t most);
 
-/* The process's sources, with the built-in tables of this device and architecture among them. Other threads
- * wait until they are unlocked. */
-void tb_sources_lock(const tb_device *device, tb_sources *sources);
+/* The process's sources, with the built-in tables of this device and architecture among them: those that may
+ * serve the problem, or all if it is NULL. Other threads wait until they are unlocked. */
+void tb_sources_lock(const tb_device *device, const tb_problem *problem, tb_sources *sources);
 void tb_sources_unlock(void);
 
 /* While locked: what was skipped or stale in the store and in TUNEBLAS_RESULTS, or NULL after the last. */

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The examples, and the comparison that the manual gives to those who come from CLBlast.
-source test/tuning/cases.sh
+source test/support/cases.sh
 tree=$PWD
 
 test_programs_check_their_results() {

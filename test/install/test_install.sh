@@ -1,6 +1,6 @@
 #!/bin/bash
 # What a user installs, from the Debian package and from a fresh clone, used outside the checkout.
-source test/tuning/cases.sh
+source test/support/cases.sh
 tree=$PWD
 PATH=${PATH#"$BUILD/bin:"}
 unset MAKEFLAGS MAKELEVEL MFLAGS

@@ -1,7 +1,7 @@
 #!/bin/bash
 # `tuneblas profile`, the movers' tuners and their benchmark, as a user runs them.
-# shellcheck source=test/tuning/cases.sh
-. test/tuning/cases.sh
+# shellcheck source=test/support/cases.sh
+. test/support/cases.sh
 
 layer=(-c 4 -h 8 -w 8 -pad_h 1 -pad_w 1)
 

@@ -96,7 +96,7 @@ static void draw_program(tb_random *random, const tb_device *device, tb_problem 
 static void test_right_kernels_pass(void **state)
 {
     const tb_test_device *device = *state;
-    tb_random random = {tb_test_setting("SEED", 1)};
+    tb_random random = {tb_test_setting("TEST_SEED", 1)};
     uint64_t count = tb_test_setting("SELF_CHECKS", 0) * tb_gemm_op.family_count;
     if (count == 0)
         skip_because("it builds many programs; set SELF_CHECKS");

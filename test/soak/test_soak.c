@@ -150,7 +150,7 @@ static void test_threads_and_routines_mixed(void **state)
         all.shared[1] = tb_test_queue(device, 0);
     worker workers[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
-        workers[i] = (worker){&all, i, {tb_test_setting("SEED", 1) * THREADS + i}, *device};
+        workers[i] = (worker){&all, i, {tb_test_setting("TEST_SEED", 1) * THREADS + i}, *device};
         workers[i].device.queue = tb_test_queue(device, 0);
     }
 

@@ -1,20 +1,11 @@
 #include "test/support/gemm_draw.h"
 
 #include "runtime/options.h"
+#include "test/support/draw.h"
 
 #include <math.h>
 
 enum { MOST_CALL_TRIES = 200, MOST_CONFIG_TRIES = 50000, MOST_PLAN_TRIES = 200 };
-
-static bool one_in(tb_random *random, uint64_t count)
-{
-    return tb_random_below(random, count) == 0;
-}
-
-static size_t between(tb_random *random, size_t low, size_t high)
-{
-    return low + tb_random_below(random, high - low + 1);
-}
 
 static uint64_t draw_alignment(tb_random *random, const tb_type *type, bool full)
 {

@@ -174,7 +174,6 @@ void assert_contains(const char *text, const char *part)
 const char *made_up_path(const char *name)
 {
     static char path[TB_PATH_BYTES];
-    const char *folder = getenv("TMPDIR");
-    assert_int_equal(tb_path_join(path, folder ? folder : "/tmp", name), CLBLAS_SUCCESS);
+    assert_int_equal(tb_path_join(path, tb_temporary_folder(), name), CLBLAS_SUCCESS);
     return path;
 }

@@ -1,18 +1,9 @@
 #include "test/support/mover_draw.h"
 
 #include "ops/sizes.h"
+#include "test/support/draw.h"
 
 #include <math.h>
-
-static size_t between(tb_random *random, size_t least, size_t most)
-{
-    return least + tb_random_below(random, most - least + 1);
-}
-
-static bool one_in(tb_random *random, size_t count)
-{
-    return tb_random_below(random, count) == 0;
-}
 
 static size_t draw_offset(tb_random *random, const tb_mover_kind *kind)
 {

@@ -20,7 +20,7 @@ static inline const tb_type *tb_desc_c_type(const clblas_gemm_desc *desc)
 
 double complex tb_activate(clblas_activation activation, double complex sum);
 
-/* How far an element may lie from tb_activate(terms.sum); docs/testing.md gives the formula. */
+/* How far an element may lie from tb_activate(terms.sum); docs/api.md gives the formula. */
 double tb_error_bound(const clblas_gemm_desc *desc, const tb_terms *terms);
 
 /* The relative error of one rounding to the type. */

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The real tuner and the commands around it. All cases share one or two builds.
 # shellcheck disable=SC2317 # run_cases calls the functions
-source test/tuning/cases.sh
+source test/support/cases.sh
 
 quick=(--evaluations 1 --jobs 1)
 

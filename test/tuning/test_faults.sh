@@ -1,7 +1,7 @@
 #!/bin/bash
 # The tuner against kernels that are wrong, crash or hang, and against what can happen to a run.
 # shellcheck disable=SC2317 # run_cases calls the functions
-source test/tuning/cases.sh
+source test/support/cases.sh
 
 tune=(faulty_tuner -m 32 -n 32 -k 32 --strategy full --output r.json)
 # Deep enough that an effort of 50 loses to an effort of 1 on the busiest machine.

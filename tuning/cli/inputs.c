@@ -28,7 +28,7 @@ clblas_status tb_inputs_read(tb_results *results, char *const *paths, int count)
 void tb_inputs_warn_of_sources(const tb_device *device)
 {
     tb_sources sources;
-    tb_sources_lock(device, &sources);
+    tb_sources_lock(device, NULL, &sources);
     for (size_t i = 0; tb_sources_note(i); i++)
         print_note(i, tb_sources_note(i));
     tb_sources_unlock();
@@ -54,4 +54,10 @@ const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BY
         if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
             tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, op->fields[i].name, problem->field[i]);
     return text;
+}
+
+const char *tb_source_name(clblas_source source)
+{
+    static const char *const names[] = {"none", "user", "builtin", "imported", "architecture", "default"};
+    return source < TB_COUNT(names) ? names[source] : "other";
 }

@@ -57,7 +57,7 @@ static void print_entries(const tb_device *device)
     tb_device_key(device, key);
     tb_device_architecture(device, architecture);
     tb_sources sources;
-    tb_sources_lock(device, &sources);
+    tb_sources_lock(device, NULL, &sources);
     const char *label = "tuned:";
     for (tb_origin origin = 0; origin < TB_CATALOG_COUNT; origin++)
         for (size_t i = 0; sources.catalogs[origin] && i < sources.catalogs[origin]->shelf_count; i++) {

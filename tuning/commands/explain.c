@@ -8,11 +8,6 @@ enum { MOST_CHOICES = 64 };
 
 static void print_choice(const tb_request *request, const tb_choice *choice, bool is_first)
 {
-    static const char *const sources[] = {[CLBLAS_SOURCE_USER] = "user",
-                                          [CLBLAS_SOURCE_BUILTIN] = "builtin",
-                                          [CLBLAS_SOURCE_IMPORTED] = "imported",
-                                          [CLBLAS_SOURCE_ARCHITECTURE] = "architecture",
-                                          [CLBLAS_SOURCE_DEFAULT] = "default"};
     char text[TB_CONFIG_TEXT_BYTES];
     tb_plan plan;
     tb_config_plan(&choice->config, request->device, request->problem, &plan);
@@ -20,7 +15,7 @@ static void print_choice(const tb_request *request, const tb_choice *choice, boo
     tb_config_text(&choice->config, text);
     if (is_first)
         tb_print(stdout, "config:  %s %s\nsource:  %s\nreason:  %s\nscratch: %zu bytes\n", family, text,
-                 sources[choice->source], choice->reason, plan.scratch_bytes);
+                 tb_source_name(choice->source), choice->reason, plan.scratch_bytes);
     else
         tb_print(stdout, "  %s %s\n      %s\n", family, text, choice->reason);
 }

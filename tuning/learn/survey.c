@@ -1,5 +1,4 @@
 #include "runtime/array.h"
-#include "select/catalog.h"
 #include "tuning/learn/learn.h"
 #include "tuning/util/map.h"
 #include "tuning/util/util.h"

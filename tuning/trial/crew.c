@@ -6,7 +6,6 @@
 #include "tuning/util/map.h"
 #include "tuning/util/util.h"
 
-#include <ftw.h>
 #include <math.h>
 #include <poll.h>
 #include <sched.h>
@@ -79,12 +78,6 @@ tb_crew *tb_crew_open(const tb_op *op, const tb_target *target, size_t builders)
     return crew;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 void tb_crew_close(tb_crew *crew)
 {
     if (!crew)
@@ -94,7 +87,7 @@ void tb_crew_close(tb_crew *crew)
     for (size_t i = 0; i < TB_COUNT(crew->hands); i++)
         tb_process_stop(&crew->hands[i].process);
     if (crew->cache_folder[0])
-        nftw(crew->cache_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        tb_remove_tree(crew->cache_folder);
     for (size_t i = 0; i < crew->build_count; i++)
         free(crew->builds[i].failure);
     free(crew->builds);

@@ -1,6 +1,7 @@
 #include "tuning/tuner/study.h"
 
 #include "runtime/options.h"
+#include "select/defaults.h"
 #include "tuning/trial/job.h"
 #include "tuning/util/util.h"
 
@@ -18,8 +19,8 @@ static bool fits_scratch(const tb_config *config, const tb_device *device, const
 
 bool tb_config_can_run(const tb_config *config, const tb_device *device, const tb_problem *problem)
 {
-    return !tb_config_objection(config, device, problem) && !tb_option_disables(config->family->name) &&
-           fits_scratch(config, device, problem);
+    return tb_request_admits(&(tb_request){device, problem, .scratch_limit = tb_option_scratch_limit()},
+                             config);
 }
 
 static tb_config config_at(const tb_study *study, const tb_point *point)

@@ -1,6 +1,6 @@
 /* A table from 64-bit hashes to indices. It starts zeroed. */
-#ifndef TB_MAP_H
-#define TB_MAP_H
+#ifndef TB_UTIL_MAP_H
+#define TB_UTIL_MAP_H
 
 #include "ops/family.h"
 

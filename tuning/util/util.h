@@ -20,6 +20,9 @@ double tb_now(void);
 /* $TMPDIR, else /tmp. */
 const char *tb_temporary_folder(void);
 
+/* Removes a folder and all that it holds, as far as it can. Links are not followed. */
+void tb_remove_tree(const char *path);
+
 /* From now on SIGINT, SIGTERM and SIGHUP only ask for an orderly end. */
 void tb_catch_interrupts(void);
 

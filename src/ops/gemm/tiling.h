@@ -34,7 +34,7 @@ typedef struct {
 /* The constraints on a work-group and on the shared parameters; NULL if they hold. */
 const char *tb_tiling_objection(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile);
 
-/* False where the tile is far too large or small for the problem, or the shared parameters have no effect. */
+/* False where the tile is far too large or small for the problem, or leaves most of the device idle. */
 bool tb_tiling_is_promising(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile);
 
 /* Halves the longer side, down to 32 x 32, while the problem has too few pieces for the device. */

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Sourced by the tuner's shell tests. Each function test_* is a case, run in an empty folder with an empty
+# Sourced by shell tests. Each function test_* is a case, run in an empty folder with an empty
 # store, and fails at its first failing command.
 PATH=$BUILD/bin:$BUILD/test/tuning:$PATH
 
