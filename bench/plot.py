@@ -8,8 +8,8 @@ import csv
 import html
 import math
 import statistics
-from collections.abc import Callable
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 

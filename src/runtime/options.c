@@ -53,23 +53,19 @@ static bool parse_bytes(const char *text, size_t *bytes)
     return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0;
 }
 
-static bool is_word(const char *text, size_t length, const char *word)
+/* `value` is shorter than TB_OPTION_BYTES. */
+static clblas_status check_switches(const char *value)
 {
-    return strlen(word) == length && strncasecmp(text, word, length) == 0;
-}
-
-static clblas_status check_switches(const char *list)
-{
-    for (size_t length; *(list += strspn(list, SEPARATORS)); list += length) {
-        length = strcspn(list, SEPARATORS);
+    char list[TB_OPTION_BYTES], *rest;
+    memcpy(list, value, strlen(value) + 1);
+    for (char *word = strtok_r(list, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest)) {
         size_t i = 0;
-        while (i < TB_COUNT(switches) && !is_word(list, length, switches[i]))
+        while (i < TB_COUNT(switches) && strcasecmp(word, switches[i]) != 0)
             i++;
         if (i == TB_COUNT(switches))
             return tb_fail(
                 CLBLAS_INVALID_ARGUMENT,
-                "TUNEBLAS_DISABLE has \"%.*s\", which is not store, builtin, exact, cache or a family",
-                (int)length, list);
+                "TUNEBLAS_DISABLE has \"%s\", which is not store, builtin, exact, cache or a family", word);
     }
     return CLBLAS_SUCCESS;
 }

@@ -135,7 +135,7 @@ static int by_row(const void *a, const void *b)
 static int by_problem(const void *a, const void *b)
 {
     const tb_shape *x = a, *y = b;
-    int order = memcmp(x->problem.field, y->problem.field, sizeof x->problem.field);
+    int order = tb_problem_order(&x->problem, &y->problem);
     return order ? order : by_row(a, b);
 }
 

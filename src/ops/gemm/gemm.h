@@ -47,6 +47,9 @@ typedef struct {
 
 tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand);
 
+/* Of one operand, over the whole batch. */
+double tb_gemm_bytes(const tb_problem *problem, tb_gemm_operand operand);
+
 /* Whether adjacent elements of A or B lie along k. */
 static inline bool tb_gemm_is_k_major(const tb_problem *problem, tb_gemm_operand operand)
 {

@@ -126,14 +126,17 @@ static double flops(const tb_problem *problem)
            (double)f[TB_GEMM_K] * (double)f[TB_GEMM_BATCH];
 }
 
+double tb_gemm_bytes(const tb_problem *problem, tb_gemm_operand operand)
+{
+    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
+    return (double)stored.rows * (double)stored.columns * stored.element_bytes *
+           (double)problem->field[TB_GEMM_BATCH];
+}
+
 static double bytes(const tb_problem *problem)
 {
-    double total = 0;
-    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++) {
-        tb_gemm_storage stored = tb_gemm_stored(problem, operand);
-        total += (double)stored.rows * (double)stored.columns * stored.element_bytes;
-    }
-    return total * (double)problem->field[TB_GEMM_BATCH];
+    return tb_gemm_bytes(problem, TB_GEMM_A) + tb_gemm_bytes(problem, TB_GEMM_B) +
+           tb_gemm_bytes(problem, TB_GEMM_C);
 }
 
 const tb_op tb_gemm_op = {

@@ -6,13 +6,6 @@
  * the time to repack a byte and to launch at all. */
 static const double REQUEST_NS = 1.45, SUM_NS = 0.021, REPACKED_BYTE_NS = 0.00072, LAUNCH_NS = 2000;
 
-static double bytes_of(const tb_problem *problem, tb_gemm_operand operand)
-{
-    tb_gemm_storage stored = tb_gemm_stored(problem, operand);
-    return (double)stored.rows * (double)stored.columns * stored.element_bytes *
-           (double)problem->field[TB_GEMM_BATCH];
-}
-
 /* What 128 bytes cost, in requests. Whole 32-byte sectors straddle more cheaply. */
 static double line_cost(const tb_problem *problem, tb_gemm_operand operand, tb_packing packing)
 {
@@ -35,7 +28,7 @@ static double estimate_ns(const tb_problem *problem, const tb_gemm_tile *tile, d
     double ns = unit_steps * fmax(step_requests(problem, tile, packings) * REQUEST_NS,
                                   (double)(tile->m * tile->n) * SUM_NS);
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
-        ns += packings[operand] == TB_IN_PLACE ? 0 : bytes_of(problem, operand) * REPACKED_BYTE_NS;
+        ns += packings[operand] == TB_IN_PLACE ? 0 : tb_gemm_bytes(problem, operand) * REPACKED_BYTE_NS;
     return ns + (packings[TB_GEMM_A] == TB_IN_PLACE && packings[TB_GEMM_B] == TB_IN_PLACE ? 0 : LAUNCH_NS);
 }
 
@@ -52,9 +45,14 @@ void tb_realign_plan(const tb_device *device, const tb_problem *problem, const t
                      more_b = b == TB_IN_PLACE ? TB_REALIGNED : b;
     const tb_packing choices[4][2] = {{a, b}, {more_a, b}, {a, more_b}, {more_a, more_b}};
     const tb_packing *best = choices[0];
-    for (int i = 1; i < 4 && __builtin_popcount(i) <= most; i++)
-        if (estimate_ns(problem, tile, unit_steps, choices[i]) < estimate_ns(problem, tile, unit_steps, best))
+    double best_ns = INFINITY;
+    for (int i = 0; i < 4 && __builtin_popcount(i) <= most; i++) {
+        double ns = estimate_ns(problem, tile, unit_steps, choices[i]);
+        if (ns < best_ns) {
             best = choices[i];
+            best_ns = ns;
+        }
+    }
     tb_repack_plan(problem, best[TB_GEMM_A], best[TB_GEMM_B], plan);
     plan->tiling.narrow_loads = (float)(step_requests(problem, tile, best) / (double)(tile->m + tile->n) - 1);
 }

@@ -14,8 +14,8 @@ typedef struct {
     const char *name;
     path way;
     bool reads_c;
-    const char
-        *option; /* a parameter that the family must have, and at its last value here and 0 elsewhere */
+    /* A parameter that the family must have. It is at its last value here, and 0 in other recipes. */
+    const char *option;
 } recipe;
 
 /* Running a way twice also shows whether a launch leaves its counters fit for the next. */
