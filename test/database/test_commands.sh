@@ -116,8 +116,6 @@ a_survey_becomes_a_model() {
     tuner_xgemm --shapes train.csv --configs pool.txt --output surveyed.json
     tuner_xgemm --shapes held_out.csv --configs pool.txt --output held_out.json
     says 0 'a pool of 1 from 2 configs' tuneblas pool surveyed.json --size 1
-    TUNEBLAS_LIGHTGBM=/missing says 1 'make lightgbm' tuneblas train surveyed.json
-    [[ -e $BUILD/lightgbm ]] || skip 'LightGBM is not installed: make lightgbm'
     TUNEBLAS_STORE=trained tuneblas train surveyed.json --trees 20 --output model.json
     says 0 '(5 shapes)' tuneblas evaluate held_out.json --model model.json
     says 1 'no model' tuneblas evaluate surveyed.json --model model.json

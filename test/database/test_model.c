@@ -3,8 +3,8 @@
 #include "select/sources.h"
 #include "test/support/made_up.h"
 #include "test/support/test.h"
+#include "tuning/learn/boost.h"
 #include "tuning/learn/candidates.h"
-#include "tuning/learn/lightgbm.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -187,26 +187,52 @@ static void a_mismatched_model_is_ignored_and_a_broken_one_refused(void **state)
 static void train(const tb_survey *survey, tb_results *models)
 {
     tb_config_pool pool;
-    tb_fit fit;
+    tb_model *model = NULL;
     tb_config_pool_choose(survey, weights, POOL, &pool);
-    assert_int_equal(tb_model_fit(survey, &pool, (tb_forest_size){150, 24}, &fit), CLBLAS_SUCCESS);
-    assert_int_equal(fit.model->tree_count, 150);
-    /* Each leaf is rounded by at most half a unit. */
-    assert_true(fit.conversion_error > 0 && fit.conversion_error <= 150 * 0.5 / TB_LEAF_UNIT);
-    assert_int_equal(tb_results_add_survey(models, survey, fit.model), CLBLAS_SUCCESS);
-    assert_memory_equal(models->models[0].model->nodes, fit.model->nodes,
-                        fit.model->node_count * sizeof(tb_node));
-    assert_memory_equal(models->models[0].model->pool, fit.model->pool, sizeof fit.model->pool);
-    tb_model_free(fit.model);
+    assert_int_equal(tb_model_fit(survey, &pool, (tb_forest_size){150, 24}, &model), CLBLAS_SUCCESS);
+    assert_int_equal(model->tree_count, 150);
+    assert_int_equal(tb_results_add_survey(models, survey, model), CLBLAS_SUCCESS);
+    assert_memory_equal(models->models[0].model->nodes, model->nodes, model->node_count * sizeof(tb_node));
+    assert_memory_equal(models->models[0].model->pool, model->pool, sizeof model->pool);
+    tb_model_free(model);
 }
 
-static bool has_lightgbm(void)
+enum { EXAMPLES = 2000 };
+
+/* A step in one feature, and a slope in another that has more values than there are bins. */
+static double target_of(size_t example)
 {
-    char *built = tb_format("%s/lightgbm/lib/lib_lightgbm.so", getenv("BUILD") ? getenv("BUILD") : "build");
-    if (tb_path_exists(built))
-        setenv("TUNEBLAS_LIGHTGBM", built, 0);
-    free(built);
-    return tb_lightgbm_load() == CLBLAS_SUCCESS;
+    return (example % 2 ? 1 : -0.5) + (double)example / EXAMPLES;
+}
+
+static void derive_squared_error(const double *scores, float *gradients, float *curvatures, void *context)
+{
+    (void)context;
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        gradients[i] = (float)(scores[i] - target_of(i));
+        curvatures[i] = 1;
+    }
+}
+
+static void the_library_predicts_what_the_trees_were_fitted_to(void **state)
+{
+    (void)state;
+    static tb_candidate candidates[EXAMPLES];
+    static const int16_t *features[EXAMPLES];
+    static double scores[EXAMPLES];
+    for (int i = 0; i < EXAMPLES; i++) {
+        candidates[i] = (tb_candidate){.estimate_ms = 1, .features = {INT16_MIN, i % 2, 7, 16 * i - 9000}};
+        features[i] = candidates[i].features;
+    }
+    tb_model *model = tb_model_new(&surveys.items[0].rows[0].problem);
+    model->feature_count = 4;
+    const tb_boosting boosting = {features, EXAMPLES, 60, 16, derive_squared_error, NULL};
+    assert_int_equal(tb_boost(&boosting, model, scores), CLBLAS_SUCCESS);
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        assert_float_equal(log2(tb_model_pick(model, &candidates[i], 1)->predicted_ms), scores[i], 1e-6);
+        assert_float_equal(scores[i], target_of(i), 0.02);
+    }
+    tb_model_free(model);
 }
 
 static double score(const tb_section *section, const tb_pool_member *pool, size_t pool_count,
@@ -221,11 +247,9 @@ static double score(const tb_section *section, const tb_pool_member *pool, size_
     return best / ms;
 }
 
-static void the_compiled_model_predicts_as_lightgbm_does_and_generalises(void **state)
+static void a_fitted_model_generalises(void **state)
 {
     (void)state;
-    if (!has_lightgbm())
-        skip_because(clblas_last_error());
     tb_results models = {0}, unseen = {0};
     train(&surveys.items[0], &models);
     const tb_model *model = models.models[0].model;
@@ -246,8 +270,6 @@ static void the_compiled_model_predicts_as_lightgbm_does_and_generalises(void **
 static void a_models_file_rebuilds_the_same_model(void **state)
 {
     (void)state;
-    if (!has_lightgbm())
-        skip_because(clblas_last_error());
     tb_results first = {0}, second = {0};
     tb_surveys kept;
     train(&surveys.items[0], &first);
@@ -267,7 +289,8 @@ int main(void)
         cmocka_unit_test(a_split_tail_costs_only_its_own_steps),
         cmocka_unit_test(a_written_model_chooses_by_its_trees),
         cmocka_unit_test(a_mismatched_model_is_ignored_and_a_broken_one_refused),
-        cmocka_unit_test(the_compiled_model_predicts_as_lightgbm_does_and_generalises),
+        cmocka_unit_test(the_library_predicts_what_the_trees_were_fitted_to),
+        cmocka_unit_test(a_fitted_model_generalises),
         cmocka_unit_test(a_models_file_rebuilds_the_same_model),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -2,34 +2,12 @@
 #include "tuning/cli/inputs.h"
 #include "tuning/commands/commands.h"
 #include "tuning/learn/learn.h"
-#include "tuning/learn/lightgbm.h"
-
-#include <math.h>
-
-/* Leaves are rounded to 1/16384 of a doubling each; more than this means that the conversion is wrong. */
-static const double MOST_CONVERSION_ERROR = 0.02;
 
 typedef struct {
     const char *output, *favoured;
     uint64_t pool_size, trees, leaves, folds;
     bool no_save;
 } settings;
-
-static clblas_status fit_and_add(const tb_survey *survey, const tb_config_pool *pool, tb_forest_size size,
-                                 tb_results *models)
-{
-    tb_fit fit;
-    clblas_status status = tb_model_fit(survey, pool, size, &fit);
-    if (status)
-        return status;
-    printf("  %zu trees of %zu nodes in all, within %.3f%% of LightGBM's own predictions\n",
-           fit.model->tree_count, fit.model->node_count, 100 * (exp2(fit.conversion_error) - 1));
-    status = fit.conversion_error <= MOST_CONVERSION_ERROR
-                 ? tb_results_add_survey(models, survey, fit.model)
-                 : tb_fail(CLBLAS_UNSUPPORTED, "the compiled model disagrees with LightGBM");
-    tb_model_free(fit.model);
-    return status;
-}
 
 static clblas_status train(const settings *s, const tb_survey *survey, tb_results *models)
 {
@@ -41,7 +19,7 @@ static clblas_status train(const settings *s, const tb_survey *survey, tb_result
     const tb_forest_size size = {s->trees, s->leaves};
     status = tb_cross_validate(survey, &pool, size, s->folds, &scores);
     tb_scores_print(stdout, &scores, "model's choice / pool's best, across folds");
-    return status ? status : fit_and_add(survey, &pool, size, models);
+    return status ? status : tb_results_add_fitted(models, survey, &pool, size);
 }
 
 static clblas_status save(const settings *s, const tb_results *models)
@@ -60,7 +38,7 @@ static clblas_status train_all(const settings *s, const tb_results *results)
     tb_surveys surveys;
     tb_results models = {0};
     tb_surveys_gather(results, s->pool_size, &surveys);
-    clblas_status status = surveys.count ? tb_lightgbm_load() : tb_fail_without_times();
+    clblas_status status = surveys.count ? CLBLAS_SUCCESS : tb_fail_without_times();
     for (size_t i = 0; i < surveys.count && !status; i++)
         status = train(s, &surveys.items[i], &models);
     if (!status)
@@ -78,7 +56,7 @@ int tb_command_train(int argc, char **argv)
         .operands = "RESULTS...",
         .summary =
             "Chooses a pool of configs and fits the model that picks among them, for each device and type.\n"
-            "The output keeps the measurements, and can be trained on again. Needs LightGBM, but no device.",
+            "The output keeps the measurements, and can be trained on again. Needs no device.",
         .example = "tuneblas train tuneblas_xgemm_32.json --output model.json",
         .may_replace_operands = true};
     tb_cli_output(&cli, "output", "FILE", &s.output, "where the models go (tuneblas_model.json)");

@@ -1,7 +1,7 @@
 /* The trees' training set and loss. */
 #include "base/array.h"
+#include "tuning/learn/boost.h"
 #include "tuning/learn/learn.h"
-#include "tuning/learn/lightgbm.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -74,52 +74,48 @@ static void derive(const double *scores, float *gradients, float *curvatures, vo
     }
 }
 
-static double largest_conversion_error(const tb_model *model, examples *all, const double *scores)
+static clblas_status boost(examples *all, tb_forest_size size, tb_model *model)
 {
-    double conversion_error = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        example *item = &all->items[i];
-        tb_model_pick(model, &item->candidate, 1);
-        conversion_error =
-            fmax(conversion_error, fabs(log2(item->candidate.predicted_ms) - item->log_estimate - scores[i]));
-    }
-    return conversion_error;
-}
-
-static clblas_status boost(examples *all, tb_forest_size size, tb_fit *fit)
-{
-    size_t columns = fit->model->feature_count - 1;
-    float *features = tb_allocate(all->count * columns + 1, sizeof *features);
+    const int16_t **features = (const int16_t **)tb_allocate(all->count + 1, sizeof *features);
     for (size_t i = 0; i < all->count; i++)
-        for (size_t column = 0; column < columns; column++)
-            features[i * columns + column] = all->items[i].candidate.features[column + 1];
+        features[i] = all->items[i].candidate.features;
     double *scores = tb_allocate(all->count + 1, sizeof *scores);
-    const tb_boosting boosting = {features, all->count, columns, size.trees, size.leaves, derive, all};
-    clblas_status status = tb_lightgbm_boost(&boosting, fit->model, scores);
-    if (!status)
-        fit->conversion_error = largest_conversion_error(fit->model, all, scores);
+    const tb_boosting boosting = {features, all->count, size.trees, size.leaves, derive, all};
+    clblas_status status = tb_boost(&boosting, model, scores);
     free(scores);
-    free(features);
+    free((void *)features);
     return status;
 }
 
 clblas_status tb_model_fit(const tb_survey *survey, const tb_config_pool *pool, tb_forest_size size,
-                           tb_fit *fit)
+                           tb_model **fitted)
 {
-    *fit = (tb_fit){tb_model_new(&survey->rows[0].problem), 0};
-    if (!fit->model)
+    tb_model *model = tb_model_new(&survey->rows[0].problem);
+    *fitted = NULL;
+    if (!model)
         return tb_out_of_memory();
     for (size_t i = 0; i < pool->count; i++)
-        fit->model->pool[fit->model->pool_count++].config = survey->configs[pool->configs[i]];
-    tb_model_add_all_features(fit->model);
-    tb_costs_fit(survey, pool, fit->model);
+        model->pool[model->pool_count++].config = survey->configs[pool->configs[i]];
+    tb_model_add_all_features(model);
+    tb_costs_fit(survey, pool, model);
     examples all = {0};
-    gather(survey, pool, fit->model, &all);
-    clblas_status status = boost(&all, size, fit);
+    gather(survey, pool, model, &all);
+    clblas_status status = boost(&all, size, model);
     free(all.items);
-    if (status) {
-        tb_model_free(fit->model);
-        fit->model = NULL;
-    }
+    if (status)
+        tb_model_free(model);
+    else
+        *fitted = model;
+    return status;
+}
+
+clblas_status tb_results_add_fitted(tb_results *results, const tb_survey *survey, const tb_config_pool *pool,
+                                    tb_forest_size size)
+{
+    tb_model *model = NULL;
+    clblas_status status = tb_model_fit(survey, pool, size, &model);
+    if (!status)
+        status = tb_results_add_survey(results, survey, model);
+    tb_model_free(model);
     return status;
 }

@@ -50,15 +50,13 @@ typedef struct {
     size_t trees, leaves;
 } tb_forest_size;
 
-typedef struct {
-    tb_model *model;
-    double conversion_error; /* the largest difference from LightGBM's own prediction on the survey, in
-                                log2(time) */
-} tb_fit;
-
-/* Needs tb_lightgbm_load(). */
+/* Free the model with tb_model_free(). */
 clblas_status tb_model_fit(const tb_survey *survey, const tb_config_pool *pool, tb_forest_size size,
-                           tb_fit *fit);
+                           tb_model **fitted);
+
+/* Fits a model, and adds it to the results together with the survey. */
+clblas_status tb_results_add_fitted(tb_results *results, const tb_survey *survey, const tb_config_pool *pool,
+                                    tb_forest_size size);
 
 /* For each shape, a speed as a fraction of the best. */
 typedef struct {

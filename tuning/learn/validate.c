@@ -70,12 +70,12 @@ clblas_status tb_cross_validate(const tb_survey *survey, const tb_config_pool *p
                 rest.rows[rest.row_count++] = survey->rows[i];
         if (rest.row_count == 0 || rest.row_count == survey->row_count)
             continue;
-        tb_fit fit;
-        status = tb_model_fit(&rest, pool, size, &fit);
+        tb_model *model = NULL;
+        status = tb_model_fit(&rest, pool, size, &model);
         for (size_t i = 0; i < survey->row_count && !status; i++)
             if (fold_of(&survey->rows[i].problem, folds) == fold)
-                score_row(survey, pool, fit.model, &survey->rows[i], scores);
-        tb_model_free(fit.model);
+                score_row(survey, pool, model, &survey->rows[i], scores);
+        tb_model_free(model);
     }
     free(rest.rows);
     return status;
