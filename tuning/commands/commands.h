@@ -2,6 +2,7 @@
 #ifndef TB_COMMANDS_H
 #define TB_COMMANDS_H
 
+int tb_command_tune(int argc, char **argv);
 int tb_command_devices(int argc, char **argv);
 int tb_command_families(int argc, char **argv);
 int tb_command_explain(int argc, char **argv);

@@ -12,7 +12,6 @@ typedef struct {
     size_t target_count;
     bool has_listed;
     const tb_target *target; /* the one that find_device() gave last */
-    const tb_op *op;         /* that the workers run */
     tb_worker_pool *workers;
     char fatal_error[TB_FAILURE_BYTES];
 } local_devices;
@@ -44,11 +43,8 @@ static const tb_device *find_device(const tb_device *device, void *context)
 static double measure(const tb_problem *problem, const tb_config *config, void *context)
 {
     local_devices *local = context;
-    if (problem->op != local->op)
-        close_workers(local);
-    local->op = problem->op;
     if (!local->workers)
-        local->workers = tb_worker_pool_open(problem->op, local->target, 1);
+        local->workers = tb_worker_pool_open(local->target, 1);
     double ms = tb_time_once(local->workers, &local->target->device, problem, config);
     if (isinf(ms))
         tb_print(stdout, "  %s: %.200s\n", config->family->name, clblas_last_error());

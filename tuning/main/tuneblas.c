@@ -10,6 +10,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"tune", tb_command_tune, "tune this device, or the calls that a program has recorded"},
     {"devices", tb_command_devices, "list devices, what each supports, and its tuned entries"},
     {"explain", tb_command_explain, "print the config that a call gets, and why"},
     {"families", tb_command_families, "list the kernel families and their parameters"},
@@ -31,7 +32,7 @@ static void usage(FILE *stream)
     fputs("Usage: tuneblas COMMAND [FLAGS]\n\nCommands:\n", stream);
     for (size_t i = 0; i < TB_COUNT(commands); i++)
         fprintf(stream, "  %-11s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nEach has its own --help. Each operation is tuned by a command of its own:\n ", stream);
+    fputs("\nEach has its own --help. To tune one problem, each operation has a command:\n ", stream);
     for (size_t i = 0; i < tb_op_count; i++)
         fprintf(stream, " tuner_%s", tb_ops[i]->kernel_family);
     fputs("\n\nExample:\n  tuneblas explain gemm -m 4096 -n 16 -k 4096\n", stream);

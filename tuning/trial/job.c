@@ -21,7 +21,8 @@ uint64_t tb_program_key(const tb_config *config, const tb_device *device, const 
 {
     tb_program_spec spec;
     tb_config_program(config, device, problem, &spec);
-    return tb_hash_text(spec.options, tb_hash_text(config->family->name, 0));
+    uint64_t family = tb_hash_text(config->family->name, tb_hash_text(problem->op->name, 0));
+    return tb_hash_text(spec.options, family);
 }
 
 uint64_t tb_launch_key(const tb_config *config, const tb_device *device, const tb_problem *problem)

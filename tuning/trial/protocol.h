@@ -1,6 +1,6 @@
 /* What a worker process and its parent say to each other. Both run the same executable:
  *
- *     COMMAND --worker OPERATION PLATFORM DEVICE PARENT */
+ *     COMMAND --worker PLATFORM DEVICE PARENT */
 #ifndef TB_PROTOCOL_H
 #define TB_PROTOCOL_H
 
@@ -9,8 +9,8 @@
 #define TB_WORKER_FLAG "--worker"
 
 typedef struct {
-    tb_job job;    /* its pointers mean nothing to the worker */
-    size_t family; /* index in the operation's list */
+    tb_job job;        /* its pointers mean nothing to the worker */
+    size_t op, family; /* indices in the lists of operations and of its families */
     bool only_builds;
 } tb_work_request;
 

@@ -15,7 +15,7 @@
 enum { MOST_PROGRAMS = 1024, MOST_CALLS = 2000 };
 
 typedef struct {
-    const tb_op *op;
+    const tb_op *own_op; /* see tb_worker_serve_if_asked() */
     tb_queue_state *queue_state;
     tb_device_lock lock;
     tb_programs programs;
@@ -83,7 +83,7 @@ static bool build_sequence(worker *w)
     tb_call call;
     if (!w->prepared.family->sequence)
         return true;
-    clblas_status status = tb_call_form(&call, w->op, w->test.desc, NULL);
+    clblas_status status = tb_call_form(&call, w->job.problem.op, w->test.desc, NULL);
     if (!status)
         status = tb_sequence_prepare(w->queue_state->context_state, &w->prepared, &call);
     return went_well(w, status, TB_BUILD_FAILED);
@@ -94,7 +94,8 @@ static clblas_status enqueue(void *context)
 {
     const worker *w = context;
     tb_call call;
-    clblas_status status = tb_call_form(&call, w->op, w->test.desc, w->queue_state->context_state->context);
+    clblas_status status =
+        tb_call_form(&call, w->job.problem.op, w->test.desc, w->queue_state->context_state->context);
     if (!status && !call.is_empty)
         status = tb_enqueue_prepared(w->queue_state, &w->prepared, &call);
     tb_call_close(&call);
@@ -206,7 +207,7 @@ static void do_trial(worker *w)
 static void launch_once(worker *w)
 {
     tb_problem small = w->job.problem;
-    w->op->verifier->shrink(&small, TB_SHRINK_RAGGED);
+    small.op->verifier->shrink(&small, TB_SHRINK_RAGGED);
     announce(w, TB_STEP_RUNNING);
     tb_test_close(&w->test);
     if (!tb_config_why_invalid(&w->job.config, device_of(w), &small) &&
@@ -237,9 +238,9 @@ static clblas_status start(worker *w, char **argv)
     tb_target target = {0};
     cl_context context = NULL;
     cl_command_queue queue = NULL;
-    if (!w->op || !tb_parse_integer(argv[3], &target.platform_index) ||
-        !tb_parse_integer(argv[4], &target.device_index))
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "a worker cannot tune %s on that device", argv[2]);
+    if (!tb_parse_integer(argv[2], &target.platform_index) ||
+        !tb_parse_integer(argv[3], &target.device_index))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "a worker needs the numbers of a platform and a device");
     clblas_status status = tb_target_find(&target);
     if (!status)
         status = tb_device_lock_open(&w->lock, &target);
@@ -258,8 +259,9 @@ static void serve(worker *w)
     for (;;) {
         tb_parent_receive(&request, sizeof request);
         w->job = request.job;
-        w->job.problem.op = w->op;
-        w->job.config.family = w->op->families[request.family];
+        const tb_op *op = tb_ops[request.op];
+        w->job.problem.op = w->own_op && !strcmp(w->own_op->name, op->name) ? w->own_op : op;
+        w->job.config.family = w->job.problem.op->families[request.family];
         w->outcome = (tb_outcome){0};
         if (request.only_builds)
             do_build(w);
@@ -271,10 +273,10 @@ static void serve(worker *w)
 
 void tb_worker_serve_if_asked(int argc, char **argv, const tb_op *op)
 {
-    if (argc != 6 || strcmp(argv[1], TB_WORKER_FLAG) != 0)
+    if (argc != 5 || strcmp(argv[1], TB_WORKER_FLAG) != 0)
         return;
-    tb_child_attach(argv[5]);
-    worker w = {.op = op ? op : tb_op_find(argv[2])};
+    tb_child_attach(argv[4]);
+    worker w = {.own_op = op};
     bool has_started = went_well(&w, start(&w, argv), TB_NO_OPERANDS);
     announce(&w, TB_STEP_DONE);
     if (has_started && w.queue_state)

@@ -5,7 +5,7 @@
 #include "verify/test_case.h"
 
 /* A command that opens a worker pool calls this first. If the process is a worker, it serves and never
- * returns. `op` is NULL for the operation that the parent names. */
+ * returns. `op` is NULL, or stands in for the library's operation of the same name. */
 void tb_worker_serve_if_asked(int argc, char **argv, const tb_op *op);
 
 #endif

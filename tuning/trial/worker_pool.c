@@ -34,7 +34,6 @@ typedef struct {
 } slot;
 
 struct tb_worker_pool {
-    const tb_op *op;
     tb_target target;
     char cache_folder[TB_PATH_BYTES];
     slot slots[1 + TB_MAX_BUILDERS]; /* the first one times */
@@ -67,10 +66,9 @@ static void make_cache_folder(tb_worker_pool *workers)
     tb_temporary_folder_make("tuneblas-builds", workers->cache_folder);
 }
 
-tb_worker_pool *tb_worker_pool_open(const tb_op *op, const tb_target *target, size_t builders)
+tb_worker_pool *tb_worker_pool_open(const tb_target *target, size_t builders)
 {
     tb_worker_pool *workers = tb_allocate(1, sizeof *workers);
-    workers->op = op;
     workers->target = *target;
     workers->load.builders = builders ? tb_min(builders, TB_MAX_BUILDERS) : default_builders(&target->device);
     make_cache_folder(workers);
@@ -183,7 +181,7 @@ static void disable(tb_worker_pool *workers, slot *worker, const char *why)
 static void start(tb_worker_pool *workers, slot *worker)
 {
     if (!worker->process.child.id && !worker->is_disabled &&
-        tb_worker_process_start(&worker->process, workers->op, &workers->target, workers->cache_folder))
+        tb_worker_process_start(&worker->process, &workers->target, workers->cache_folder))
         disable(workers, worker, clblas_last_error());
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 } tb_worker_pool_load;
 
 /* With 0 builders it chooses their number. */
-tb_worker_pool *tb_worker_pool_open(const tb_op *op, const tb_target *target, size_t builders);
+tb_worker_pool *tb_worker_pool_open(const tb_target *target, size_t builders);
 void tb_worker_pool_close(tb_worker_pool *workers);
 
 /* Jobs whose programs are built run in order, except that those on the problem that is set up already may go

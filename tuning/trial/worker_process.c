@@ -7,18 +7,19 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* --timeout is for the candidate. Starting a driver and setting up operands have this limit instead. */
 enum { SETUP_SECONDS = 120, NUMBER_BYTES = 24 };
 
-clblas_status tb_worker_process_start(tb_worker_process *process, const tb_op *op, const tb_target *target,
+clblas_status tb_worker_process_start(tb_worker_process *process, const tb_target *target,
                                       const char *cache_folder)
 {
     char platform[NUMBER_BYTES], device[NUMBER_BYTES];
     snprintf(platform, sizeof platform, "%" PRIu64, target->platform_index);
     snprintf(device, sizeof device, "%" PRIu64, target->device_index);
     char *cache_path = *cache_folder ? tb_format("CUDA_CACHE_PATH=%s", cache_folder) : NULL;
-    const char *arguments[] = {TB_WORKER_FLAG, op->name, platform, device, NULL};
+    const char *arguments[] = {TB_WORKER_FLAG, platform, device, NULL};
     const char *variables[] = {cache_path, "CUDA_CACHE_MAXSIZE=4294967296", "CUDA_CACHE_DISABLE=0", NULL};
     *process = (tb_worker_process){.deadline = tb_now() + SETUP_SECONDS};
     clblas_status status =
@@ -36,7 +37,9 @@ static void enter(tb_worker_process *process, tb_step step)
 
 void tb_worker_process_send(tb_worker_process *process, const tb_job *job, bool only_builds)
 {
-    tb_work_request request = {*job, 0, only_builds};
+    tb_work_request request = {*job, .only_builds = only_builds};
+    while (strcmp(tb_ops[request.op]->name, job->problem.op->name) != 0)
+        request.op++;
     while (job->problem.op->families[request.family] != job->config.family)
         request.family++;
     process->timeout = job->timeout;

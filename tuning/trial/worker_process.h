@@ -16,7 +16,7 @@ typedef struct {
 } tb_worker_process;
 
 /* `cache_folder` is where NVIDIA's driver is to keep its builds, or empty to leave that alone. */
-clblas_status tb_worker_process_start(tb_worker_process *process, const tb_op *op, const tb_target *target,
+clblas_status tb_worker_process_start(tb_worker_process *process, const tb_target *target,
                                       const char *cache_folder);
 
 static inline bool tb_worker_process_is_idle(const tb_worker_process *process)

@@ -26,7 +26,7 @@ void tb_session_fit_budget(tb_session *session)
 {
     tb_task *first = session->tasks, *end = first + session->task_count, *lightest = first;
     double correction = guess_correction(session),
-           ms_per_pass = 1e3 * session->settings.budget / FEWEST_CALLS;
+           ms_per_pass = 1e3 * tb_phase_seconds(session) / FEWEST_CALLS;
     double ms_left = ms_per_pass, workload = 0;
     for (const tb_task *task = first; task < end; task++) {
         workload += task->count * tb_task_guess_ms(task);

@@ -8,7 +8,7 @@
 #include "tuning/util/memory.h"
 
 #include <inttypes.h>
-#include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,27 +31,32 @@ static clblas_status take_file(tb_journal *journal, const char *folder, uint64_t
     }
 }
 
-static bool visit_line(const char *line, const tb_op *op, void (*visit)(const tb_journal_entry *, void *),
-                       void *context)
+static bool unpack(json_t *json, tb_journal_entry *entry)
 {
-    tb_journal_entry entry = {0};
-    json_int_t task = 0;
-    const char *config = NULL;
-    json_t *json = json_loads(line, 0, NULL);
-    bool is_whole =
-        json &&
-        !json_unpack(json, "{sI ss sF sF sF s?s}", "shape", &task, "config", &config, "ms", &entry.ms, "when",
-                     &entry.when, "seconds", &entry.seconds, "failure", &entry.failure) &&
-        !tb_config_parse(op, config, &entry.config);
-    entry.task = (size_t)task;
-    if (is_whole)
-        visit(&entry, context);
-    json_decref(json);
+    json_int_t shape = 0;
+    *entry = (tb_journal_entry){0};
+    bool is_whole = json && !json_unpack(json, "{sI ss sF sF sF s?s}", "shape", &shape, "config",
+                                         &entry->config, "ms", &entry->ms, "when", &entry->when, "seconds",
+                                         &entry->seconds, "failure", &entry->failure);
+    entry->shape = (uint64_t)shape;
     return is_whole;
 }
 
-clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op,
-                              void (*visit)(const tb_journal_entry *entry, void *context), void *context)
+static bool keep_line(tb_journal *journal, const char *line)
+{
+    tb_journal_entry entry;
+    json_t *json = json_loads(line, 0, NULL);
+    bool is_kept = unpack(json, &entry) && !json_array_append(journal->earlier, json);
+    json_decref(json);
+    return is_kept;
+}
+
+bool tb_journal_earlier(const tb_journal *journal, size_t index, tb_journal_entry *entry)
+{
+    return unpack(json_array_get(journal->earlier, index), entry);
+}
+
+clblas_status tb_journal_open(tb_journal *journal, uint64_t key)
 {
     char folder[TB_PATH_BYTES];
     if (!tb_user_folder("XDG_CACHE_HOME", ".cache", folder))
@@ -63,9 +68,10 @@ clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op
         return status;
     char *text = tb_allocate(journal->bytes + 1, 1), *line = text;
     status = tb_shared_file_read(journal->file, 0, text, journal->bytes);
+    journal->earlier = json_array();
     for (char *end; !status && (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        if (!visit_line(line, op, visit, context))
+        if (!keep_line(journal, line))
             break;
     }
     if (!status) {
@@ -79,13 +85,11 @@ clblas_status tb_journal_open(tb_journal *journal, uint64_t key, const tb_op *op
 
 clblas_status tb_journal_add(tb_journal *journal, const tb_journal_entry *entry)
 {
-    char text[TB_CONFIG_TEXT_BYTES];
     if (!journal->file)
         return CLBLAS_SUCCESS;
     json_t *json =
-        json_pack("{sI ss++ sf sf sf ss*}", "shape", (json_int_t)entry->task, "config",
-                  entry->config.family->name, " ", tb_config_text(&entry->config, text), "ms", entry->ms,
-                  "when", entry->when, "seconds", entry->seconds, "failure", entry->failure);
+        json_pack("{sI ss sf sf sf ss*}", "shape", (json_int_t)entry->shape, "config", entry->config, "ms",
+                  entry->ms, "when", entry->when, "seconds", entry->seconds, "failure", entry->failure);
     char *line = json ? tb_json_print(json, JSON_COMPACT, "\n") : NULL;
     json_decref(json);
     if (!line)
@@ -101,5 +105,6 @@ void tb_journal_close(tb_journal *journal, bool is_finished)
     if (journal->file && (is_finished || !journal->bytes))
         tb_file_remove(journal->path);
     tb_shared_file_close(journal->file);
-    journal->file = NULL;
+    json_decref(journal->earlier);
+    *journal = (tb_journal){0};
 }

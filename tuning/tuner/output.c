@@ -38,7 +38,7 @@ static bool describe(tb_section *section, const tb_session *session, const tb_ta
 {
     const tb_settings *s = &session->settings;
     json_t *tuning =
-        json_pack("{ss so sf so sb}", "strategy", s->configs ? "configs" : tb_strategy_name(s->strategy),
+        json_pack("{ss so sf so sb}", "strategy", task->has_begun ? tb_strategy_name(s->strategy) : "configs",
                   "seed", json_sprintf("%ju", (uintmax_t)s->seed), "count", task->count, "seconds",
                   milliseconds(tb_session_elapsed(session)), "interrupted", tb_session_must_stop(session));
     return tb_extra_set(&section->extra, "tuning", tuning) &&
@@ -56,28 +56,20 @@ static bool add_task(tb_results *results, const tb_session *session, const tb_ta
     return is_whole;
 }
 
-clblas_status tb_session_write(const tb_session *session)
+bool tb_session_add_trials(const tb_session *session, tb_results *results)
 {
-    tb_results results = {0};
     bool is_whole = true;
     for (size_t i = 0; i < session->task_count && is_whole; i++)
         if (session->tasks[i].trial_count)
-            is_whole = add_task(&results, session, &session->tasks[i], false);
-    clblas_status status = is_whole ? tb_results_write(&results, session->output) : tb_out_of_memory();
-    tb_results_close(&results);
-    return status;
+            is_whole = add_task(results, session, &session->tasks[i], false);
+    return is_whole;
 }
 
-clblas_status tb_session_save(const tb_session *session, char path[TB_PATH_BYTES])
+bool tb_session_add_winners(const tb_session *session, tb_results *results)
 {
-    tb_results results = {0};
     bool is_whole = true;
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (is_whole && task->winner != TB_NO_TRIAL && task->trials[task->winner].is_confirmed)
-            is_whole = add_task(&results, session, task, true);
-    clblas_status status = is_whole ? CLBLAS_SUCCESS : tb_out_of_memory();
-    if (!status && results.section_count)
-        status = tb_store_add(&results, path);
-    tb_results_close(&results);
-    return status;
+            is_whole = add_task(results, session, task, true);
+    return is_whole;
 }

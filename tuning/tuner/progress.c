@@ -60,24 +60,28 @@ void tb_progress_show(tb_session *session, const char *phase, double part)
 {
     tb_progress *progress = &session->progress;
     double elapsed = tb_session_elapsed(session), budget = session->settings.budget;
-    if (elapsed < progress->last_shown + (progress->is_terminal ? 0.1 : 5))
+    if (phase == progress->last_phase && elapsed < progress->last_shown + (progress->is_terminal ? 0.1 : 1))
         return;
+    progress->last_phase = phase;
     progress->last_shown = elapsed;
-    part = fmin(fmax(part, elapsed / budget), 1);
+    part =
+        fmin(fmax(session->phase_count > 1 || session->phase.until < budget ? 0 : part, elapsed / budget), 1);
     char line[LINE_BYTES] = "";
+    if (!progress->is_terminal) {
+        append_best(session, line);
+        fprintf(stderr, "progress: %.1f/%.0f s, %s, %zu trials, %zu builds%s\n", elapsed,
+                ceil(isfinite(budget) ? budget : elapsed / (part > 0 ? part : 0.01) + 1e-9), phase,
+                session->trial_count, tb_worker_pool_load_of(session->workers).builds_done, line);
+        return;
+    }
+    tb_append(line, sizeof line, "%s", phase);
     if (part > 0 && part < 1)
-        tb_append(line, sizeof line, "%.0f s left", elapsed * (1 - part) / part);
-    else
-        tb_append(line, sizeof line, "%s", phase);
+        tb_append(line, sizeof line, ", %.0f s left", elapsed * (1 - part) / part);
     append_best(session, line);
     tb_append(line, sizeof line, ", %zu trials", session->trial_count);
     if (session->failure_count)
         tb_append(line, sizeof line, " (%zu failed)", session->failure_count);
-    if (progress->is_terminal)
-        draw_bar(part, line);
-    else
-        fprintf(stderr, "%7.1f s  %s, %zu builds\n", elapsed, line,
-                tb_worker_pool_load_of(session->workers).builds_done);
+    draw_bar(part, line);
 }
 
 /* A config that fails does so on many shapes, and is shown for the first only. */

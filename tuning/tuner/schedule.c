@@ -40,7 +40,7 @@ static bool is_open(const scheduler *s, const tb_task *task)
 
 static double weight_of(const scheduler *s, const tb_task *task)
 {
-    return s->session->settings.equal_weight ? 1 : task->count * tb_task_ms(task);
+    return s->session->phase.equal_weight ? 1 : task->count * tb_task_ms(task);
 }
 
 /* Nine tenths of the time go by weight. The rest is spread evenly, so that every shape gets some. */
@@ -70,7 +70,7 @@ static bool can_use(const scheduler *s, const tb_task *task, int kind)
 static tb_task *first_unstarted(const scheduler *s)
 {
     const tb_session *session = s->session;
-    if (tb_session_elapsed(session) > session->settings.budget / 2)
+    if (tb_session_elapsed(session) > session->phase_start + tb_phase_seconds(session) / 2)
         return NULL;
     for (tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (!task->has_begun && is_open(s, task))
@@ -154,7 +154,8 @@ static size_t try_borrowed(scheduler *s, tb_task *task, tb_config config, int ki
 
 static bool suits(const tb_task *task, const built_config *built)
 {
-    return tb_config_is_promising(&built->config, task->device, &task->problem) &&
+    return tb_config_is_for(&built->config, task->problem.op) &&
+           tb_config_is_promising(&built->config, task->device, &task->problem) &&
            !tb_hash_map_get(&task->program_best, built->program, NULL) &&
            tb_program_key(&built->config, task->device, &task->problem) == built->program;
 }
@@ -181,7 +182,7 @@ static void reuse_programs(scheduler *s, tb_task *task)
 static void submit_proposal(scheduler *s, tb_task *task)
 {
     const tb_session *session = s->session;
-    tb_task_begin(task, &session->settings, session->configs, session->config_count);
+    tb_task_begin(task, &session->settings, session->phase.configs, session->phase.config_count);
     /* The best config of a shape with other transposes or alignment needs a build, but is often good. */
     bool borrows = task->strategy == TB_GUIDED && task->trial_count && task->borrowed < task->proposed / 2;
     const tb_config *best = borrows ? nearest_shapes_best(s, task, TB_UNBUILT) : NULL;
@@ -290,23 +291,24 @@ static void finish_built_jobs(scheduler *s)
 static bool is_over(scheduler *s)
 {
     const tb_session *session = s->session;
-    double now = tb_now(), budget = session->settings.budget;
+    double now = tb_now();
     if (tb_worker_pool_load_of(session->workers).builds || !s->last_build)
         s->last_build = now;
     if (s->has_passed)
         return now > s->end;
-    return now > session->start + budget && now > s->last_build + FIRST_TRIAL_SECONDS;
+    return now > tb_phase_deadline(session) && now > s->last_build + FIRST_TRIAL_SECONDS;
 }
 
-void tb_session_search(tb_session *session)
+void tb_session_search(tb_session *session, bool leaves_time_for_winners)
 {
     scheduler s = {session, .epoch = 1, .has_proposals = true};
-    s.has_passed = session->trial_count > session->failure_count;
-    double budget = session->settings.budget, part = 0;
+    s.has_passed = session->trial_count > session->failure_count || session->phase.is_strict;
+    double budget = tb_phase_seconds(session), part = 0;
     for (double next_update = 0; !tb_session_must_stop(session);) {
         if (tb_now() > next_update) {
             next_update = tb_now() + 0.1;
-            s.end = session->start + budget - fmin(tb_session_winner_seconds(session), budget / 2);
+            s.end = tb_phase_deadline(session);
+            s.end -= leaves_time_for_winners ? fmin(tb_session_winner_seconds(session), budget / 2) : 0;
             part = part_done(session);
             tb_session_fit_budget(session);
         }
@@ -321,7 +323,7 @@ void tb_session_search(tb_session *session)
         if (!tb_worker_pool_load_of(session->workers).jobs && !s.has_more_to_propose)
             break;
         collect(&s, s.has_more_to_propose ? 0 : INFINITY);
-        tb_progress_show(session, "searching", part);
+        tb_progress_show(session, session->phase.name, part);
     }
     finish_built_jobs(&s);
     free(s.built);

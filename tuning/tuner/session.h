@@ -5,6 +5,7 @@
 #include "base/hash_map.h"
 #include "results/results.h"
 #include "tuning/cli/rate.h"
+#include "tuning/cli/shapes.h"
 #include "tuning/trial/worker_pool.h"
 #include "tuning/tuner/journal.h"
 #include "tuning/tuner/task.h"
@@ -12,18 +13,26 @@
 typedef struct {
     bool is_terminal;
     double last_shown;
+    const char *last_phase;
     tb_hash_map failures_shown;
 } tb_progress;
 
+/* A part of a run. Its shapes and configs may be of any operations. */
 typedef struct {
-    char command[64]; /* "tuner_xgemm" */
-    tb_settings settings;
-    char *output;
-    tb_config *configs; /* of --configs or --start */
+    const char *name; /* for the progress bar: "searching" */
+    const tb_shape *shapes;
+    size_t shape_count;
+    const tb_config *configs; /* to try first, or to time */
     size_t config_count;
-    tb_task *tasks; /* the most work first */
-    size_t task_count;
+    double until;      /* seconds into the run, or INFINITY */
+    bool equal_weight; /* every shape gets the same time, however little it is called */
+    bool is_strict;    /* it ends on time, even if that leaves nothing timed or checked */
+} tb_phase;
 
+typedef struct {
+    char command[TB_COMMAND_BYTES]; /* "tuner_xgemm" */
+    tb_settings settings;           /* with the target found */
+    char *output;
     tb_stamp stamp;
     tb_worker_pool *workers;
     tb_journal journal;
@@ -31,6 +40,15 @@ typedef struct {
     size_t trial_count, failure_count;
     char *fatal_error; /* why the run cannot go on */
     tb_progress progress;
+    bool is_written;            /* the output */
+    char stored[TB_PATH_BYTES]; /* the file that was added to the store, or empty */
+
+    /* The latest phase. */
+    tb_phase phase;
+    size_t phase_count;
+    double phase_start; /* seconds into the run */
+    tb_task *tasks;
+    size_t task_count;
 } tb_session;
 
 /* session.c */
@@ -40,8 +58,13 @@ double tb_session_elapsed(const tb_session *session);
 /* After a signal or a fatal error. */
 bool tb_session_must_stop(const tb_session *session);
 
-/* Opens the journal, and takes in its trials. */
-void tb_session_resume(tb_session *session);
+/* phase.c */
+
+/* The latest phase's length, and its end on the clock. */
+double tb_phase_seconds(const tb_session *session);
+double tb_phase_deadline(const tb_session *session);
+
+void tb_phase_close(tb_session *session);
 
 /* A first trial of a config. Its first tag is the task's index. */
 tb_job tb_session_job(const tb_session *session, const tb_task *task, const tb_config *config);
@@ -56,10 +79,25 @@ void tb_session_fit_budget(tb_session *session);
 
 /* schedule.c: searches until the strategy or the budget ends, less the time that choosing the winners needs.
  */
-void tb_session_search(tb_session *session);
+void tb_session_search(tb_session *session, bool leaves_time_for_winners);
 
 /* survey.c: times the listed configs on every shape. */
 void tb_session_survey(tb_session *session);
+
+/* A config, and a problem whose edge cases it must pass. */
+typedef struct {
+    tb_problem problem;
+    tb_config config;
+    bool has_passed;
+    char *failure;       /* malloc'd; NULL if it passed, or if the time ran out first */
+    bool lacks_operands; /* the failure says nothing of the config */
+} tb_check;
+
+/* edge_cases.c: verifies configs on tiny, ragged and misaligned sizes, until so many seconds into the run. */
+void tb_session_check(tb_session *session, tb_check *checks, size_t count, double until);
+
+/* The job for one of a check's edge cases. False past the last. */
+bool tb_edge_case_job(const tb_session *session, const tb_check *check, size_t index, tb_job *job);
 
 /* winner.c: times the fastest trials again, checks them on edge cases, and sets each task's winner. */
 void tb_session_choose_winners(tb_session *session);
@@ -74,8 +112,8 @@ void tb_progress_clear(const tb_session *session);
 /* summary.c: the closing table on stdout. */
 void tb_session_summarise(const tb_session *session);
 
-/* output.c: every trial to the result file; the confirmed winners to the store. `path` may stay empty. */
-clblas_status tb_session_write(const tb_session *session);
-clblas_status tb_session_save(const tb_session *session, char path[TB_PATH_BYTES]);
+/* output.c: appends every trial of the latest phase, or what is worth storing. False when out of memory. */
+bool tb_session_add_trials(const tb_session *session, tb_results *results);
+bool tb_session_add_winners(const tb_session *session, tb_results *results);
 
 #endif

@@ -8,20 +8,15 @@
 
 enum { MOST_RETIMED = 4, ROUNDS = 3 };
 
-static double deadline(const tb_session *session)
-{
-    return session->start + session->settings.budget;
-}
-
 static bool must_stop(const tb_session *session)
 {
-    return tb_session_must_stop(session) || tb_now() > deadline(session);
+    return tb_session_must_stop(session) || tb_now() > tb_phase_deadline(session);
 }
 
 static void prepare(tb_session *session, const tb_task *task)
 {
-    for (const tb_config *config = session->configs; config < session->configs + session->config_count;
-         config++)
+    for (const tb_config *config = session->phase.configs;
+         config < session->phase.configs + session->phase.config_count; config++)
         if (!tb_task_has_tried(task, config) && tb_config_can_run(config, task->device, &task->problem)) {
             tb_job job = tb_session_job(session, task, config);
             tb_worker_pool_prepare(session->workers, &job);
@@ -40,7 +35,7 @@ static void retime_fastest(tb_session *session, tb_task *task)
         timed[i] = (tb_timed_config){task->trials[fastest[i]].config, .ms = task->trials[fastest[i]].ms};
     tb_job job = tb_session_job(session, task, &timed[0].config);
     job.verifies = false;
-    tb_time_interleaved(session->workers, &job, timed, count, ROUNDS, deadline(session));
+    tb_time_interleaved(session->workers, &job, timed, count, ROUNDS, tb_phase_deadline(session));
     tb_task_update_times(task, fastest, timed, count);
 }
 
@@ -50,8 +45,8 @@ static void add_equivalents(const tb_session *session, tb_task *task)
     tb_hash_map timed = {0};
     for (size_t i = 0; i < task->trial_count; i++)
         tb_hash_map_put(&timed, tb_launch_key(&task->trials[i].config, task->device, &task->problem), i);
-    for (size_t i = 0, index = 0; i < session->config_count; i++) {
-        const tb_config *config = &session->configs[i];
+    for (size_t i = 0, index = 0; i < session->phase.config_count; i++) {
+        const tb_config *config = &session->phase.configs[i];
         if (tb_task_find(task, config) == TB_NO_TRIAL &&
             tb_config_can_run(config, task->device, &task->problem) &&
             tb_hash_map_get(&timed, tb_launch_key(config, task->device, &task->problem), &index)) {
@@ -73,20 +68,20 @@ static void forget(tb_task *task)
 static void survey(tb_session *session, tb_task *task)
 {
     size_t known = task->trial_count, next = 0;
-    while ((next < session->config_count || task->pending) && !must_stop(session)) {
-        for (; next < session->config_count && task->pending < 2; next++)
-            if (!task->failure && tb_task_mark_tried(task, &session->configs[next])) {
-                tb_job job = tb_session_job(session, task, &session->configs[next]);
+    while ((next < session->phase.config_count || task->pending) && !must_stop(session)) {
+        for (; next < session->phase.config_count && task->pending < 2; next++)
+            if (!task->failure && tb_task_mark_tried(task, &session->phase.configs[next])) {
+                tb_job job = tb_session_job(session, task, &session->phase.configs[next]);
                 tb_session_submit(session, task, &job);
             }
         tb_job job;
         tb_outcome outcome;
         if (task->pending)
-            tb_session_collect(session, deadline(session), &job, &outcome);
-        double done = (double)(task - session->tasks) + (double)next / (double)session->config_count;
-        tb_progress_show(session, "timing", done / (double)session->task_count);
+            tb_session_collect(session, tb_phase_deadline(session), &job, &outcome);
+        double done = (double)(task - session->tasks) + (double)next / (double)session->phase.config_count;
+        tb_progress_show(session, session->phase.name, done / (double)session->task_count);
     }
-    if (next < session->config_count || task->pending) {
+    if (next < session->phase.config_count || task->pending) {
         forget(task);
         return;
     }
@@ -104,7 +99,7 @@ static void build_all(tb_session *session)
     for (size_t i = 0; i < session->task_count && !must_stop(session); i++)
         prepare(session, &session->tasks[i]);
     tb_progress_note(session, "%zu programs to build", tb_worker_pool_load_of(session->workers).builds);
-    double until = session->start + session->settings.budget / 2;
+    double until = session->start + session->phase_start + tb_phase_seconds(session) / 2;
     while (tb_worker_pool_load_of(session->workers).builds && tb_now() < until && !must_stop(session)) {
         tb_job job;
         tb_outcome outcome;

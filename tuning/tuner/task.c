@@ -19,9 +19,18 @@ static bool fits_scratch(const tb_config *config, const tb_device *device, const
     return plan.scratch_bytes <= tb_option_scratch_limit();
 }
 
+bool tb_config_is_for(const tb_config *config, const tb_op *op)
+{
+    for (size_t i = 0; i < op->family_count; i++)
+        if (op->families[i] == config->family)
+            return true;
+    return false;
+}
+
 bool tb_config_can_run(const tb_config *config, const tb_device *device, const tb_problem *problem)
 {
-    return tb_request_admits(&(tb_request){device, problem, .scratch_limit = tb_option_scratch_limit()},
+    return tb_config_is_for(config, problem->op) &&
+           tb_request_admits(&(tb_request){device, problem, .scratch_limit = tb_option_scratch_limit()},
                              config);
 }
 
@@ -64,13 +73,13 @@ static bool allows(const tb_point *point, void *context)
 
 static void add_initial(tb_task *task, const tb_config *config)
 {
-    if (config->family)
+    if (tb_config_is_for(config, task->problem.op))
         *TB_APPEND(task->initial_configs, task->initial_count) = *config;
 }
 
 void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count)
 {
-    if (task->has_begun || settings->configs)
+    if (task->has_begun)
         return;
     task->has_begun = true;
     task->strategy = settings->strategy;
@@ -118,7 +127,7 @@ bool tb_task_has_tried(const tb_task *task, const tb_config *config)
 
 bool tb_task_mark_tried(tb_task *task, const tb_config *config)
 {
-    if (tb_task_has_tried(task, config))
+    if (!tb_config_is_for(config, task->problem.op) || tb_task_has_tried(task, config))
         return false;
     tb_hash_map_put(&task->tried, tb_hash_config(config, 0), 0);
     if (!tb_config_can_run(config, task->device, &task->problem))

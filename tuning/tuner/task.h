@@ -62,7 +62,10 @@ typedef struct {
 void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count);
 void tb_task_close(tb_task *task);
 
-/* Legal for the problem, of an enabled family, and within the scratch limit. */
+/* Whether the config's family is one of the operation's. */
+bool tb_config_is_for(const tb_config *config, const tb_op *op);
+
+/* Legal for the problem, of an enabled family of its operation, and within the scratch limit. */
 bool tb_config_can_run(const tb_config *config, const tb_device *device, const tb_problem *problem);
 
 /* True once for each config that can run, unless an earlier one launches the same. */

@@ -11,15 +11,6 @@
 
 enum { MOST_CHALLENGERS = 7, MOST_CHECKED = 3 };
 
-static const struct {
-    tb_shrink size;
-    bool reads_output;
-} edge_cases[] = {{TB_SHRINK_TINY, false},
-                  {TB_SHRINK_RAGGED, false},
-                  {TB_SHRINK_RAGGED, true},
-                  {TB_SHRINK_MISALIGNED, false},
-                  {TB_SHRINK_MISALIGNED, true}};
-
 typedef struct {
     size_t challengers, rounds;
     double batch_seconds, seconds;
@@ -28,7 +19,7 @@ typedef struct {
 /* Timing again gets about a twelfth of the budget, for all tasks together. */
 static retiming_plan plan_retiming(const tb_session *session, const tb_task *task)
 {
-    double budget = session->settings.budget, call = 1e-3 * tb_task_ms(task);
+    double budget = tb_phase_seconds(session), call = 1e-3 * tb_task_ms(task);
     double allowed = isinf(budget) ? 0.5 : fmin(budget / 12 / (double)session->task_count, 10);
     retiming_plan plan = {.batch_seconds = allowed < 0.2 ? 1e-3 : 4e-3};
     double timing_seconds =
@@ -131,27 +122,24 @@ static void retime_shortlist(tb_session *session, tb_task *task, double deadline
     task->winner = count ? trials[winner] : TB_NO_TRIAL;
 }
 
-/* The trial counts as confirmed until one of its edge cases fails. */
-static void submit_edge_cases(tb_session *session, tb_task *task, size_t index)
+/* Trials that are to be checked on edge cases. */
+typedef struct {
+    tb_check *checks;
+    tb_task **tasks;
+    size_t count;
+} check_list;
+
+static void add_check(check_list *list, tb_task *task, size_t index)
 {
-    static const tb_test_options overwriting = {.alpha = {1, 0}, .is_padded = true};
-    static const tb_test_options updating = {.alpha = {0.75, -0.5}, .beta = {-1.25, 0.5}, .is_padded = true};
-    tb_trial *trial = &task->trials[index];
-    for (size_t i = 0; i < TB_COUNT(edge_cases) && !trial->is_confirmed && !trial->failure; i++) {
-        tb_job job = tb_session_job(session, task, &trial->config);
-        task->problem.op->verifier->shrink(&job.problem, edge_cases[i].size);
-        job.options = edge_cases[i].reads_output ? updating : overwriting;
-        job.batches = 1;
-        job.batch_seconds = 0; /* one more call, which must be right too */
-        job.tags[1] = index;
-        if (tb_config_can_run(&job.config, task->device, &job.problem))
-            tb_worker_pool_submit(session->workers, &job);
-    }
-    trial->is_confirmed = true;
+    size_t task_count = list->count;
+    if (task->trials[index].is_confirmed || task->trials[index].failure)
+        return;
+    *TB_APPEND(list->tasks, task_count) = task;
+    *TB_APPEND(list->checks, list->count) = (tb_check){task->problem, .config = task->trials[index].config};
 }
 
 /* Runners-up are stored as fall-backs, and are checked where builders would otherwise stand idle. */
-static void check_shortlist(tb_session *session, tb_task *task, double deadline)
+static void list_checks(const tb_session *session, tb_task *task, double deadline, check_list *list)
 {
     tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
     bool has_time = tb_now() + load.build_seconds < deadline;
@@ -159,43 +147,26 @@ static void check_shortlist(tb_session *session, tb_task *task, double deadline)
         return;
     /* An incumbent that is not checked is not stored again, but the library chooses it anyway. */
     if (has_time || !tb_config_equal(&task->trials[task->winner].config, &task->incumbent))
-        submit_edge_cases(session, task, task->winner);
+        add_check(list, task, task->winner);
     size_t fastest[MOST_CHECKED], spare = has_time ? load.builders / session->task_count : 0;
     size_t count = tb_task_fastest_trials(task, fastest, MOST_CHECKED);
     for (size_t i = 0; i < count && spare > 1; i++)
         if (fastest[i] != task->winner && task->trials[fastest[i]].is_shortlisted) {
-            submit_edge_cases(session, task, fastest[i]);
+            add_check(list, task, fastest[i]);
             spare--;
         }
 }
 
-static void reject(tb_session *session, const tb_job *job, const tb_outcome *outcome)
+static void take_check(tb_session *session, tb_task *task, const tb_check *check)
 {
-    char problem[TB_PROBLEM_TEXT_BYTES], config[TB_CONFIG_TEXT_BYTES];
-    tb_task *task = &session->tasks[job->tags[0]];
-    if (task->trials[job->tags[1]].failure)
+    size_t index = tb_task_find(task, &check->config);
+    task->trials[index].is_confirmed = check->has_passed;
+    if (!check->failure)
         return;
-    char *failure = tb_format("%s (on %s)", outcome->failure, tb_problem_text(&job->problem, problem));
-    tb_task_revise(task, job->tags[1], INFINITY, failure);
+    tb_task_revise(task, index, INFINITY, check->failure);
     session->failure_count++;
-    tb_progress_note(session, "rejected on an edge case:  %s %s: %s", job->config.family->name,
-                     tb_config_text(&job->config, config), failure);
-    if (outcome->verdict == TB_NO_OPERANDS && !task->failure)
-        task->failure = failure;
-    else
-        free(failure);
-}
-
-static void await_edge_cases(tb_session *session)
-{
-    tb_job job;
-    tb_outcome outcome;
-    while (tb_worker_pool_load_of(session->workers).jobs && !tb_session_must_stop(session)) {
-        if (tb_worker_pool_wait(session->workers, tb_now() + 0.1, &job, &outcome) &&
-            outcome.verdict != TB_PASSED)
-            reject(session, &job, &outcome);
-        tb_progress_show(session, "checking edge cases", 1);
-    }
+    if (check->lacks_operands && !task->failure)
+        task->failure = tb_format("%s", check->failure);
 }
 
 /* Returns whether any task still needed a winner. */
@@ -208,18 +179,27 @@ static bool choose_and_check(tb_session *session, double deadline)
             retime_shortlist(session, &session->tasks[i], deadline);
             retimed[count++] = i;
         }
+    check_list list = {0};
     for (size_t i = 0; i < count; i++)
-        check_shortlist(session, &session->tasks[retimed[i]], deadline);
+        list_checks(session, &session->tasks[retimed[i]], deadline, &list);
+    tb_session_check(session, list.checks, list.count,
+                     session->phase.is_strict ? session->phase.until : INFINITY);
+    for (size_t i = 0; i < list.count; i++) {
+        take_check(session, list.tasks[i], &list.checks[i]);
+        free(list.checks[i].failure);
+    }
+    free(list.checks);
+    free((void *)list.tasks);
     free(retimed);
-    await_edge_cases(session);
     return count > 0;
 }
 
 void tb_session_choose_winners(tb_session *session)
 {
-    time_incumbents(session);
+    if (!session->phase.is_strict)
+        time_incumbents(session);
     /* A resumed or overrun search may have left no time. */
-    double deadline = fmax(session->start + session->settings.budget, tb_now() + 0.5) + 0.5;
+    double deadline = fmax(tb_phase_deadline(session), tb_now() + 0.5) + 0.5;
     while (choose_and_check(session, deadline))
         continue;
     for (tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)

@@ -1,0 +1,71 @@
+/* A kernel can be right on the shape that it was timed on and wrong on others, so it is verified on the sizes
+ * and layouts where kernels go wrong. */
+#include "tuning/tuner/session.h"
+
+#include "tuning/util/memory.h"
+
+#include <stdlib.h>
+
+static const struct {
+    tb_shrink size;
+    bool reads_output;
+} edge_cases[] = {{TB_SHRINK_TINY, false},
+                  {TB_SHRINK_RAGGED, false},
+                  {TB_SHRINK_RAGGED, true},
+                  {TB_SHRINK_MISALIGNED, false},
+                  {TB_SHRINK_MISALIGNED, true}};
+
+bool tb_edge_case_job(const tb_session *session, const tb_check *check, size_t index, tb_job *job)
+{
+    static const tb_test_options overwriting = {.alpha = {1, 0}, .is_padded = true};
+    static const tb_test_options updating = {.alpha = {0.75, -0.5}, .beta = {-1.25, 0.5}, .is_padded = true};
+    if (index >= TB_COUNT(edge_cases))
+        return false;
+    /* Its one batch is a second call, which must be right too. */
+    *job = (tb_job){check->problem,
+                    check->config,
+                    edge_cases[index].reads_output ? updating : overwriting,
+                    .verifies = true,
+                    .batches = 1,
+                    .timeout = session->settings.timeout ? session->settings.timeout : TB_DEFAULT_TIMEOUT};
+    job->problem.op->verifier->shrink(&job->problem, edge_cases[index].size);
+    return true;
+}
+
+static void reject(tb_session *session, tb_check *check, const tb_job *job, const tb_outcome *outcome)
+{
+    char problem[TB_PROBLEM_TEXT_BYTES], config[TB_CONFIG_TEXT_BYTES];
+    if (check->failure)
+        return;
+    check->failure = tb_format("%s (on %s)", outcome->failure, tb_problem_text(&job->problem, problem));
+    check->lacks_operands = outcome->verdict == TB_NO_OPERANDS;
+    tb_progress_note(session, "rejected on an edge case:  %s %s: %s", job->config.family->name,
+                     tb_config_text(&job->config, config), check->failure);
+}
+
+void tb_session_check(tb_session *session, tb_check *checks, size_t count, double until)
+{
+    size_t *pending = tb_allocate(count, sizeof *pending);
+    tb_job job;
+    tb_outcome outcome;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; tb_edge_case_job(session, &checks[i], j, &job); j++)
+            if (tb_config_can_run(&job.config, &session->settings.target.device, &job.problem)) {
+                job.tags[0] = i;
+                pending[i]++;
+                tb_worker_pool_submit(session->workers, &job);
+            }
+    while (tb_worker_pool_load_of(session->workers).jobs && !tb_session_must_stop(session) &&
+           tb_session_elapsed(session) < until) {
+        if (tb_worker_pool_wait(session->workers, tb_now() + 0.1, &job, &outcome)) {
+            pending[job.tags[0]]--;
+            if (outcome.verdict != TB_PASSED)
+                reject(session, &checks[job.tags[0]], &job, &outcome);
+        }
+        tb_progress_show(session, "checking edge cases", 1);
+    }
+    tb_worker_pool_cancel_all(session->workers);
+    for (size_t i = 0; i < count; i++)
+        checks[i].has_passed = !pending[i] && !checks[i].failure;
+    free(pending);
+}
