@@ -1,11 +1,11 @@
 /* Seeded damage to every sort of file. Each must be refused with a message, or be safe to select from and to
  * rewrite. FUZZ_ROUNDS and FUZZ_SEED give a longer or another run. */
+#include "base/random.h"
 #include "ops/gemm/gemm.h"
 #include "results/model_file.h"
 #include "select/sources.h"
 #include "test/support/device.h"
 #include "test/support/made_up.h"
-#include "tuning/util/random.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The error bound lets honest sums pass, and catches the shortcuts that a kernel could take. */
+#include "base/random.h"
 #include "test/support/gemm_case.h"
-#include "tuning/util/random.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
  *
  * SOAK_SECONDS makes it a soak test of that length, on SOAK_SHAPES random shapes of each routine, during
  * which memory use must not grow. Without it this is a short test of threads, on one shape of each. */
+#include "base/random.h"
 #include "platform/clock.h"
 #include "test/support/routines.h"
-#include "tuning/util/random.h"
 
 #include <cblas.h>
 #include <malloc.h>

@@ -2,7 +2,7 @@
 #ifndef TB_DRAW_H
 #define TB_DRAW_H
 
-#include "tuning/util/random.h"
+#include "base/random.h"
 
 static inline bool one_in(tb_random *random, uint64_t count)
 {

@@ -1,7 +1,7 @@
 #include "test/support/gemm_case.h"
 
+#include "base/random.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <cblas.h>
 #include <math.h>

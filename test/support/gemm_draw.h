@@ -2,9 +2,9 @@
 #ifndef TB_GEMM_DRAW_H
 #define TB_GEMM_DRAW_H
 
+#include "base/random.h"
 #include "ops/gemm/gemm.h"
 #include "test/support/gemm_case.h"
-#include "tuning/util/random.h"
 
 enum { TB_MOST_LISTED = 8 };
 

@@ -1,8 +1,8 @@
 #include "test/support/level3_case.h"
 
+#include "base/random.h"
 #include "base/sizes.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <cblas.h>
 #include <math.h>

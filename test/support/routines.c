@@ -1,9 +1,9 @@
 #include "test/support/routines.h"
 
+#include "base/random.h"
 #include "test/support/gemm_case.h"
 #include "test/support/tensor_case.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <stdlib.h>
 #include <string.h>

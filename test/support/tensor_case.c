@@ -1,10 +1,10 @@
 #include "test/support/tensor_case.h"
 
+#include "base/random.h"
 #include "core/elements.h"
 #include "test/support/numbers.h"
 #include "test/support/tensor_reference.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef TB_TENSOR_DRAW_H
 #define TB_TENSOR_DRAW_H
 
+#include "base/random.h"
 #include "test/support/tensor_case.h"
-#include "tuning/util/random.h"
 
 /* What many calls have in common, so that they need few programs. */
 typedef struct {

@@ -4,8 +4,8 @@
 #include "core/divisor.h"
 #include "ops/permute/tile.h"
 
+#include "base/random.h"
 #include "test/support/test.h"
-#include "tuning/util/random.h"
 
 static tb_problem draw_permute(tb_random *random)
 {

@@ -1,7 +1,7 @@
 /* Every family passes its operation's self-check, with its default and with other legal configs, in every
  * type. This needs no edit for a new operation. TEST_SEED, TEST_DRAWS and TEST_FAMILY choose the draws. */
+#include "base/random.h"
 #include "test/support/device.h"
-#include "tuning/util/random.h"
 #include "verify/self_check.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Verifying passes right results of every operation, and finds any one wrong element or trampled guard. */
 #include "api/entry.h"
+#include "base/random.h"
 #include "test/support/device.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 #include "verify/blas_operands.h"
 #include "verify/compare.h"
 #include "verify/device.h"

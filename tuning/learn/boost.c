@@ -2,8 +2,8 @@
  * that gains most, which a histogram of the derivatives over those bins tells. */
 #include "tuning/learn/boost.h"
 
+#include "base/random.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef TB_GEMM_SHAPES_H
 #define TB_GEMM_SHAPES_H
 
+#include "base/random.h"
 #include "ops/gemm/gemm.h"
-#include "tuning/util/random.h"
 
 /* Draws a completed problem, and returns the name of its category. All but the category "large", one in 25
  * and up to eight times as heavy, stay under `max_flops`, which is at least 1e6. */

@@ -1,10 +1,10 @@
 /* One shape's plots. Speed always runs upwards or to the right. */
 #include "tuning/report/report.h"
 
+#include "base/random.h"
 #include "tuning/cli/rate.h"
 #include "tuning/report/html.h"
 #include "tuning/util/memory.h"
-#include "tuning/util/random.h"
 
 #include <math.h>
 #include <stdlib.h>

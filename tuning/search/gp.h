@@ -2,8 +2,8 @@
 #ifndef TB_GP_H
 #define TB_GP_H
 
+#include "base/random.h"
 #include "tuning/search/space.h"
-#include "tuning/util/random.h"
 
 enum { TB_GP_MOST_POINTS = 176 };
 

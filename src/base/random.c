@@ -1,4 +1,4 @@
-#include "tuning/util/random.h"
+#include "base/random.h"
 
 /* SplitMix64. */
 uint64_t tb_random_next(tb_random *random)
