@@ -13,8 +13,8 @@ typedef struct {
     int operand;           /* OPERAND_A or OPERAND_B */
     global const void *at; /* the first outer position, at the current step */
     index_t ld;
-    uint extent; /* how many outer positions lie inside the matrix */
-    bool k_major, conjugated;
+    uint extent;             /* how many outer positions lie inside the matrix */
+    int k_major, conjugated; /* as `bool`, they would make Intel's compiler keep the struct in memory */
 } panel;
 
 /* input_t holds an element of either operand in registers. Where A and B have one type, elements stay as they
@@ -53,6 +53,12 @@ typedef struct {
 INLINE uint position(thread_map map, int e)
 {
     return map.thread * map.width + (e / map.width * map.threads * map.width + e % map.width);
+}
+
+/* A work-item that takes every k of a step. */
+INLINE thread_map whole_step(void)
+{
+    return (thread_map){TILE_K, TILE_K, 1, 0};
 }
 
 /* How a work-group reads a block of lines, each of `length` adjacent elements, in vectors of `width`. As

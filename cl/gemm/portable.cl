@@ -12,7 +12,10 @@
  *
  * With BUFFERS, each step's tiles of A and B pass through local memory, stored as [k][outer] whatever
  * their layout. The next step's tiles are prefetched into registers while this one's are multiplied. The
- * partial step at the end of k is done first, so that the main loop has no bounds checks. */
+ * partial step at the end of k is done first, so that the main loop has no bounds checks.
+ *
+ * With DIRECT, only one operand passes through local memory. Each work-item prefetches its own rows or
+ * columns of the other, and keeps them in registers. */
 #include "common/macros.h"
 
 #if !DIVIDES(ITEM_M, TILE_M) || !DIVIDES(ITEM_N, TILE_N)
@@ -29,16 +32,17 @@
 #error "WARP_N must be 1, 2, 4 or 8"
 #elif WARP_N > 1 && (TILE_N / ITEM_N % WARP_N || TILE_M / ITEM_M % (32 / WARP_N))
 #error "the blocks of 32 work-items that WARP_N shapes must divide the work-group"
-#elif !IS_FLAG(SWEEP)
-#error "SWEEP must be 0 or 1"
+#elif !IS_FLAG(SWEEP) || !IS_FLAG(OMIT_SIZE)
+#error "SWEEP and OMIT_SIZE must be 0 or 1"
+#elif DIRECT < 0 || DIRECT > (BUFFERS ? 2 : 0)
+#error "DIRECT must be from 0 to 2, and 0 without BUFFERS"
 #endif
 
 #define GROUP_M (TILE_M / ITEM_M)
 #define GROUP_N (TILE_N / ITEM_N)
 #define THREADS (GROUP_M * GROUP_N)
 
-#include "gemm/panel.h"
-#include "gemm/split_k.h"
+#include "gemm/register_tile.h"
 
 /* Finds the work-item's rows and columns. With WARP_N above 1, each 32 work-items form a block WARP_N
  * wide, and each 4 a square. NVIDIA's local memory serves that pattern in the fewest cycles. */
@@ -54,31 +58,21 @@ INLINE void map_work_item(thread_map *rows, thread_map *columns)
     *columns = (thread_map){ITEM_N, VECTOR_N, GROUP_N, y};
 }
 
-/* sums += a b' for one k. The serpentine order lets each instruction reuse an operand of the one before. */
-INLINE void outer_product(const acc_t *a, const acc_t *b, acc_t sums[ITEM_N][ITEM_M])
-{
-    const int slow_count = SWEEP ? ITEM_M : ITEM_N, fast_count = SWEEP ? ITEM_N : ITEM_M;
-    FOR_UNROLLED (int slow = 0; slow < slow_count; slow++) {
-        FOR_UNROLLED (int n = 0; n < fast_count; n++) {
-            int fast = slow % 2 ? fast_count - 1 - n : n;
-            int i = SWEEP ? slow : fast, j = SWEEP ? fast : slow;
-            sums[j][i] = multiply_add(a[i], b[j], sums[j][i]);
-        }
-    }
-}
+#define A_IS_STAGED (BUFFERS && DIRECT != 1)
+#define B_IS_STAGED (BUFFERS && DIRECT != 2)
+#define A_LOAD                                                                                               \
+    MIN(MIN(VECTOR_LOAD, A_VECTOR), A_K_MAJOR ? TILE_K : A_IS_STAGED ? LOWEST_BIT(TILE_M) : VECTOR_M)
+#define B_LOAD                                                                                               \
+    MIN(MIN(VECTOR_LOAD, B_VECTOR), B_K_MAJOR ? TILE_K : B_IS_STAGED ? LOWEST_BIT(TILE_N) : VECTOR_N)
 
 #if BUFFERS == 0
-
-#define A_LOAD MIN(MIN(VECTOR_LOAD, A_VECTOR), A_K_MAJOR ? TILE_K : VECTOR_M)
-#define B_LOAD MIN(MIN(VECTOR_LOAD, B_VECTOR), B_K_MAJOR ? TILE_K : VECTOR_N)
 
 INLINE void multiply_step(panel a, panel b, thread_map rows, thread_map columns, const uint depth,
                           acc_t sums[ITEM_N][ITEM_M])
 {
-    const thread_map k_map = {TILE_K, TILE_K, 1, 0};
     input_t a_block[TILE_K * ITEM_M], b_block[TILE_K * ITEM_N];
-    read_block(a, A_LOAD, rows, k_map, depth, a_block);
-    read_block(b, B_LOAD, columns, k_map, depth, b_block);
+    read_block(a, A_LOAD, rows, whole_step(), depth, a_block);
+    read_block(b, B_LOAD, columns, whole_step(), depth, b_block);
     FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
         acc_t a_fragment[ITEM_M], b_fragment[ITEM_N];
         widen_all(a, a_block + l * ITEM_M, ITEM_M, a_fragment);
@@ -102,8 +96,6 @@ INLINE void multiply_panels(panel a, panel b, const work_unit *unit, thread_map 
 
 #else
 
-#define A_LOAD MIN(MIN(VECTOR_LOAD, A_VECTOR), LOWEST_BIT(A_K_MAJOR ? TILE_K : TILE_M))
-#define B_LOAD MIN(MIN(VECTOR_LOAD, B_VECTOR), LOWEST_BIT(B_K_MAJOR ? TILE_K : TILE_N))
 #define PREFETCH_COUNT(k_major, tile, width)                                                                 \
     ((k_major) ? COUNT_ALONG(TILE_K, width) * COUNT_ACROSS(tile, TILE_K, width)                              \
                : COUNT_ALONG(tile, width) * COUNT_ACROSS(TILE_K, tile, width))
@@ -111,15 +103,20 @@ INLINE void multiply_panels(panel a, panel b, const work_unit *unit, thread_map 
 /* A k-major operand is transposed as it is written to local memory. Padding avoids bank conflicts there. */
 #define LOCAL_VECTOR (MAX_VECTOR_BYTES / ACC_BYTES)
 #define PITCH(k_major, tile) ((CEIL_DIV(tile, LOCAL_VECTOR) + ((k_major) ? 1 : 0)) * LOCAL_VECTOR)
-#define A_PITCH PITCH(A_K_MAJOR, TILE_M)
-#define B_PITCH PITCH(B_K_MAJOR, TILE_N)
+#define A_PITCH (A_IS_STAGED ? PITCH(A_K_MAJOR, TILE_M) : 0)
+#define B_PITCH (B_IS_STAGED ? PITCH(B_K_MAJOR, TILE_N) : 0)
 #define BUFFER_ELEMENTS (TILE_K * (A_PITCH + B_PITCH))
 #define LOCAL_ELEMENTS (BUFFERS * BUFFER_ELEMENTS)
 
 /* A work-item's part of the next step, between its load from global memory and its store to local memory. */
 typedef struct {
-    input_t a[PREFETCH_COUNT(A_K_MAJOR, TILE_M, A_LOAD)], b[PREFETCH_COUNT(B_K_MAJOR, TILE_N, B_LOAD)];
+    input_t a[A_IS_STAGED ? PREFETCH_COUNT(A_K_MAJOR, TILE_M, A_LOAD) : TILE_K * ITEM_M];
+    input_t b[B_IS_STAGED ? PREFETCH_COUNT(B_K_MAJOR, TILE_N, B_LOAD) : TILE_K * ITEM_N];
 } prefetch_registers;
+
+/* The work-item's part of the current step of the operand that DIRECT names. */
+#define DIRECT_ITEMS (DIRECT == 1 ? ITEM_M : ITEM_N)
+typedef acc_t direct_registers[DIRECT ? TILE_K * DIRECT_ITEMS : 1];
 
 INLINE thread_map outer_map(panel x, const int tile, const int width)
 {
@@ -131,10 +128,19 @@ INLINE thread_map inner_map(panel x, const int tile, const int width)
     return x.k_major ? map_along_line(TILE_K, width) : map_across_lines(TILE_K, tile, width);
 }
 
-INLINE void prefetch_step(panel a, panel b, const uint depth, prefetch_registers *prefetched)
+INLINE void prefetch_step(panel a, panel b, thread_map rows, thread_map columns, const uint depth,
+                          prefetch_registers *prefetched)
 {
-    read_block(a, A_LOAD, outer_map(a, TILE_M, A_LOAD), inner_map(a, TILE_M, A_LOAD), depth, prefetched->a);
-    read_block(b, B_LOAD, outer_map(b, TILE_N, B_LOAD), inner_map(b, TILE_N, B_LOAD), depth, prefetched->b);
+    if (A_IS_STAGED)
+        read_block(a, A_LOAD, outer_map(a, TILE_M, A_LOAD), inner_map(a, TILE_M, A_LOAD), depth,
+                   prefetched->a);
+    else
+        read_block(a, A_LOAD, rows, whole_step(), depth, prefetched->a);
+    if (B_IS_STAGED)
+        read_block(b, B_LOAD, outer_map(b, TILE_N, B_LOAD), inner_map(b, TILE_N, B_LOAD), depth,
+                   prefetched->b);
+    else
+        read_block(b, B_LOAD, columns, whole_step(), depth, prefetched->b);
 }
 
 INLINE void store_block_to_local(panel x, const int tile, const int load, const input_t *block,
@@ -154,10 +160,17 @@ INLINE void store_block_to_local(panel x, const int tile, const int load, const 
     }
 }
 
-INLINE void store_step_to_local(panel a, panel b, const prefetch_registers *prefetched, local acc_t *buffer)
+INLINE void store_step(panel a, panel b, const prefetch_registers *prefetched, local acc_t *buffer,
+                       acc_t *direct)
 {
-    store_block_to_local(a, TILE_M, A_LOAD, prefetched->a, buffer);
-    store_block_to_local(b, TILE_N, B_LOAD, prefetched->b, buffer + TILE_K * A_PITCH);
+    if (A_IS_STAGED)
+        store_block_to_local(a, TILE_M, A_LOAD, prefetched->a, buffer);
+    else
+        widen_all(a, prefetched->a, TILE_K * ITEM_M, direct);
+    if (B_IS_STAGED)
+        store_block_to_local(b, TILE_N, B_LOAD, prefetched->b, buffer + TILE_K * A_PITCH);
+    else
+        widen_all(b, prefetched->b, TILE_K * ITEM_N, direct);
 }
 
 INLINE void load_fragment(local const acc_t *from, thread_map map, acc_t *values)
@@ -169,18 +182,23 @@ INLINE void load_fragment(local const acc_t *from, thread_map map, acc_t *values
         LOAD_VECTOR(local, acc_t, from + position(map, e), width, values + e);
 }
 
-INLINE void load_fragments(local const acc_t *buffer, int l, thread_map rows, thread_map columns, acc_t *a,
-                           acc_t *b)
+INLINE void load_fragments(local const acc_t *buffer, const acc_t *direct, int l, thread_map rows,
+                           thread_map columns, acc_t *a, acc_t *b)
 {
-    load_fragment(buffer + l * A_PITCH, rows, a);
-    load_fragment(buffer + (TILE_K * A_PITCH + l * B_PITCH), columns, b);
+    if (A_IS_STAGED)
+        load_fragment(buffer + l * A_PITCH, rows, a);
+    if (B_IS_STAGED)
+        load_fragment(buffer + (TILE_K * A_PITCH + l * B_PITCH), columns, b);
+    if (DIRECT)
+        FOR_UNROLLED (int e = 0; e < DIRECT_ITEMS; e++)
+            (A_IS_STAGED ? b : a)[e] = direct[l * DIRECT_ITEMS + e];
 }
 
 /* Multiplies the step in `current`, and writes the prefetched one to `next`. The fragments of each k are
  * loaded while those of the k before are multiplied. a[0] and b[0] hold a step's first fragments, on entry
  * and on return. */
 INLINE void multiply_and_refill(panel a_panel, panel b_panel, const prefetch_registers *prefetched,
-                                local const acc_t *current, local acc_t *next, thread_map rows,
+                                local const acc_t *current, local acc_t *next, acc_t *direct, thread_map rows,
                                 thread_map columns, acc_t a[2][ITEM_M], acc_t b[2][ITEM_N],
                                 acc_t sums[ITEM_N][ITEM_M])
 {
@@ -188,24 +206,30 @@ INLINE void multiply_and_refill(panel a_panel, panel b_panel, const prefetch_reg
         if (l == TILE_K - 1) {
             if (BUFFERS == 1)
                 barrier(CLK_LOCAL_MEM_FENCE);
-            store_step_to_local(a_panel, b_panel, prefetched, next);
+            store_step(a_panel, b_panel, prefetched, next, direct);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        load_fragments(l == TILE_K - 1 ? next : current, (l + 1) % TILE_K, rows, columns, a[(l + 1) % 2],
-                       b[(l + 1) % 2]);
+        load_fragments(l == TILE_K - 1 ? next : current, direct, (l + 1) % TILE_K, rows, columns,
+                       a[(l + 1) % 2], b[(l + 1) % 2]);
         outer_product(a[l % 2], b[l % 2], sums);
     }
 }
 
 /* The last step has nothing to prefetch. Its loop is not unrolled, which halves the code and its build
- * time. */
-INLINE void multiply_last(local const acc_t *current, thread_map rows, thread_map columns, acc_t a[2][ITEM_M],
-                          acc_t b[2][ITEM_N], acc_t sums[ITEM_N][ITEM_M])
+ * time, unless it indexes the registers of a direct operand. */
+#if DIRECT
+#define FOR_LAST_STEP FOR_UNROLLED
+#else
+#define FOR_LAST_STEP FOR_NO_UNROLL
+#endif
+INLINE void multiply_last(local const acc_t *current, const acc_t *direct, thread_map rows,
+                          thread_map columns, acc_t a[2][ITEM_M], acc_t b[2][ITEM_N],
+                          acc_t sums[ITEM_N][ITEM_M])
 {
-    FOR_NO_UNROLL (int l = 0; l < TILE_K; l += 2) {
-        load_fragments(current, l + 1, rows, columns, a[1], b[1]);
+    FOR_LAST_STEP (int l = 0; l < TILE_K; l += 2) {
+        load_fragments(current, direct, l + 1, rows, columns, a[1], b[1]);
         outer_product(a[0], b[0], sums);
-        load_fragments(current, (l + 2) & (TILE_K - 1), rows, columns, a[0], b[0]);
+        load_fragments(current, direct, (l + 2) & (TILE_K - 1), rows, columns, a[0], b[0]);
         outer_product(a[1], b[1], sums);
     }
 }
@@ -214,50 +238,36 @@ INLINE void multiply_panels(panel a, panel b, const work_unit *unit, thread_map 
                             local acc_t *buffers, acc_t sums[ITEM_N][ITEM_M])
 {
     prefetch_registers prefetched;
+    direct_registers direct;
     acc_t a_fragments[2][ITEM_M], b_fragments[2][ITEM_N];
-    prefetch_step(advance_panel(a, unit->steps - 1), advance_panel(b, unit->steps - 1), unit->last_depth,
-                  &prefetched);
-    store_step_to_local(a, b, &prefetched, buffers);
+    prefetch_step(advance_panel(a, unit->steps - 1), advance_panel(b, unit->steps - 1), rows, columns,
+                  unit->last_depth, &prefetched);
+    store_step(a, b, &prefetched, buffers, direct);
     barrier(CLK_LOCAL_MEM_FENCE);
-    load_fragments(buffers, 0, rows, columns, a_fragments[0], b_fragments[0]);
+    load_fragments(buffers, direct, 0, rows, columns, a_fragments[0], b_fragments[0]);
 
     int current = 0;
     FOR_NO_UNROLL (index_t left = unit->steps - 1; left > 0; left--) {
         int next = (BUFFERS - 1) * BUFFER_ELEMENTS - current;
-        prefetch_step(a, b, TILE_K, &prefetched);
-        multiply_and_refill(a, b, &prefetched, buffers + current, buffers + next, rows, columns, a_fragments,
-                            b_fragments, sums);
+        prefetch_step(a, b, rows, columns, TILE_K, &prefetched);
+        multiply_and_refill(a, b, &prefetched, buffers + current, buffers + next, direct, rows, columns,
+                            a_fragments, b_fragments, sums);
         a = advance_panel(a, 1);
         b = advance_panel(b, 1);
         current = next;
     }
-    multiply_last(buffers + current, rows, columns, a_fragments, b_fragments, sums);
+    multiply_last(buffers + current, direct, rows, columns, a_fragments, b_fragments, sums);
 }
 
 #endif
 
-INLINE void store_partials(const output *out, global acc_t *partials, thread_map rows, thread_map columns,
-                           acc_t sums[ITEM_N][ITEM_M])
-{
-    FOR_UNROLLED (int j = 0; j < ITEM_N; j++)
-        FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
-            store_partial_vector(out, partials, position(rows, i), position(columns, j), VECTOR_M,
-                                 &sums[j][i]);
-}
+#if OMIT_SIZE
+#define REQUIRED_SIZE
+#else
+#define REQUIRED_SIZE __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#endif
 
-INLINE void store_tile(const output *out, thread_map rows, thread_map columns, acc_t sums[ITEM_N][ITEM_M])
-{
-    FOR_UNROLLED (int first = 0; first < ITEM_N; first += VECTOR_N) {
-        FOR_UNROLLED (int j = first; j < first + VECTOR_N; j++)
-            FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
-                apply_alpha_beta(out, position(rows, i), position(columns, j), VECTOR_M, &sums[j][i]);
-        FOR_UNROLLED (int j = first; j < first + VECTOR_N; j++)
-            FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
-                store_c_vector(out, position(rows, i), position(columns, j), VECTOR_M, &sums[j][i]);
-    }
-}
-
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+kernel REQUIRED_SIZE void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 {
     local acc_t buffers[LOCAL_ELEMENTS] __attribute__((aligned(MAX_VECTOR_BYTES)));
     const work_unit unit = locate_work_unit(&operands, &schedule, get_group_id(0));

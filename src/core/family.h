@@ -7,7 +7,7 @@
 #include "runtime/plan.h"
 #include "runtime/program.h"
 
-enum { TB_MAX_PARAMS = 16, TB_MAX_VALUES = 16, TB_CONFIG_TEXT_BYTES = 320 };
+enum { TB_MAX_PARAMS = 20, TB_MAX_VALUES = 16, TB_CONFIG_TEXT_BYTES = 320 };
 
 typedef struct {
     const char *name;
@@ -44,6 +44,9 @@ struct tb_family {
     const char *(*why_invalid)(const tb_device *device, const tb_problem *problem, const int *values);
     /* Optional. False for a legal config that cannot be the fastest, which a search need not try. */
     bool (*is_promising)(const tb_device *device, const tb_problem *problem, const int *values);
+    /* Optional. How many of a parameter's values, from the first, a search on this device tries. It draws its
+     * candidates at random, so values that `is_promising` always refuses would make it find fewer. */
+    size_t (*searched_values)(const tb_device *device, size_t param);
     /* The config for a device without measurements. False where a later family's would be better. */
     bool (*suggest)(const tb_device *device, const tb_problem *problem, int *values);
     /* Fills a zeroed plan for a legal config. Sizes that overflow become SIZE_MAX scratch bytes. A sequence

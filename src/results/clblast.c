@@ -48,6 +48,8 @@ static void map_parameters(const json_t *p, const parameter_names *d, tb_config 
     set_nearest(config, "VECTOR_N", fmin(number(p, d->vector_n), item_n));
     set_nearest(config, "VECTOR_LOAD", fmax(number(p, d->vector_m), number(p, d->vector_n)));
     set_nearest(config, "BUFFERS", is_staged);
+    if (d == &indirect && is_on(p, "SA") != is_on(p, "SB"))
+        set_nearest(config, "DIRECT", is_on(p, "SB") ? 1 : 2);
 }
 
 static clblas_status read_entry(const tb_json_path *entry, const parameter_names *d, tb_section *section)

@@ -58,8 +58,11 @@ static void tell(tb_task *task, const tb_config *config, double cost)
         point.region++;
     if (point.region == task->family_count)
         return;
-    for (size_t i = 0; i < config->family->param_count; i++)
+    for (size_t i = 0; i < config->family->param_count; i++) {
         point.index[i] = index_of(&config->family->params[i], config->values[i]);
+        if (point.index[i] >= task->regions[point.region].params[i].value_count)
+            return;
+    }
     tb_search_tell(task->search, &point, cost);
 }
 
@@ -69,6 +72,14 @@ static bool allows(const tb_point *point, void *context)
     tb_config config = config_at(task, point);
     return tb_config_is_promising(&config, task->device, &task->problem) &&
            fits_scratch(&config, task->device, &task->problem);
+}
+
+static tb_region searched_region(const tb_family *family, const tb_device *device)
+{
+    tb_region region = tb_region_of(family->params, family->param_count);
+    for (size_t i = 0; family->searched_values && i < family->param_count; i++)
+        region.params[i].value_count = family->searched_values(device, i);
+    return region;
 }
 
 static void add_initial(tb_task *task, const tb_config *config)
@@ -97,7 +108,7 @@ void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *
     bool is_long = settings->budget >= THOROUGH_SECONDS && settings->evaluations >= THOROUGH_EVALUATIONS;
     task->family_count = tb_warm_start_families(&request, !is_guided || is_long, task->families);
     for (size_t i = 0; i < task->family_count; i++) {
-        task->regions[i] = tb_region_of(task->families[i]->params, task->families[i]->param_count);
+        task->regions[i] = searched_region(task->families[i], task->device);
         tb_config usual = {0};
         if (is_guided)
             tb_family_default(task->families[i], task->device, &task->problem, &usual);

@@ -16,6 +16,8 @@ enum {
     BUFFERS,
     WARP_N,
     SWEEP,
+    DIRECT,
+    OMIT_SIZE,
     TILING
 };
 
@@ -28,16 +30,20 @@ static const tb_param params[] = {
      "rows for a work-item; the group is TILE_M / ITEM_M high"},
     {"ITEM_N", TB_VALUES(1, 2, 4, 6, 8, 12, 16), false,
      "columns for a work-item; it is TILE_N / ITEM_N wide"},
-    {"VECTOR_M", TB_VALUES(1, 2, 4), false, "a work-item's adjacent rows"},
-    {"VECTOR_N", TB_VALUES(1, 2, 4), false, "a work-item's adjacent columns"},
+    {"VECTOR_M", TB_VALUES(1, 2, 4, 8), false, "a work-item's adjacent rows"},
+    {"VECTOR_N", TB_VALUES(1, 2, 4, 8), false, "a work-item's adjacent columns"},
     {"VECTOR_LOAD", TB_VALUES(1, 2, 4, 8), false, "most elements in a load from A or B"},
     {"BUFFERS", TB_VALUES(0, 1, 2), false, "buffers in local memory; 0: operands go straight to registers"},
     {"WARP_N", TB_VALUES(1, 2, 4, 8), false, "width of the block that 32 work-items form; 1: no blocks"},
     {"SWEEP", TB_VALUES(0, 1), false, "the multiply-adds go 0: column by column, 1: row by row"},
+    {"DIRECT", TB_VALUES(0, 1, 2), false, "the operand that bypasses the buffers; 0: neither, 1: A, 2: B"},
+    {"OMIT_SIZE", TB_VALUES(0, 1), false, "1: the kernel has no reqd_work_group_size, which slows some GPUs"},
     TB_TILING_PARAMS,
 };
 
 static const tb_requirement requirements[] = {TB_TILING_REQUIREMENTS, {0}};
+
+enum { DIRECT_A = 1, DIRECT_B };
 
 enum { MAX_SUM_REGISTERS = 192, MAX_PREFETCH_REGISTERS = 128 };
 
@@ -64,13 +70,16 @@ static int prefetch_registers(const tb_problem *problem, const int *v)
     int registers_each = (int)tb_problem_type(problem)->accumulator->bytes / 4;
     if (!v[BUFFERS])
         return registers_each * v[TILE_K] * (v[ITEM_M] + v[ITEM_N]);
-    return registers_each * v[TILE_K] * (v[TILE_M] + v[TILE_N]) / thread_count(v);
+    int staged = (v[DIRECT] == DIRECT_A ? 0 : v[TILE_M]) + (v[DIRECT] == DIRECT_B ? 0 : v[TILE_N]);
+    int direct = v[DIRECT] == DIRECT_A ? v[ITEM_M] : v[DIRECT] == DIRECT_B ? v[ITEM_N] : 0;
+    return registers_each * v[TILE_K] * staged / thread_count(v) + 2 * registers_each * v[TILE_K] * direct;
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
     uint64_t bytes = tb_problem_type(problem)->accumulator->bytes;
-    uint64_t pitches = pitch(problem, TB_GEMM_A, v[TILE_M]) + pitch(problem, TB_GEMM_B, v[TILE_N]);
+    uint64_t pitches = (v[DIRECT] == DIRECT_A ? 0 : pitch(problem, TB_GEMM_A, v[TILE_M])) +
+                       (v[DIRECT] == DIRECT_B ? 0 : pitch(problem, TB_GEMM_B, v[TILE_N]));
     uint64_t values = (uint64_t)v[ITEM_M] * v[ITEM_N] + 2 * (uint64_t)(v[ITEM_M] + v[ITEM_N]);
     return (tb_gemm_tile){
         .m = v[TILE_M],
@@ -89,6 +98,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "a work-item's tile must divide the work-group's";
     if (v[ITEM_M] % v[VECTOR_M] || v[ITEM_N] % v[VECTOR_N])
         return "a work-item's vectors must divide its tile";
+    if (v[DIRECT] && !v[BUFFERS])
+        return "without buffers, DIRECT must be 0";
     if (v[WARP_N] > 1 && (v[TILE_N] / v[ITEM_N] % v[WARP_N] || v[TILE_M] / v[ITEM_M] % (32 / v[WARP_N])))
         return "the blocks of 32 work-items must divide the work-group";
     if (v[ITEM_M] * v[ITEM_N] * (int)tb_problem_type(problem)->accumulator->bytes / 4 > MAX_SUM_REGISTERS)
@@ -118,6 +129,15 @@ static bool suits_nvidia(const tb_device *device, const tb_problem *problem, con
            v[ITEM_M] * v[ITEM_N] * registers_each >= (has_many_tiles ? 64 : 4) &&
            v[ITEM_M] <= 4 * v[ITEM_N] && v[ITEM_N] <= 4 * v[ITEM_M] &&
            (!has_many_tiles || (v[TILE_M] >= 64 / registers_each && v[TILE_N] >= 64 / registers_each));
+}
+
+/* DIRECT, OMIT_SIZE and vectors of 8 have won only on other vendors' GPUs. */
+static size_t searched_values(const tb_device *device, size_t param)
+{
+    if (device->ptx_arch && (param == VECTOR_M || param == VECTOR_N))
+        return params[param].value_count - 1;
+    bool is_fixed = (param == DIRECT || param == OMIT_SIZE) && (device->ptx_arch || tb_device_is_cpu(device));
+    return is_fixed ? 1 : params[param].value_count;
 }
 
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
@@ -199,6 +219,7 @@ const tb_family tb_gemm_portable = {
     .requirements = requirements,
     .why_invalid = why_invalid,
     .is_promising = is_promising,
+    .searched_values = searched_values,
     .suggest = suggest,
     .plan = plan,
 };

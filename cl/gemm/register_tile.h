@@ -1,0 +1,43 @@
+/* A work-item's ITEM_M x ITEM_N sums: multiplying into them, and storing them. Its rows come in vectors of
+ * VECTOR_M, and its columns in vectors of VECTOR_N. With SWEEP, the multiply-adds go row by row. */
+#ifndef TB_CL_GEMM_REGISTER_TILE_H
+#define TB_CL_GEMM_REGISTER_TILE_H
+
+#include "gemm/panel.h"
+#include "gemm/split_k.h"
+
+/* sums += a b' for one k. The serpentine order lets each instruction reuse an operand of the one before. */
+INLINE void outer_product(const acc_t *a, const acc_t *b, acc_t sums[ITEM_N][ITEM_M])
+{
+    const int slow_count = SWEEP ? ITEM_M : ITEM_N, fast_count = SWEEP ? ITEM_N : ITEM_M;
+    FOR_UNROLLED (int slow = 0; slow < slow_count; slow++) {
+        FOR_UNROLLED (int n = 0; n < fast_count; n++) {
+            int fast = slow % 2 ? fast_count - 1 - n : n;
+            int i = SWEEP ? slow : fast, j = SWEEP ? fast : slow;
+            sums[j][i] = multiply_add(a[i], b[j], sums[j][i]);
+        }
+    }
+}
+
+INLINE void store_partials(const output *out, global acc_t *partials, thread_map rows, thread_map columns,
+                           acc_t sums[ITEM_N][ITEM_M])
+{
+    FOR_UNROLLED (int j = 0; j < ITEM_N; j++)
+        FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
+            store_partial_vector(out, partials, position(rows, i), position(columns, j), VECTOR_M,
+                                 &sums[j][i]);
+}
+
+INLINE void store_tile(const output *out, thread_map rows, thread_map columns, acc_t sums[ITEM_N][ITEM_M])
+{
+    FOR_UNROLLED (int first = 0; first < ITEM_N; first += VECTOR_N) {
+        FOR_UNROLLED (int j = first; j < first + VECTOR_N; j++)
+            FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
+                apply_alpha_beta(out, position(rows, i), position(columns, j), VECTOR_M, &sums[j][i]);
+        FOR_UNROLLED (int j = first; j < first + VECTOR_N; j++)
+            FOR_UNROLLED (int i = 0; i < ITEM_M; i += VECTOR_M)
+                store_c_vector(out, position(rows, i), position(columns, j), VECTOR_M, &sums[j][i]);
+    }
+}
+
+#endif
