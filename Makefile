@@ -34,7 +34,7 @@ KERNEL_HEADERS := $(call find,cl,*.h)
 GENERATED_TABLES := $(call find,database/generated,*.c)
 TABLE_OBJECTS := $(call objects,$(GENERATED_TABLES)) $(BUILD)/obj/database/index.o
 # The library starts no threads or processes, catches no signals, and verifies only on the host.
-FOR_COMMANDS := $(call objects,$(call find,src/platform/commands,*.c) src/verify/device.c) $(call kernels,cl/verify)
+FOR_COMMANDS := $(call objects,$(call find,src/platform/commands src/platform/posix/commands,*.c) src/verify/device.c) $(call kernels,cl/verify)
 LIBRARY_OBJECTS := $(filter-out $(FOR_COMMANDS),$(call objects,$(call find,src,*.c)) $(call kernels,cl)) $(TABLE_OBJECTS)
 TUNING_OBJECTS := $(call objects,$(filter-out tuning/main/%,$(call find,tuning,*.c))) $(FOR_COMMANDS)
 # Each line of the list of operations gives a tuner, as NAME:OPERATION.

@@ -16,7 +16,7 @@ $(BUILD)/obj/database/index.o: $(GENERATED_TABLES) $(wildcard database/generated
 $(BUILD)/obj/libcore.a: $(filter-out $(TABLE_OBJECTS),$(LIBRARY_OBJECTS))
 
 $(GENERATOR): $(call objects,$(wildcard database/generator/*.c) tuning/cli/cli.c tuning/cli/fields.c tuning/cli/print.c \
-    tuning/util/memory.c src/platform/commands/signals.c) $(BUILD)/obj/libcore.a
+    tuning/util/memory.c $(addprefix src/platform/posix/commands/,signals.c memory_stream.c this_process.c)) $(BUILD)/obj/libcore.a
 	$(call link,$(LIBRARY_LIBS))
 
 check-database: $(GENERATOR)

@@ -2,6 +2,7 @@
  * CLBlast and calls nothing else to multiply; bench/drop_in/compare runs it with and without the drop-in. */
 #include "bench/race/cases.h"
 #include "ops/gemm/gemm.h"
+#include "platform/commands/this_process.h"
 
 #include <clblast_c.h>
 
@@ -78,6 +79,7 @@ static clblas_status print_rows(const tb_bench_cases *cases, tb_target *target)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     tb_cli cli = {.name = "bench_clblast",
                   .summary = "Verifies and times CLBlast's GEMM on each shape of a list, and prints CSV.",
                   .example = "bench_clblast --shapes bench/gemm_suite.csv --precision fp16"};

@@ -141,6 +141,7 @@ static void print_table(const char *device, size_t size, double ms[][MOST_ROUNDS
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     tb_cli cli = {.name = "bench_first_call",
                   .summary =
                       "Times a process's first call with the caches cold, warm and off. It uses folders\n"

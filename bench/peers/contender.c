@@ -9,7 +9,7 @@ enum { FUNCTION_NAME_BYTES = 128 };
 tb_typed_scalar tb_scalar_in_type(const tb_type *type, const double value[2])
 {
     tb_typed_scalar scalar = {.c64 = {{0, 0}}};
-    tb_element_put(type->accumulator, &scalar, 0, tb_complex(value));
+    tb_element_put(type->accumulator, &scalar, 0, tb_complex_of(value));
     return scalar;
 }
 

@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "base/array.h"
 #include "bench/peers/contender.h"
+#include "platform/environment.h"
 #include "tuning/util/memory.h"
 
 #include <stdlib.h>
@@ -14,13 +15,13 @@ static clblas_status enqueue(const tb_contender_call *call)
 static clblas_status use_all_entries(const tb_contender_call *call)
 {
     (void)call;
-    return clblas_set_option("TUNEBLAS_DISABLE", getenv("TUNEBLAS_DISABLE"));
+    return clblas_set_option("TUNEBLAS_DISABLE", tb_environment_get("TUNEBLAS_DISABLE"));
 }
 
 static clblas_status leave_out_exact_entries(const tb_contender_call *call)
 {
     (void)call;
-    const char *others = getenv("TUNEBLAS_DISABLE");
+    const char *others = tb_environment_get("TUNEBLAS_DISABLE");
     char *list = others && *others ? tb_format("%s,exact", others) : tb_format("exact");
     clblas_status status = clblas_set_option("TUNEBLAS_DISABLE", list);
     free(list);

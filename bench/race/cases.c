@@ -1,5 +1,6 @@
 #include "bench/race/cases.h"
 
+#include "base/text.h"
 #include "tuning/cli/shapes.h"
 #include "tuning/util/memory.h"
 
@@ -120,7 +121,8 @@ clblas_status tb_cases_list(const tb_cli *cli, const tb_case_source *source, tb_
     uint64_t precision = source->base.field[TB_PRECISION];
     clblas_status status;
     do {
-        if (list && tb_parse_field(&source->base.op->fields[TB_PRECISION], strsep(&rest, ","), &precision))
+        if (list &&
+            tb_parse_field(&source->base.op->fields[TB_PRECISION], tb_next_field(&rest, ","), &precision))
             tb_cli_usage_error(cli, "--types: %s", clblas_last_error());
         status = add_type(cli, source, precision, cases);
     } while (rest && !status);

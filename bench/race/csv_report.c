@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "ops/gemm/gemm.h"
+#include "platform/files.h"
 #include "tuning/cli/inputs.h"
 
 #include <csv.h>
@@ -16,7 +17,7 @@ static const size_t gemm_fields[] = {TB_GEMM_M,       TB_GEMM_N,         TB_GEMM
 clblas_status tb_csv_report_open(tb_csv_report *csv, const char *path, const char *device,
                                  const tb_bench_cases *cases)
 {
-    *csv = (tb_csv_report){fopen(path, "w"), path, device, .is_all_gemm = true};
+    *csv = (tb_csv_report){tb_stream_open(path, "w"), path, device, .is_all_gemm = true};
     if (!csv->file)
         return tb_fail(CLBLAS_BAD_FILE, "%s: %s", path, strerror(errno));
     for (size_t i = 0; i < cases->count; i++)

@@ -157,6 +157,7 @@ static int run_jobs(const tb_bench_options *options, tb_bench_cases cases)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     tb_bench_options options;
     tb_bench_cases cases;
     tb_bench_parse(&options, argc, argv);

@@ -1,6 +1,7 @@
 #include "bench/race/options.h"
 
 #include "base/array.h"
+#include "platform/folders.h"
 #include "tuning/cli/inputs.h"
 #include "tuning/cli/operation.h"
 #include "tuning/util/memory.h"
@@ -104,7 +105,7 @@ static void parse(tb_bench_options *o, int argc, char **argv)
 
 void tb_bench_parse(tb_bench_options *options, int argc, char **argv)
 {
-    const char *slash = strrchr(argv[0], '/'), *program = slash ? slash + 1 : argv[0];
+    const char *program = tb_path_name(argv[0]);
     *options = (tb_bench_options){
         .cli = {.name = "bench_race",
                 .summary = "Races an operation against other libraries, with every result verified. With\n"

@@ -2,6 +2,7 @@
  * devices that the models were trained on. */
 #include "api/memo.h"
 #include "base/options.h"
+#include "platform/commands/this_process.h"
 #include "select/sources.h"
 #include "tuning/cli/cli.h"
 #include "tuning/cli/inputs.h"
@@ -131,6 +132,7 @@ static clblas_status time_loading(void)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     tb_cli cli = {.name = "bench_select",
                   .operands = "[MODEL.json...]",
                   .summary = "Times the choice of a config by the built-in models, or by those named, and "

@@ -33,9 +33,7 @@ using real_of = std::conditional_t<type_of<T> == CLBLAS_F16, half, decltype(std:
 /* a * b + c, or SIZE_MAX if that overflows, which no buffer holds. */
 inline size_t multiply_add(size_t a, size_t b, size_t c)
 {
-    size_t result;
-    return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result) ? SIZE_MAX
-                                                                                               : result;
+    return b && a > (SIZE_MAX - c) / b ? SIZE_MAX : a * b + c;
 }
 
 /* CLBlast puts a complex vector's real result into the real part of a complex element. */

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash_map.h"
+#include "platform/commands/memory_stream.h"
 #include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
@@ -197,14 +198,18 @@ static clblas_status emit_file(const tb_result_table *tables, size_t count, tb_s
     char prefix[TB_PREFIX_BYTES];
     tb_device_file_prefix(tables->device, prefix);
     file->name = tb_format("%s%08" PRIx32 "-%s.c", prefix, device_hash(tables), tables->kind.op->name);
-    FILE *out = open_memstream(&file->text, &file->bytes);
-    if (!out)
-        return tb_out_of_memory();
-    fputs(TB_GENERATED_BANNER "#include \"select/builtin.h\"\n", out);
+    tb_memory_stream out;
+    clblas_status status = tb_memory_stream_open(&out);
+    if (status)
+        return status;
+    fputs(TB_GENERATED_BANNER "#include \"select/builtin.h\"\n", out.file);
     for (size_t i = 0; i < count; i++)
         if (tables[i].entry_count > 0)
-            emit_table(out, &tables[i], i);
-    return fclose(out) == 0 ? CLBLAS_SUCCESS : tb_out_of_memory();
+            emit_table(out.file, &tables[i], i);
+    status = tb_memory_stream_close(&out);
+    file->text = out.text;
+    file->bytes = out.bytes;
+    return status;
 }
 
 clblas_status tb_emit_files(tb_catalog *catalog, tb_source_file **files, size_t *count)

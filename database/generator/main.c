@@ -1,6 +1,7 @@
 /* The program behind database/regenerate. Nothing is written until every file has been read. */
 #include "base/array.h"
 #include "database/generator/emit.h"
+#include "platform/commands/this_process.h"
 #include "platform/files.h"
 #include "tuning/cli/cli.h"
 
@@ -121,7 +122,7 @@ static clblas_status remove_if_stale(const char *path, void *context)
 {
     output *o = context;
     for (size_t i = 0; i < o->file_count; i++)
-        if (strcmp(strrchr(path, '/') + 1, o->files[i].name) == 0)
+        if (strcmp(tb_path_name(path), o->files[i].name) == 0)
             return CLBLAS_SUCCESS;
     bool is_generated = file_starts_with(path, TB_GENERATED_BANNER, strlen(TB_GENERATED_BANNER));
     return is_generated ? change(o, path, NULL) : CLBLAS_SUCCESS;
@@ -149,6 +150,7 @@ static clblas_status publish(output *o)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     settings s = {"database/results", "database/generated", false};
     tb_cli cli = {.name = "database/regenerate",
                   .operands = "[FILE...]",

@@ -41,13 +41,13 @@ bool tb_memo_get(tb_context_state *context_state, const tb_problem *problem, siz
                  tb_prepared *prepared)
 {
     uint64_t hash = hash_of(problem, scratch_limit);
-    pthread_mutex_lock(&context_state->memo_lock);
+    tb_mutex_lock(&context_state->memo_lock);
     set *sets = context_state->memo;
     const entry *found = sets ? find(&sets[hash % SETS], hash, problem, scratch_limit) : NULL;
     bool is_current = found && found->epoch == tb_settings_epoch();
     if (is_current)
         *prepared = found->prepared;
-    pthread_mutex_unlock(&context_state->memo_lock);
+    tb_mutex_unlock(&context_state->memo_lock);
     return is_current;
 }
 
@@ -55,7 +55,7 @@ void tb_memo_put(tb_context_state *context_state, const tb_problem *problem, siz
                  uint64_t epoch, const tb_prepared *prepared)
 {
     uint64_t hash = hash_of(problem, scratch_limit);
-    pthread_mutex_lock(&context_state->memo_lock);
+    tb_mutex_lock(&context_state->memo_lock);
     if (!context_state->memo)
         context_state->memo = calloc(SETS, sizeof(set));
     if (context_state->memo) {
@@ -68,5 +68,5 @@ void tb_memo_put(tb_context_state *context_state, const tb_problem *problem, siz
         }
         *slot = (entry){*problem, scratch_limit, epoch, *prepared};
     }
-    pthread_mutex_unlock(&context_state->memo_lock);
+    tb_mutex_unlock(&context_state->memo_lock);
 }

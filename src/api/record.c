@@ -6,15 +6,15 @@
 #include "base/array.h"
 #include "base/hash_map.h"
 #include "base/options.h"
+#include "platform/mutex.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 typedef struct {
     uint64_t count, position; /* of the count, in the file */
 } row;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static struct {
     uint64_t epoch;
     char path[TB_OPTION_BYTES];
@@ -64,10 +64,10 @@ static clblas_status count_call(const tb_problem *problem)
 
 void tb_record(const tb_problem *problem)
 {
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     if (follow_option() || (record.recording.file && count_call(problem))) {
         fprintf(stderr, "tuneblas: TUNEBLAS_RECORD is not recording: %s\n", clblas_last_error());
         close_record();
     }
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
 }

@@ -5,15 +5,22 @@
 
 #include "base/status.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* realloc() for an array, which fails if its size overflows. */
+static inline void *tb_reallocate(void *items, size_t count, size_t item_bytes)
+{
+    return count > SIZE_MAX / item_bytes ? NULL : realloc(items, count * item_bytes);
+}
 
 static inline void *tb_array_append(void *array_address, size_t *count, size_t item_bytes)
 {
     char *items;
     memcpy((void *)&items, array_address, sizeof items);
     if ((*count & (*count - 1)) == 0) {
-        items = reallocarray(items, *count ? 2 * *count : 1, item_bytes);
+        items = tb_reallocate(items, *count ? 2 * *count : 1, item_bytes);
         if (!items)
             return NULL;
         memcpy(array_address, (void *)&items, sizeof items);

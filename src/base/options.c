@@ -1,13 +1,15 @@
 #include "base/options.h"
 
+#include "base/sizes.h"
 #include "base/status.h"
+#include "base/text.h"
+#include "platform/environment.h"
+#include "platform/mutex.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define DEFAULT_LIMIT ((size_t)256 << 20)
 
@@ -26,8 +28,8 @@ static const char *const names[TB_OPTION_COUNT] = {
 static const char *const switches[] = {"store", "builtin", "exact", "cache"};
 static const char SEPARATORS[] = ", ";
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tb_once once = TB_ONCE_INITIALIZER;
+static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static char texts[TB_OPTION_COUNT][TB_OPTION_BYTES];
 static atomic_bool is_set[TB_OPTION_COUNT];
 static atomic_uint refused_variables; /* a bit for each option whose variable has a bad value */
@@ -46,18 +48,19 @@ static bool parse_bytes(const char *text, size_t *bytes)
 {
     char *end;
     errno = 0;
-    *bytes = strtoull(text, &end, 10);
+    unsigned long long number = strtoull(text, &end, 10);
+    *bytes = (size_t)tb_min(number, SIZE_MAX);
     return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0;
 }
 
 /* `value` is shorter than TB_OPTION_BYTES. */
 static clblas_status check_switches(const char *value)
 {
-    char list[TB_OPTION_BYTES], *rest;
+    char list[TB_OPTION_BYTES];
     memcpy(list, value, strlen(value) + 1);
-    for (char *word = strtok_r(list, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest)) {
+    for (char *word, *rest = list; (word = tb_next_word(&rest, SEPARATORS));) {
         size_t i = 0;
-        while (i < TB_COUNT(switches) && strcasecmp(word, switches[i]) != 0)
+        while (i < TB_COUNT(switches) && !tb_same_word(word, switches[i]))
             i++;
         if (i == TB_COUNT(switches) && !tb_is_family_name(word))
             return tb_fail(
@@ -81,7 +84,7 @@ static clblas_status check_value(tb_option option, const char *value)
 
 static void store(tb_option option, const char *value)
 {
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     memcpy(texts[option], value, strlen(value) + 1);
     is_set[option] = *value && !(option == TB_OPTION_LOG && strcmp(value, "0") == 0);
     if (is_limit(option)) {
@@ -89,13 +92,13 @@ static void store(tb_option option, const char *value)
         limits[option] = parse_bytes(value, &bytes) ? bytes : DEFAULT_LIMIT;
     }
     refused_variables &= ~(1U << option);
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
 }
 
 static void read_environment(void)
 {
     for (tb_option option = 0; option < TB_OPTION_COUNT; option++) {
-        const char *value = secure_getenv(names[option]);
+        const char *value = tb_environment_get(names[option]);
         if (value && check_value(option, value) == CLBLAS_SUCCESS)
             store(option, value);
         else if (value)
@@ -105,18 +108,20 @@ static void read_environment(void)
 
 clblas_status tb_options_check(void)
 {
-    pthread_once(&once, read_environment);
+    tb_call_once(&once, read_environment);
     unsigned refused = refused_variables;
     if (!refused)
         return CLBLAS_SUCCESS;
-    tb_option option = (tb_option)__builtin_ctz(refused);
-    const char *value = secure_getenv(names[option]);
+    tb_option option = 0;
+    while (!(refused & 1U << option))
+        option++;
+    const char *value = tb_environment_get(names[option]);
     return check_value(option, value ? value : "");
 }
 
 clblas_status clblas_set_option(const char *name, const char *value)
 {
-    pthread_once(&once, read_environment);
+    tb_call_once(&once, read_environment);
     if (!value)
         value = "";
     for (tb_option option = 0; name && option < TB_OPTION_COUNT; option++) {
@@ -135,16 +140,16 @@ clblas_status clblas_set_option(const char *name, const char *value)
 
 bool tb_option_text(tb_option option, char text[TB_OPTION_BYTES])
 {
-    pthread_once(&once, read_environment);
-    pthread_mutex_lock(&lock);
+    tb_call_once(&once, read_environment);
+    tb_mutex_lock(&lock);
     memcpy(text, texts[option], strlen(texts[option]) + 1);
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
     return *text != '\0';
 }
 
 bool tb_option_is_set(tb_option option)
 {
-    pthread_once(&once, read_environment);
+    tb_call_once(&once, read_environment);
     return is_set[option];
 }
 
@@ -153,16 +158,15 @@ bool tb_option_disables(const char *name)
     char list[TB_OPTION_BYTES];
     if (!tb_option_is_set(TB_OPTION_DISABLE) || !tb_option_text(TB_OPTION_DISABLE, list))
         return false;
-    char *rest;
-    for (char *word = strtok_r(list, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest))
-        if (strcasecmp(word, name) == 0)
+    for (char *word, *rest = list; (word = tb_next_word(&rest, SEPARATORS));)
+        if (tb_same_word(word, name))
             return true;
     return false;
 }
 
 size_t tb_option_bytes(tb_option option)
 {
-    pthread_once(&once, read_environment);
+    tb_call_once(&once, read_environment);
     return limits[option];
 }
 

@@ -7,14 +7,17 @@
 
 static inline uint64_t tb_add(uint64_t a, uint64_t b)
 {
-    uint64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+    return a + b < a ? UINT64_MAX : a + b;
 }
 
 static inline uint64_t tb_mul(uint64_t a, uint64_t b)
 {
+#ifdef __GNUC__
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+#else
+    return (a | b) >> 32 && b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+#endif
 }
 
 static inline uint64_t tb_min(uint64_t a, uint64_t b)

@@ -6,7 +6,15 @@
 #include <tuneblas.h>
 
 #define TB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* To MinGW's gcc, "printf" means Microsoft's old formats. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define TB_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#elif defined(__GNUC__)
 #define TB_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define TB_PRINTF(format_index)
+#endif
 
 /* Sets this thread's clblas_last_error() and returns `status`. An argument may be the previous message. */
 clblas_status tb_fail(clblas_status status, const char *format, ...) TB_PRINTF(2);

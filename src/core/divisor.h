@@ -2,6 +2,7 @@
 #ifndef TB_DIVISOR_H
 #define TB_DIVISOR_H
 
+#include "base/bits.h"
 #include "base/sizes.h"
 #include "cl/common/arguments.h"
 
@@ -11,7 +12,7 @@ static inline tb_divisor tb_divisor_of(uint64_t value)
     tb_divisor divisor = {.value = value};
     if (value > INT32_MAX)
         return divisor;
-    divisor.shift = value > 1 ? 64 - __builtin_clzll(value - 1) : 0;
+    divisor.shift = value > 1 ? tb_bit_width(value - 1) : 0;
     divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / tb_max(value, 1) + 1);
     return divisor;
 }

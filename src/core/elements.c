@@ -97,20 +97,16 @@ void tb_put_index(void *array, size_t index, double value)
     ((uint32_t *)array)[index] = (uint32_t)fmax(fmin(value, UINT32_MAX), 0);
 }
 
-double complex tb_element_get(const tb_type *type, const void *array, size_t index)
+tb_complex tb_element_get(const tb_type *type, const void *array, size_t index)
 {
     if (!type->is_complex)
-        return type->get(array, index);
-    /* A complex number is laid out as two reals. Adding `imaginary * I` would turn an infinity into NaN. */
-    double parts[2] = {type->real->get(array, 2 * index), type->real->get(array, 2 * index + 1)};
-    double complex value;
-    memcpy(&value, parts, sizeof value);
-    return value;
+        return tb_real(type->get(array, index));
+    return (tb_complex){type->real->get(array, 2 * index), type->real->get(array, 2 * index + 1)};
 }
 
-void tb_element_put(const tb_type *type, void *array, size_t index, double complex value)
+void tb_element_put(const tb_type *type, void *array, size_t index, tb_complex value)
 {
-    type->real->put(array, tb_type_parts(type) * index, creal(value));
+    type->real->put(array, tb_type_parts(type) * index, value.re);
     if (type->is_complex)
-        type->real->put(array, 2 * index + 1, cimag(value));
+        type->real->put(array, 2 * index + 1, value.im);
 }

@@ -2,17 +2,16 @@
 #ifndef TB_ELEMENTS_H
 #define TB_ELEMENTS_H
 
+#include "base/complex_number.h"
 #include "core/types.h"
-
-#include <complex.h>
 
 /* Memory filled with this byte is NaN in every type. */
 enum { TB_NAN_BYTE = 0xff };
 
-double complex tb_element_get(const tb_type *type, const void *array, size_t index);
+tb_complex tb_element_get(const tb_type *type, const void *array, size_t index);
 
 /* Rounds to the nearest value of the type. A real type drops the imaginary part. */
-void tb_element_put(const tb_type *type, void *array, size_t index, double complex value);
+void tb_element_put(const tb_type *type, void *array, size_t index, tb_complex value);
 
 /* The conversions in the table of types. */
 double tb_get_fp32(const void *array, size_t index);

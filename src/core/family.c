@@ -190,14 +190,14 @@ clblas_status tb_config_parse(const tb_op *op, const char *text, tb_config *conf
     char words[2 * TB_CONFIG_TEXT_BYTES];
     if ((size_t)snprintf(words, sizeof words, "%s", text) >= sizeof words)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "a config is longer than %zu bytes", sizeof words - 1);
-    char *rest;
-    const char *name = strtok_r(words, blanks, &rest);
+    char *rest = words;
+    const char *name = tb_next_word(&rest, blanks);
     const tb_family *family = name ? tb_family_find(op, name) : NULL;
     if (!family)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s has no family \"%s\"", op->name, name ? name : "");
     set_first_values(family, config);
     clblas_status status = CLBLAS_SUCCESS;
-    for (char *setting; !status && (setting = strtok_r(NULL, blanks, &rest));)
+    for (char *setting; !status && (setting = tb_next_word(&rest, blanks));)
         status = parse_setting(setting, config);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Paths and folders. */
+/* Paths and folders. On Windows, paths and all other text are UTF-8. */
 #ifndef TB_FOLDERS_H
 #define TB_FOLDERS_H
 
@@ -9,11 +9,23 @@
 
 enum { TB_PATH_BYTES = 4096 };
 
+/* What may part the names in a path, with the usual one first, and what parts the paths in a list. */
+#ifdef _WIN32
+#define TB_PATH_SEPARATORS "\\/"
+#define TB_PATH_LIST_SEPARATOR ";"
+#else
+#define TB_PATH_SEPARATORS "/"
+#define TB_PATH_LIST_SEPARATOR ":"
+#endif
+
 bool tb_path_exists(const char *path);
 bool tb_path_is_folder(const char *path);
 
 /* "folder/name". */
 clblas_status tb_path_join(char path[TB_PATH_BYTES], const char *folder, const char *name);
+
+/* What follows the last separator. */
+const char *tb_path_name(const char *path);
 
 /* Makes a folder and its parents. */
 clblas_status tb_folder_make(const char *path);

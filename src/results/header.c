@@ -1,4 +1,5 @@
 /* A section's header: the problem, the device and the run. As in CLBlast's files, all values are strings. */
+#include "base/text.h"
 #include "results/format.h"
 
 #include <inttypes.h>
@@ -78,7 +79,7 @@ static clblas_status read_device(const tb_json_path *path, tb_device *device)
     char type[TB_NAME_BYTES] = "", key[TB_NAME_BYTES];
     clblas_status status = tb_read_text(path, "device_type", type, sizeof type);
     for (size_t i = 0; i + 1 < TB_COUNT(device_types); i++)
-        if (strcasecmp(type, device_types[i].name) == 0)
+        if (tb_same_word(type, device_types[i].name))
             device->type = device_types[i].bit;
     for (size_t i = 0; i < TB_COUNT(texts) && !status; i++)
         status = tb_read_text(path, texts[i].key, (char *)device + texts[i].offset, TB_NAME_BYTES);

@@ -14,7 +14,7 @@ _Static_assert((int)TB_OPTION_BYTES <= (int)TB_PATH_BYTES, "an option's text mus
 
 bool tb_store_folder(char folder[TB_PATH_BYTES])
 {
-    return tb_option_text(TB_OPTION_STORE, folder) || tb_user_folder("XDG_DATA_HOME", ".local/share", folder);
+    return tb_option_text(TB_OPTION_STORE, folder) || tb_user_folder(TB_USER_DATA, folder);
 }
 
 /* Stale entries are kept too, since another version may know them. */

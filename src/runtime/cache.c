@@ -50,7 +50,7 @@ bool tb_cache_is_on(void)
 
 bool tb_cache_folder(char folder[TB_PATH_BYTES])
 {
-    return tb_option_text(TB_OPTION_CACHE_DIR, folder) || tb_user_folder("XDG_CACHE_HOME", ".cache", folder);
+    return tb_option_text(TB_OPTION_CACHE_DIR, folder) || tb_user_folder(TB_USER_CACHE, folder);
 }
 
 static clblas_status entry_path(const char *folder, tb_cache_key key, const char *tag,
@@ -195,7 +195,7 @@ typedef struct {
 static clblas_status list_if_entry(const char *path, void *context)
 {
     listing *list = context;
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = tb_path_name(path);
     tb_file_facts facts;
     if (strspn(name, "0123456789abcdef") != KEY_DIGITS || strlen(name) >= NAME_BYTES ||
         !tb_file_describe(path, &facts))

@@ -1,13 +1,15 @@
 #include "runtime/held_events.h"
 
-#include <pthread.h>
+#include "base/array.h"
+#include "platform/mutex.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { FEW_EVENTS = 16 };
 
 /* One list for all queues, because a command can outlive what the library keeps for its queue. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static cl_event *events;
 static size_t count, capacity, count_after_sweep;
 
@@ -35,7 +37,7 @@ static bool make_room(void)
     if (count < capacity)
         return true;
     size_t larger = capacity ? 2 * capacity : FEW_EVENTS;
-    cl_event *moved = (cl_event *)reallocarray((void *)events, larger, sizeof(cl_event));
+    cl_event *moved = (cl_event *)tb_reallocate((void *)events, larger, sizeof(cl_event));
     if (!moved)
         return false;
     events = moved;
@@ -45,23 +47,23 @@ static bool make_room(void)
 
 void tb_event_hold(cl_event event)
 {
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     /* A long list is swept only when it has doubled, which keeps the cost of a launch constant. */
     if (count < FEW_EVENTS || count >= 2 * count_after_sweep)
         sweep();
     if (make_room() && clRetainEvent(event) == CL_SUCCESS)
         events[count++] = event;
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
 }
 
 void tb_held_events_release(void)
 {
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     sweep();
     if (count == 0) {
         free((void *)events);
         events = NULL;
         capacity = 0;
     }
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
 }

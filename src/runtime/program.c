@@ -11,7 +11,7 @@ enum { MESSAGE_BYTES = 1024, MAX_DOUBLINGS = 32 };
 void tb_programs_init(tb_programs *programs, cl_context context, cl_device_id device)
 {
     *programs = (tb_programs){.context = context, .device = device};
-    pthread_mutex_init(&programs->lock, NULL);
+    tb_mutex_init(&programs->lock);
 }
 
 void tb_programs_close(tb_programs *programs)
@@ -24,11 +24,11 @@ void tb_programs_close(tb_programs *programs)
                 clReleaseKernel(program->kernels[i]);
         if (program->handle)
             clReleaseProgram(program->handle);
-        pthread_mutex_destroy(&program->lock);
-        pthread_mutex_destroy(&program->build_lock);
+        tb_mutex_destroy(&program->lock);
+        tb_mutex_destroy(&program->build_lock);
         free(program);
     }
-    pthread_mutex_destroy(&programs->lock);
+    tb_mutex_destroy(&programs->lock);
 }
 
 static tb_program *find(const tb_programs *programs, const tb_program_spec *spec)
@@ -41,16 +41,16 @@ static tb_program *find(const tb_programs *programs, const tb_program_spec *spec
 
 static tb_program *find_or_add(tb_programs *programs, const tb_program_spec *spec)
 {
-    pthread_mutex_lock(&programs->lock);
+    tb_mutex_lock(&programs->lock);
     tb_program *program = find(programs, spec);
     if (!program && (program = calloc(1, sizeof *program))) {
         program->spec = *spec;
-        pthread_mutex_init(&program->lock, NULL);
-        pthread_mutex_init(&program->build_lock, NULL);
+        tb_mutex_init(&program->lock);
+        tb_mutex_init(&program->build_lock);
         program->next = programs->first;
         programs->first = program;
     }
-    pthread_mutex_unlock(&programs->lock);
+    tb_mutex_unlock(&programs->lock);
     return program;
 }
 
@@ -74,10 +74,10 @@ static clblas_status find_and_lock(tb_programs *programs, const tb_program_spec 
     *program = find_or_add(programs, spec);
     if (!*program)
         return tb_out_of_memory();
-    pthread_mutex_lock(&(*program)->build_lock);
+    tb_mutex_lock(&(*program)->build_lock);
     if (!(*program)->dropped)
         return CLBLAS_SUCCESS;
-    pthread_mutex_unlock(&(*program)->build_lock);
+    tb_mutex_unlock(&(*program)->build_lock);
     return tb_fail(CL_BUILD_PROGRAM_FAILURE, "the program has failed before on this device");
 }
 
@@ -87,7 +87,7 @@ clblas_status tb_programs_get(tb_programs *programs, const tb_program_spec *spec
     if (status)
         return status;
     status = build(programs, *program);
-    pthread_mutex_unlock(&(*program)->build_lock);
+    tb_mutex_unlock(&(*program)->build_lock);
     return status;
 }
 
@@ -193,7 +193,7 @@ clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_sp
     if (!status && !found->is_checked && !(status = refuse_if_check_crashed(found)) &&
         !(status = build(programs, found)))
         status = check_and_save(programs, found, check, context);
-    pthread_mutex_unlock(&found->build_lock);
+    tb_mutex_unlock(&found->build_lock);
     return status;
 }
 
@@ -213,19 +213,19 @@ void tb_program_fail(tb_program *program, clblas_status status, uint64_t call)
 
 void tb_programs_resume(tb_programs *programs, uint64_t call)
 {
-    pthread_mutex_lock(&programs->lock);
+    tb_mutex_lock(&programs->lock);
     for (tb_program *program = programs->first; program; program = program->next) {
         program->resource_failures = 0;
         if (program->suspended_until > call && program->suspended_until != TB_LAST_RESORT)
             program->suspended_until = call + 1;
     }
-    pthread_mutex_unlock(&programs->lock);
+    tb_mutex_unlock(&programs->lock);
 }
 
 tb_program *tb_programs_find(tb_programs *programs, const tb_program_spec *spec)
 {
-    pthread_mutex_lock(&programs->lock);
+    tb_mutex_lock(&programs->lock);
     tb_program *program = find(programs, spec);
-    pthread_mutex_unlock(&programs->lock);
+    tb_mutex_unlock(&programs->lock);
     return program;
 }

@@ -2,9 +2,9 @@
 #ifndef TB_PROGRAM_H
 #define TB_PROGRAM_H
 
+#include "platform/mutex.h"
 #include "runtime/cache.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 enum { TB_MAX_KERNELS = 4, TB_BUILD_OPTION_BYTES = 768 };
@@ -21,12 +21,12 @@ typedef struct {
 typedef struct tb_program {
     struct tb_program *next;
     tb_program_spec spec;
-    pthread_mutex_t build_lock; /* held while it is built, loaded or checked */
+    tb_mutex build_lock; /* held while it is built, loaded or checked */
     cl_program handle;
     bool is_checked;
     atomic_bool is_from_cache;
     tb_cache_key key;
-    pthread_mutex_t lock;              /* held from setting a kernel's first argument until it is enqueued */
+    tb_mutex lock;                     /* held from setting a kernel's first argument until it is enqueued */
     cl_kernel kernels[TB_MAX_KERNELS]; /* each made at its first launch */
     atomic_bool dropped; /* it failed to build, to launch or to pass its check, and is not tried again */
     bool has_faulted;    /* its self-check left the queue unusable */
@@ -38,7 +38,7 @@ typedef struct tb_program {
 typedef struct {
     cl_context context;
     cl_device_id device;
-    pthread_mutex_t lock;
+    tb_mutex lock;
     tb_program *first;
     _Atomic uint64_t calls;  /* gives each call its number */
     atomic_bool has_faulted; /* the context may be dead, so later faults say nothing about their programs */

@@ -15,16 +15,16 @@ enum { MAX_IDLE_CONTEXTS = 4 };
 /* Guards the two lists below and every reference count. A list holds one reference to each of its members,
  * and a queue's state holds one to its context's. OpenCL objects are released outside the lock, since a
  * release may block. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static tb_context_state *context_states; /* the newest first */
 static tb_queue_state *queue_states[MAX_QUEUES];
 static uint64_t use_count;
 
 static bool was_last_reference(unsigned *references)
 {
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     bool last = --*references == 0;
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
     return last;
 }
 
@@ -33,7 +33,7 @@ static void close_context_state(tb_context_state *context_state)
     if (!was_last_reference(&context_state->references))
         return;
     tb_programs_close(&context_state->programs);
-    pthread_mutex_destroy(&context_state->memo_lock);
+    tb_mutex_destroy(&context_state->memo_lock);
     clReleaseContext(context_state->context);
     free(context_state->memo);
     free(context_state);
@@ -50,7 +50,7 @@ void tb_queue_state_close(tb_queue_state *queue_state)
     if (queue_state->control)
         clReleaseMemObject(queue_state->control);
     clReleaseCommandQueue(queue_state->queue);
-    pthread_mutex_destroy(&queue_state->lock);
+    tb_mutex_destroy(&queue_state->lock);
     close_context_state(queue_state->context_state);
     free(queue_state);
 }
@@ -74,7 +74,7 @@ static clblas_status find_or_add_context_state(cl_context context, cl_device_id 
         return status;
     }
     tb_programs_init(&context_state->programs, context, device);
-    pthread_mutex_init(&context_state->memo_lock, NULL);
+    tb_mutex_init(&context_state->memo_lock);
     *found = context_states = context_state;
     return CLBLAS_SUCCESS;
 }
@@ -190,7 +190,7 @@ static clblas_status add_queue_state(cl_command_queue queue, tb_queue_state **ad
         free(queue_state);
         return status;
     }
-    pthread_mutex_init(&queue_state->lock, NULL);
+    tb_mutex_init(&queue_state->lock);
     queue_state->references = 1;
     queue_state->holds_events = tb_device_needs_held_events(&queue_state->context_state->device);
     queue_state->context_state->references++;
@@ -218,14 +218,14 @@ clblas_status tb_queue_state_open(cl_command_queue queue, tb_queue_state **queue
     retired old;
     old.queue_count = 0;
     old.context_states = NULL;
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     *queue_state = find_queue_state(queue);
     clblas_status status = *queue_state ? CLBLAS_SUCCESS : add_queue_state(queue, queue_state, &old);
     if (*queue_state) {
         (*queue_state)->references++;
         (*queue_state)->last_use = ++use_count;
     }
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
     close_retired(&old);
     return status;
 }
@@ -243,17 +243,17 @@ clblas_status tb_queue_state_open_private(tb_context_state *context_state, tb_qu
         return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a queue's state");
     }
     **queue_state = (tb_queue_state){.references = 1, .context_state = context_state, .queue = queue};
-    pthread_mutex_init(&(*queue_state)->lock, NULL);
-    pthread_mutex_lock(&lock);
+    tb_mutex_init(&(*queue_state)->lock);
+    tb_mutex_lock(&lock);
     context_state->references++;
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
     return CLBLAS_SUCCESS;
 }
 
 clblas_status clblas_release_context(cl_context context)
 {
     retired old = {0};
-    pthread_mutex_lock(&lock);
+    tb_mutex_lock(&lock);
     for (size_t i = 0; i < MAX_QUEUES; i++)
         if (queue_states[i] && (!context || queue_states[i]->context_state->context == context))
             retire_queue_state(i, &old);
@@ -263,7 +263,7 @@ clblas_status clblas_release_context(cl_context context)
         else
             link = &(*link)->next;
     }
-    pthread_mutex_unlock(&lock);
+    tb_mutex_unlock(&lock);
     tb_held_events_release();
     close_retired(&old);
     return CLBLAS_SUCCESS;

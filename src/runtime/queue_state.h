@@ -13,7 +13,7 @@ typedef struct tb_context_state {
     cl_device_id device_id;
     tb_device device;
     tb_programs programs;
-    pthread_mutex_t memo_lock;
+    tb_mutex memo_lock;
     void *memo; /* the remembered choices (api/memo.h), as one block to be freed */
 } tb_context_state;
 
@@ -23,8 +23,8 @@ typedef struct {
     tb_context_state *context_state;
     cl_command_queue queue;
     bool out_of_order;
-    bool holds_events;    /* see held_events.h */
-    pthread_mutex_t lock; /* held while a plan that uses the members below is enqueued */
+    bool holds_events; /* see held_events.h */
+    tb_mutex lock;     /* held while a plan that uses the members below is enqueued */
     cl_mem scratch, control;
     size_t scratch_bytes;
     cl_event last_user; /* out-of-order queues: the last work on scratch or control */

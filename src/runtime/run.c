@@ -171,9 +171,9 @@ static clblas_status launch_all(job *j, tb_events events)
 
 static clblas_status launch_locked(job *j, const tb_events *events)
 {
-    pthread_mutex_lock(&j->program->lock);
+    tb_mutex_lock(&j->program->lock);
     clblas_status status = launch_all(j, *events);
-    pthread_mutex_unlock(&j->program->lock);
+    tb_mutex_unlock(&j->program->lock);
     return status;
 }
 
@@ -270,9 +270,9 @@ clblas_status tb_run(tb_queue_state *queue_state, tb_program *program, const tb_
     if (arguments->is_in_sequence) {
         status = run_with_queue_buffers(&j, events, no_memory);
     } else if (j.uses_queue_buffers) {
-        pthread_mutex_lock(&queue_state->lock);
+        tb_mutex_lock(&queue_state->lock);
         status = run_with_queue_buffers(&j, events, no_memory);
-        pthread_mutex_unlock(&queue_state->lock);
+        tb_mutex_unlock(&queue_state->lock);
     } else {
         j.extra[SCRATCH] = plan->scratch_bytes ? arguments->workspace : NULL;
         status = launch_locked(&j, events);
@@ -289,7 +289,7 @@ clblas_status tb_run(tb_queue_state *queue_state, tb_program *program, const tb_
 
 clblas_status tb_queue_state_lock(tb_queue_state *queue_state, size_t bytes, cl_mem *scratch)
 {
-    pthread_mutex_lock(&queue_state->lock);
+    tb_mutex_lock(&queue_state->lock);
     if (queue_state->last_user)
         end_failed_chain(queue_state);
     clblas_status status = reserve_scratch(queue_state, bytes);
@@ -298,13 +298,13 @@ clblas_status tb_queue_state_lock(tb_queue_state *queue_state, size_t bytes, cl_
         status = tb_check_cl(clRetainMemObject(queue_state->scratch), "clRetainMemObject");
     *scratch = !status && bytes ? queue_state->scratch : NULL;
     if (status)
-        pthread_mutex_unlock(&queue_state->lock);
+        tb_mutex_unlock(&queue_state->lock);
     return status;
 }
 
 void tb_queue_state_unlock(tb_queue_state *queue_state, cl_mem scratch)
 {
-    pthread_mutex_unlock(&queue_state->lock);
+    tb_mutex_unlock(&queue_state->lock);
     if (scratch)
         clReleaseMemObject(scratch);
 }

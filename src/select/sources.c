@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "select/builtin.h"
 
 #include <stdio.h>
@@ -16,19 +17,19 @@ typedef struct {
 } user_files;
 
 static struct {
-    pthread_mutex_t lock;
+    tb_mutex lock;
     tb_catalog loaded, builtin;
     user_files variable, store;
     bool uses_builtin;
     uint64_t epoch;  /* the tb_settings_epoch() when the options were last read; 0 before that */
     bool *has_table; /* for each built-in table, whether it is in the catalog */
-} state = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} state = {.lock = TB_MUTEX_INITIALIZER};
 
 static void add_note(user_files *files, const char *prefix, const char *text)
 {
     tb_log("%s%s", prefix, text);
     char **note = TB_TRY_APPEND(files->notes, files->note_count);
-    if (note && asprintf(note, "%s%s", prefix, text) < 0)
+    if (note && !(*note = tb_try_format("%s%s", prefix, text)))
         files->note_count--;
 }
 
@@ -69,10 +70,10 @@ static bool reset_if_changed(user_files *files, const char paths[TB_PATH_BYTES])
 
 static void read_options(void)
 {
-    char paths[TB_PATH_BYTES], *rest;
+    char paths[TB_PATH_BYTES];
     tb_option_text(TB_OPTION_RESULTS, paths);
     if (reset_if_changed(&state.variable, paths))
-        for (char *path = strtok_r(paths, ":", &rest); path; path = strtok_r(NULL, ":", &rest))
+        for (char *path, *rest = paths; (path = tb_next_word(&rest, TB_PATH_LIST_SEPARATOR));)
             add_path(&state.variable, path);
     if (tb_option_disables("store") || !tb_store_folder(paths) || !tb_path_exists(paths))
         paths[0] = '\0';
@@ -112,7 +113,7 @@ static void add_builtin_tables(const tb_device *device, const tb_problem *proble
 
 void tb_sources_lock(const tb_device *device, const tb_problem *problem, tb_sources *sources)
 {
-    pthread_mutex_lock(&state.lock);
+    tb_mutex_lock(&state.lock);
     uint64_t epoch = tb_settings_epoch();
     if (state.epoch != epoch)
         read_options();
@@ -130,7 +131,7 @@ void tb_sources_lock(const tb_device *device, const tb_problem *problem, tb_sour
 
 void tb_sources_unlock(void)
 {
-    pthread_mutex_unlock(&state.lock);
+    tb_mutex_unlock(&state.lock);
 }
 
 const char *tb_sources_note(size_t index)
@@ -154,9 +155,9 @@ clblas_status tb_sources_add(tb_results *results)
 {
     for (size_t i = 0; i < results->note_count; i++)
         tb_log("%s", results->notes[i]);
-    pthread_mutex_lock(&state.lock);
+    tb_mutex_lock(&state.lock);
     clblas_status status = tb_catalog_add(&state.loaded, results);
-    pthread_mutex_unlock(&state.lock);
+    tb_mutex_unlock(&state.lock);
     tb_settings_changed();
     return status;
 }

@@ -69,8 +69,8 @@ tb_test_operand *tb_test_add_strided(tb_test_case *test, const tb_vector_use *us
         test, use, is_padded ? tb_problem_type(&test->problem)->bytes : TB_FULL_ALIGNMENT, period, vector);
 }
 
-double complex tb_test_vector_value(const tb_test_operand *operand, const tb_vector *vector, uint64_t i,
-                                    uint64_t product)
+tb_complex tb_test_vector_value(const tb_test_operand *operand, const tb_vector *vector, uint64_t i,
+                                uint64_t product)
 {
     return tb_test_value(operand, (uint64_t[]){tb_test_reorder(operand, vector, i), product});
 }
@@ -78,7 +78,7 @@ double complex tb_test_vector_value(const tb_test_operand *operand, const tb_vec
 /* Adds the terms of the band along a row, or down a column. It steps through the operand's table by itself,
  * since a large triangle has many terms. */
 static void add_line(tb_sum *sum, const tb_test_operand *a, tb_band band, const uint64_t index[3],
-                     bool is_row, bool is_conjugated, const double complex *x)
+                     bool is_row, bool is_conjugated, const tb_complex *x)
 {
     band = is_row ? tb_band_transposed(band) : band;
     int64_t line = (int64_t)index[!is_row], first = tb_band_first_row(band, line),
@@ -92,17 +92,17 @@ static void add_line(tb_sum *sum, const tb_test_operand *a, tb_band band, const 
         if (j == line)
             element = tb_test_parts(a, (uint64_t[]){(uint64_t)j, (uint64_t)j, index[2], 1});
         double re = element[0], im = parts == 2 ? sign * element[1] : 0;
-        real += re * creal(x[j]) - im * cimag(x[j]);
-        imaginary += re * cimag(x[j]) + im * creal(x[j]);
-        size += (fabs(re) + fabs(im)) * (fabs(creal(x[j])) + fabs(cimag(x[j])));
+        real += re * x[j].re - im * x[j].im;
+        imaginary += re * x[j].im + im * x[j].re;
+        size += (fabs(re) + fabs(im)) * tb_cabs1(x[j]);
     }
-    sum->value += real + imaginary * I;
+    sum->value = tb_cadd(sum->value, (tb_complex){real, imaginary});
     sum->magnitude += size;
     sum->terms += first < end ? (uint64_t)(end - first) : 0;
 }
 
 tb_sum tb_test_row_sum(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i, uint64_t product,
-                       const double complex *x)
+                       const tb_complex *x)
 {
     tb_band band = tb_shape_band(shape, false);
     bool is_conjugated = tb_is_conjugated(shape->op);
@@ -115,11 +115,11 @@ tb_sum tb_test_row_sum(const tb_test_operand *a, const tb_matrix_shape *shape, u
     return sum;
 }
 
-double complex tb_test_diagonal(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i)
+tb_complex tb_test_diagonal(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i)
 {
-    double complex value = tb_test_matrix_value(a, i, i, 0);
-    return shape->structure == TB_HERMITIAN ? creal(value)
-           : tb_is_conjugated(shape->op)    ? conj(value)
+    tb_complex value = tb_test_matrix_value(a, i, i, 0);
+    return shape->structure == TB_HERMITIAN ? tb_real(value.re)
+           : tb_is_conjugated(shape->op)    ? tb_conj(value)
                                             : value;
 }
 

@@ -26,15 +26,15 @@ static inline uint64_t tb_test_reorder(const tb_test_operand *operand, const tb_
 }
 
 /* Element i of a vector, in BLAS's order. */
-double complex tb_test_vector_value(const tb_test_operand *operand, const tb_vector *vector, uint64_t i,
-                                    uint64_t product);
+tb_complex tb_test_vector_value(const tb_test_operand *operand, const tb_vector *vector, uint64_t i,
+                                uint64_t product);
 
 /* Row i of op(A) times x. Unless A is general, the diagonal's term is left out. */
 tb_sum tb_test_row_sum(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i, uint64_t product,
-                       const double complex *x);
+                       const tb_complex *x);
 
 /* Element (i, i) of op(A). */
-double complex tb_test_diagonal(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i);
+tb_complex tb_test_diagonal(const tb_test_operand *a, const tb_matrix_shape *shape, uint64_t i);
 
 /* For a verifier's `samples`: those of the problems that need the program under test. They are padded and
  * plain in turn. */

@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-double complex tb_test_add_scalar(tb_test_case *test, const char *name, const tb_type *type,
-                                  const double value[2], clblas_scalar *scalar)
+tb_complex tb_test_add_scalar(tb_test_case *test, const char *name, const tb_type *type,
+                              const double value[2], clblas_scalar *scalar)
 {
     *scalar = (clblas_scalar){.value = {value[0], type->is_complex ? value[1] : 0}};
     if (!test->options.has_device_scalars)
-        return tb_complex(scalar->value);
-    double complex stored;
-    tb_element_put(type, &stored, 0, tb_complex(scalar->value));
+        return tb_complex_of(scalar->value);
+    tb_complex stored;
+    tb_element_put(type, &stored, 0, tb_complex_of(scalar->value));
     tb_test_operand *operand = tb_test_add(test, name, type, TB_READ, type->bytes, &scalar->buffer);
     operand->scale = 0;
     operand->constant = tb_element_get(type, &stored, 0);
@@ -52,14 +52,14 @@ uint64_t tb_test_add_matrix_axes(tb_test_operand *operand, const tb_test_matrix 
     return stride;
 }
 
-double complex tb_test_matrix_value(const tb_test_operand *operand, uint64_t row, uint64_t column,
-                                    uint64_t product)
+tb_complex tb_test_matrix_value(const tb_test_operand *operand, uint64_t row, uint64_t column,
+                                uint64_t product)
 {
     const tb_pattern_band *band = &operand->band;
     if (row > column ? row - column > band->lower : column - row > band->upper)
-        return 0;
+        return tb_real(0);
     if (row == column && band->is_unit)
-        return 1;
+        return tb_real(1);
     return tb_test_value(operand, (uint64_t[]){row, column, product, row == column});
 }
 

@@ -8,8 +8,8 @@
 
 /* Sets a scalar of the descriptor, on the device if the options ask for that. Returns the value that the call
  * will see. It may add an operand, so add the scalars last. */
-double complex tb_test_add_scalar(tb_test_case *test, const char *name, const tb_type *type,
-                                  const double value[2], clblas_scalar *scalar);
+tb_complex tb_test_add_scalar(tb_test_case *test, const char *name, const tb_type *type,
+                              const double value[2], clblas_scalar *scalar);
 
 /* Its axes are the elements, in the order of their addresses, and the batch. `vector` has its increment. */
 tb_test_operand *tb_test_add_vector(tb_test_case *test, const tb_vector_use *use, uint64_t alignment,
@@ -34,8 +34,8 @@ enum { TB_AXIS_ROW, TB_AXIS_COLUMN, TB_AXIS_BATCH, TB_AXIS_IS_DIAGONAL };
 enum { TB_PERIOD_BATCH = 3 };
 
 /* An element of such a matrix: 0 outside its band, and 1 on a unit diagonal. */
-double complex tb_test_matrix_value(const tb_test_operand *operand, uint64_t row, uint64_t column,
-                                    uint64_t product);
+tb_complex tb_test_matrix_value(const tb_test_operand *operand, uint64_t row, uint64_t column,
+                                uint64_t product);
 
 /* Makes a triangular matrix well conditioned: a diagonal from 1 to 2 in size, which outweighs the rest. */
 void tb_test_make_dominant(tb_test_operand *operand);

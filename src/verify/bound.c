@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-static double magnitude(double complex z)
-{
-    return fabs(creal(z)) + fabs(cimag(z));
-}
-
 double tb_unit_roundoff(const tb_type *type)
 {
     return 1 / (double)(UINT64_C(1) << type->digits);
@@ -32,10 +27,10 @@ static double sum_roundoff(const tb_test_case *test)
     return test->options.data == TB_DATA_SIGNS ? 0 : roundoff(test);
 }
 
-void tb_sum_add(tb_sum *sum, double complex term)
+void tb_sum_add(tb_sum *sum, tb_complex term)
 {
-    sum->value += term;
-    sum->magnitude += magnitude(term);
+    sum->value = tb_cadd(sum->value, term);
+    sum->magnitude += tb_cabs1(term);
     sum->terms++;
 }
 
@@ -50,7 +45,7 @@ static void add_real_products(tb_sum *sum, const double *x, const double *y, uin
         magnitudes[0] += fabs(first);
         magnitudes[1] += fabs(second);
     }
-    sum->value += times * (values[0] + values[1]);
+    sum->value.re += times * (values[0] + values[1]);
     sum->magnitude += times * (magnitudes[0] + magnitudes[1]);
 }
 
@@ -69,7 +64,7 @@ static void add_products(tb_sum *sum, tb_line x, tb_line y, uint64_t first, uint
         imaginary += a[0] * b_sign * b[1] + a_sign * a[1] * b[0];
         size += (fabs(a[0]) + fabs(a[1])) * (fabs(b[0]) + fabs(b[1]));
     }
-    sum->value += times * (real + imaginary * I);
+    sum->value = tb_cadd(sum->value, tb_cscale(times, (tb_complex){real, imaginary}));
     sum->magnitude += times * size;
 }
 
@@ -97,32 +92,33 @@ double tb_sum_error_factor(uint64_t terms)
     return 2 * sqrt((double)terms) + 8;
 }
 
-tb_expected tb_expect_sum(const tb_test_case *test, double complex factor, tb_sum sum)
+tb_expected tb_expect_sum(const tb_test_case *test, tb_complex factor, tb_sum sum)
 {
-    if (factor == 0 || sum.terms == 0)
-        return (tb_expected){0, 0};
+    if (tb_is_real_value(factor, 0) || sum.terms == 0)
+        return (tb_expected){0};
     double per_term = tb_sum_error_factor(sum.terms) * sum_roundoff(test);
     per_term += sum.is_tf32 && test->options.data != TB_DATA_SIGNS ? TB_TF32_PRODUCT_ERROR : 0;
-    return (tb_expected){factor * sum.value, per_term * magnitude(factor) * sum.magnitude};
+    return (tb_expected){tb_cmul(factor, sum.value), per_term * tb_cabs1(factor) * sum.magnitude};
 }
 
-tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, double complex factor, double complex x)
+tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, tb_complex factor, tb_complex x)
 {
-    if (factor == 0)
+    if (tb_is_real_value(factor, 0))
         return e;
-    if (factor == 1 && e.value == 0 && e.bound == 0)
+    if (tb_is_real_value(factor, 1) && tb_is_real_value(e.value, 0) && e.bound == 0)
         return (tb_expected){x, 0};
-    double size = 8 * magnitude(factor) * magnitude(x) + magnitude(e.value);
-    return (tb_expected){e.value + factor * x, e.bound + sum_roundoff(test) * size};
+    double size = 8 * tb_cabs1(factor) * tb_cabs1(x) + tb_cabs1(e.value);
+    return (tb_expected){tb_cadd(e.value, tb_cmul(factor, x)), e.bound + sum_roundoff(test) * size};
 }
 
 /* GELU's slope reaches 1.13, and OpenCL allows erfc() an error of 16 units in the last place. */
 tb_expected tb_expect_activated(const tb_test_case *test, tb_expected e, clblas_activation activation)
 {
-    double x = creal(e.value);
+    double x = e.value.re;
     if (activation == CLBLAS_ACTIVATION_RELU)
-        return (tb_expected){fmax(x, 0), e.bound};
+        return (tb_expected){tb_real(fmax(x, 0)), e.bound};
     if (activation == CLBLAS_ACTIVATION_GELU)
-        return (tb_expected){x * erfc(-x / sqrt(2)) / 2, 1.13 * e.bound + 40 * roundoff(test) * fabs(x)};
+        return (tb_expected){tb_real(x * erfc(-x / sqrt(2)) / 2),
+                             1.13 * e.bound + 40 * roundoff(test) * fabs(x)};
     return e;
 }

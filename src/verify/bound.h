@@ -7,7 +7,7 @@
 
 /* A sum in double precision. Starts zeroed. */
 typedef struct {
-    double complex value;
+    tb_complex value;
     double magnitude; /* the sum of the terms' sizes, which rounding errors scale with */
     uint64_t terms;
     bool is_tf32; /* the factors of each term may be rounded to TF32 */
@@ -32,7 +32,7 @@ double tb_storage_error(const tb_type *type, double size);
 /* The error of a sum of so many terms, in unit roundoffs of the sum of their sizes. */
 double tb_sum_error_factor(uint64_t terms);
 
-void tb_sum_add(tb_sum *sum, double complex term);
+void tb_sum_add(tb_sum *sum, tb_complex term);
 
 /* Adds the dot product of two lines that have the same length and period. */
 void tb_sum_add_dot(tb_sum *sum, tb_line x, tb_line y);
@@ -41,11 +41,11 @@ void tb_sum_add_dot(tb_sum *sum, tb_line x, tb_line y);
 void tb_sum_add_partial_dot(tb_sum *sum, tb_line x, tb_line y, uint64_t first, uint64_t end);
 
 /* factor times the sum, where the terms may be added in any order. */
-tb_expected tb_expect_sum(const tb_test_case *test, double complex factor, tb_sum sum);
+tb_expected tb_expect_sum(const tb_test_case *test, tb_complex factor, tb_sum sum);
 
 /* e + factor times x. A factor of 0 adds nothing, even if x is NaN. If x alone is copied, no error is
  * allowed. */
-tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, double complex factor, double complex x);
+tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, tb_complex factor, tb_complex x);
 
 tb_expected tb_expect_activated(const tb_test_case *test, tb_expected e, clblas_activation activation);
 

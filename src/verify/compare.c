@@ -62,9 +62,9 @@ static clblas_status fail_at(const tb_test_operand *output, uint64_t position, b
     const char *part = is_imaginary ? "'s imaginary part" : "";
     if (isnan(found))
         return tb_fail(TB_WRONG_RESULT, "element (%s) of %s%s is NaN", index, output->tensor.name, part);
-    double complex expected = output->expected[s.in_table].value;
+    tb_complex expected = output->expected[s.in_table].value;
     return tb_fail(TB_WRONG_RESULT, "element (%s) of %s%s is %.9g, not %.9g", index, output->tensor.name,
-                   part, found, is_imaginary ? cimag(expected) : creal(expected));
+                   part, found, is_imaginary ? expected.im : expected.re);
 }
 
 clblas_status tb_test_compare(const tb_test_operand *output, const void *contents, uint64_t first,
@@ -93,8 +93,8 @@ double tb_test_mean_squared_error(const tb_test_operand *output, const void *con
         tb_stretch s = tb_pattern_stretch(&output->pattern, at, at + 1);
         if (s.is_guard || isinf(output->expected[s.in_table].bound))
             continue;
-        double error =
-            cabs(tb_element_get(output->tensor.type, contents, at) - output->expected[s.in_table].value);
+        double error = tb_cabs(
+            tb_csub(tb_element_get(output->tensor.type, contents, at), output->expected[s.in_table].value));
         sum += error * error;
         compared++;
     }

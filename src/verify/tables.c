@@ -65,7 +65,7 @@ static double value_of(const tb_test_operand *operand, const cursor *at, size_t 
         return NAN;
     if (operand->is_dominant && at->folded[TB_AXIS_IS_DIAGONAL])
         return part ? random : copysign(1 + fmin(fabs(random), 1), random);
-    return (part ? cimag(operand->constant) : creal(operand->constant)) + operand->scale * random;
+    return (part ? operand->constant.im : operand->constant.re) + operand->scale * random;
 }
 
 static clblas_status draw_table(const tb_test_case *test, tb_test_operand *operand)
@@ -132,12 +132,12 @@ static clblas_status compute_expected(tb_test_case *test, tb_test_operand *outpu
     cursor at = {{0}, 0};
     for (size_t entry = 0; entry < length; entry++, advance(output, &at)) {
         bool is_sampled = one_in == 1 || entry == 0 || entry == length - 1 || scramble(entry) % one_in == 0;
-        tb_expected e = is_sampled ? reference_at(test, output, &at) : (tb_expected){0, INFINITY};
+        tb_expected e = is_sampled ? reference_at(test, output, &at) : (tb_expected){.bound = INFINITY};
         computed += is_sampled;
         output->expected[at.in_table] = e;
         for (size_t part = 0; part < parts; part++)
             output->intervals[at.in_table * parts + part] =
-                interval_around(real, part ? cimag(e.value) : creal(e.value), e.bound);
+                interval_around(real, part ? e.value.im : e.value.re, e.bound);
     }
     uint64_t elements = tb_tensor_count(&output->tensor);
     test->compared_elements +=

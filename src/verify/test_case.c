@@ -161,8 +161,8 @@ const double *tb_test_parts(const tb_test_operand *operand, const uint64_t *inde
     return operand->values + entry * operand->pattern.parts;
 }
 
-double complex tb_test_value(const tb_test_operand *operand, const uint64_t *index)
+tb_complex tb_test_value(const tb_test_operand *operand, const uint64_t *index)
 {
     const double *parts = tb_test_parts(operand, index);
-    return operand->tensor.type->is_complex ? tb_complex(parts) : parts[0];
+    return operand->tensor.type->is_complex ? tb_complex_of(parts) : tb_real(parts[0]);
 }

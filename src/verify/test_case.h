@@ -38,7 +38,7 @@ typedef struct {
 /* What an element of an output should be before it is rounded to its type, and how far each part may be off.
  */
 typedef struct {
-    double complex value;
+    tb_complex value;
     double bound;
 } tb_expected;
 
@@ -51,7 +51,7 @@ typedef struct {
     tb_pattern_band band;
     /* Each value is constant + scale times a random one, rounded to the type. */
     double scale;
-    double complex constant;
+    tb_complex constant;
     bool is_dominant; /* a matrix whose diagonal outweighs the rest; see blas_operands.h */
 
     /* The verify module sets the rest. */
@@ -139,12 +139,7 @@ void tb_test_add_axis(tb_test_operand *operand, uint64_t length, uint64_t stride
 uint64_t tb_odd_multiple(uint64_t unit, uint64_t least);
 
 /* For `reference`: an operand's element before the call, and the place of its first part in `values`. */
-double complex tb_test_value(const tb_test_operand *operand, const uint64_t *index);
+tb_complex tb_test_value(const tb_test_operand *operand, const uint64_t *index);
 const double *tb_test_parts(const tb_test_operand *operand, const uint64_t *index);
-
-static inline double complex tb_complex(const double parts[2])
-{
-    return parts[0] + parts[1] * I;
-}
 
 #endif

@@ -1,5 +1,6 @@
 /* The drop-in's C functions for GEMM and tensors, which CLBlast's own tests do not call. */
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 
 #include <clblast_c.h>
@@ -28,7 +29,7 @@ static operands open_operands(void **state, clblas_type code)
         double complex raw[ELEMENTS];
         for (int j = 0; j < ELEMENTS; j++) {
             o.values[i][j] = (j * (i + 2)) % 7 - 3 + (o.type->is_complex ? (j + i) % 5 - 2 : 0) * I;
-            tb_element_put(o.type, raw, j, o.values[i][j]);
+            tb_put_c(o.type, raw, j, o.values[i][j]);
         }
         o.buffers[i] = tb_test_buffer(o.device, ELEMENTS * o.type->bytes, raw);
     }
@@ -47,7 +48,7 @@ static void assert_output(const operands *o)
     assert_success(clEnqueueReadBuffer(o->device->queue, o->buffers[C], CL_TRUE, 0, ELEMENTS * o->type->bytes,
                                        raw, 0, NULL, NULL));
     for (int j = 0; j < ELEMENTS; j++)
-        if (tb_element_get(o->type, raw, j) != o->values[C][j])
+        if (tb_get_c(o->type, raw, j) != o->values[C][j])
             fail_msg("%s: element %d is wrong", o->type->name, j);
 }
 

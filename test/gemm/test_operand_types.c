@@ -1,6 +1,7 @@
 /* The families without tensor cores take A and B in different types. No routine asks for that yet, so this
  * puts the operand's macro in front of the family's source. */
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/gemm_draw.h"
 #include "tuning/util/memory.h"
 
@@ -12,7 +13,7 @@ static void widen_buffer(const tb_gemm_case *test, const tb_operand *operand, cl
 {
     float *values = tb_allocate(operand->elements, sizeof *values);
     for (size_t i = 0; i < operand->elements; i++)
-        values[i] = (float)creal(tb_element_get(operand->type, operand->host, i));
+        values[i] = (float)creal(tb_get_c(operand->type, operand->host, i));
     clReleaseMemObject(*buffer);
     *buffer = tb_test_buffer(test->device, operand->elements * sizeof *values, values);
     free(values);

@@ -1,5 +1,6 @@
 /* Infinities and NaNs go through every family's epilogue, with k whole, split and 0. */
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/gemm_draw.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ static void write_operand(const tb_gemm_case *test, const tb_operand *operand, c
                           const double complex values[VALUES])
 {
     for (size_t i = 0; i < operand->elements; i++)
-        tb_element_put(operand->type, operand->host, i, values[i % VALUES]);
+        tb_put_c(operand->type, operand->host, i, values[i % VALUES]);
     assert_success(clEnqueueWriteBuffer(test->device->queue, buffer, CL_TRUE, 0,
                                         operand->elements * operand->type->bytes, operand->host, 0, NULL,
                                         NULL));
@@ -39,7 +40,7 @@ static void assert_config(tb_gemm_case *test, const tb_config *config, const spe
     assert_success(clEnqueueReadBuffer(test->device->queue, test->desc.c.buffer, CL_TRUE, 0,
                                        count * type->bytes, test->result, 0, NULL, NULL));
     for (size_t i = 0; i < count; i++) {
-        double complex got = tb_element_get(type, test->result, i), expected = values->expected[i % VALUES];
+        double complex got = tb_get_c(type, test->result, i), expected = values->expected[i % VALUES];
         if (!is_same(creal(got), creal(expected)) || !is_same(cimag(got), cimag(expected)))
             fail_msg("%s, %s, k = %zu: (%g, %g) is not (%g, %g)", config->family->name, type->name,
                      test->desc.k, creal(got), cimag(got), creal(expected), cimag(expected));

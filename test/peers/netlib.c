@@ -3,6 +3,7 @@
 #include "tuning/cli/target.h"
 
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -79,8 +80,7 @@ static void gemm(const char *name, clblas_type type, PARAMETERS)
 {
     if (!queue)
         open_device();
-    double complex scalars[] = {tb_element_get(tb_type_of(type), alpha, 0),
-                                tb_element_get(tb_type_of(type), beta, 0)};
+    double complex scalars[] = {tb_get_c(tb_type_of(type), alpha, 0), tb_get_c(tb_type_of(type), beta, 0)};
     clblas_gemm_desc desc = {
         .struct_size = sizeof desc,
         .type = type,

@@ -15,7 +15,7 @@ os_calls='mk[sd]temp|realpath|popen|system|setenv|unsetenv|fdopen|fileno|pthread
 # These two print what breaks a rule in the tree that is the working folder.
 os_uses() {
     grep -rnE --include='*.c' --include='*.h' --include='*.cpp' --exclude-dir=platform \
-        "^# *include *<($os_headers)\.h>|^# *include \"platform/posix\.h\"|\b($os_calls)\(|\"/(proc|sys|dev)/" "$@"
+        "^# *include *<($os_headers)\.h>|^# *include \"platform/system\.h\"|\b($os_calls)\(|\"/(proc|sys|dev)/" "$@"
 }
 
 upward_includes() {
@@ -23,6 +23,7 @@ upward_includes() {
         BEGIN { for (i = split(layers, names, " "); i > 0; i--) rank[names[i]] = i }
         !($2 in rank) { print $0 ": not in a layer"; next }
         { split($0, quoted, "\""); split(quoted[2], path, "/") }
+        $2 == "base" && quoted[2] ~ /^platform\/(mutex|environment)\.h$/ { next }
         path[1] == ".." || (path[1] in rank && rank[path[1]] < rank[$2]) { print }
         $2 != "platform" && quoted[2] ~ /^platform\/commands\// { print }'
 }

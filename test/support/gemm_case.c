@@ -1,6 +1,7 @@
 #include "test/support/gemm_case.h"
 
 #include "base/random.h"
+#include "test/support/c_complex.h"
 #include "tuning/util/memory.h"
 
 #include <cblas.h>
@@ -93,7 +94,7 @@ static void fill(const tb_gemm_case *test, const tb_operand *operand, size_t pro
         size_t start = line_start(test, operand, product, line);
         for (size_t i = 0; i < operand->length; i++) {
             double real = draw(random, data), imaginary = operand->type->is_complex ? draw(random, data) : 0;
-            tb_element_put(operand->type, operand->host, start + i, real + imaginary * I);
+            tb_put_c(operand->type, operand->host, start + i, real + imaginary * I);
         }
     }
 }
@@ -150,8 +151,8 @@ static dense gather(const tb_gemm_case *test, const tb_operand *operand, size_t 
     for (size_t line = 0, next = 0; line < operand->lines; line++) {
         size_t start = line_start(test, operand, product, line);
         for (size_t i = 0; i < operand->length; i++, next++) {
-            double complex value = tb_element_get(operand->type, operand->host, start + i);
-            tb_element_put(type, matrix.values, next, operand->conjugated ? conj(value) : value);
+            double complex value = tb_get_c(operand->type, operand->host, start + i);
+            tb_put_c(type, matrix.values, next, operand->conjugated ? conj(value) : value);
             matrix.moduli[next] = tb_modulus(value);
         }
     }
@@ -195,15 +196,13 @@ static void expect(tb_gemm_case *test, size_t product, bool exact)
         multiply(test, product, &sums);
     for (size_t i = 0; i < elements; i++) {
         size_t row = i % desc->m, column = i / desc->m;
-        tb_terms terms = {alpha * tb_element_get(sum_type, sums.values, i),
-                          tb_modulus(alpha) * sums.moduli[i], 0};
+        tb_terms terms = {alpha * tb_get_c(sum_type, sums.values, i), tb_modulus(alpha) * sums.moduli[i], 0};
         if (beta != 0)
-            add_term(&terms, beta * tb_element_get(test->c.type, test->c.host,
-                                                   tb_operand_index(test, &test->c, product, row, column)));
+            add_term(&terms, beta * tb_get_c(test->c.type, test->c.host,
+                                             tb_operand_index(test, &test->c, product, row, column)));
         if (desc->bias_mode)
-            add_term(&terms,
-                     tb_element_get(test->bias.type, test->bias.host,
-                                    bias_start + (desc->bias_mode == CLBLAS_BIAS_PER_ROW ? row : column)));
+            add_term(&terms, tb_get_c(test->bias.type, test->bias.host,
+                                      bias_start + (desc->bias_mode == CLBLAS_BIAS_PER_ROW ? row : column)));
         double complex value = tb_activate(desc->activation, terms.sum);
         test->expected[product * elements + i] = exact ? tb_element_round(test->c.type, value) : value;
         test->bound[product * elements + i] = exact ? 0 : tb_error_bound(desc, &terms);
@@ -275,7 +274,7 @@ static size_t count_wrong(const tb_gemm_case *test)
         for (size_t column = 0; column < desc->n; column++)
             for (size_t row = 0; row < desc->m; row++, i++) {
                 size_t index = tb_operand_index(test, &test->c, product, row, column);
-                double complex got = tb_element_get(test->c.type, test->result, index);
+                double complex got = tb_get_c(test->c.type, test->result, index);
                 if (tb_modulus(got - test->expected[i]) <= test->bound[i] || wrong++ >= MOST_PRINTED)
                     continue;
                 print_message(

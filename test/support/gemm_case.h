@@ -5,6 +5,7 @@
 #ifndef TB_GEMM_CASE_H
 #define TB_GEMM_CASE_H
 
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 #include "test/support/numbers.h"
 #include "verify/test_case.h"

@@ -3,6 +3,7 @@
 #include "api/dispatch.h"
 #include "ops/axpy/axpy.h"
 #include "ops/dot/dot.h"
+#include "test/support/c_complex.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ tb_host_vector tb_host_vector_open(const tb_test_device *device, const tb_type *
     tb_host_vector v = {device, type, n, total, {NULL, p.offset, p.inc, 0}, tb_allocate(total, type->bytes)};
     memset(v.contents, p.is_written ? GUARD_BYTE : TB_NAN_BYTE, total * type->bytes);
     for (size_t i = 0; i < n; i++)
-        tb_element_put(type, v.contents, place_of(&v, i), values ? values[i] : NAN * (1 + I));
+        tb_put_c(type, v.contents, place_of(&v, i), values ? values[i] : NAN * (1 + I));
     v.on_device.buffer = tb_test_buffer(device, total * type->bytes, v.contents);
     return v;
 }
@@ -41,7 +42,7 @@ static double complex *elements_of(const tb_host_vector *v, const void *contents
 {
     double complex *values = tb_allocate(v->n + 1, sizeof *values);
     for (size_t i = 0; i < v->n; i++)
-        values[i] = tb_element_get(v->type, contents, place_of(v, i));
+        values[i] = tb_get_c(v->type, contents, place_of(v, i));
     return values;
 }
 

@@ -5,6 +5,7 @@
 #include "core/blas_arguments.h"
 #include "core/elements.h"
 #include "core/family.h"
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 
 /* A vector in a buffer that holds nothing else of use. What lies before and between its elements is NaN if

@@ -1,6 +1,7 @@
 #include "test/support/level2_case.h"
 
 #include "base/sizes.h"
+#include "test/support/c_complex.h"
 #include "test/support/draw.h"
 #include "test/support/numbers.h"
 #include "tuning/util/memory.h"
@@ -209,10 +210,10 @@ static void upload(tb_level2_case *test, size_t index)
     for (size_t i = 0; i < length; i++) {
         double complex value = operand->values[i];
         bool is_guard = isnan(creal(value));
-        tb_element_put(type, contents, i,
-                       is_guard && index == test->output ? OUTPUT_GUARD
-                       : is_unread(test, index)          ? CMPLX(NAN, NAN)
-                                                         : value);
+        tb_put_c(type, contents, i,
+                 is_guard && index == test->output ? OUTPUT_GUARD
+                 : is_unread(test, index)          ? CMPLX(NAN, NAN)
+                                                   : value);
     }
     bool has_ignored_parts = index == TB_LEVEL2_A && c->a.structure == TB_HERMITIAN && type->is_complex;
     for (size_t i = 0; has_ignored_parts && !tb_scalar_is(&c->alpha, 0) && i < c->a.n; i++)
@@ -228,9 +229,8 @@ static void move_scalars_to_device(tb_level2_case *test)
     bool has_real_alpha = is_update(c) && c->a.structure == TB_HERMITIAN && !has_y(c);
     double complex contents[4];
     memset(contents, TB_NAN_BYTE, sizeof contents);
-    tb_element_put(has_real_alpha ? type->real : type, contents, 1,
-                   CMPLX(c->alpha.value[0], c->alpha.value[1]));
-    tb_element_put(type, contents, 3, CMPLX(c->beta.value[0], c->beta.value[1]));
+    tb_put_c(has_real_alpha ? type->real : type, contents, 1, CMPLX(c->alpha.value[0], c->alpha.value[1]));
+    tb_put_c(type, contents, 3, CMPLX(c->beta.value[0], c->beta.value[1]));
     test->scalars = tb_test_buffer(test->device, sizeof contents, contents);
     c->alpha = (clblas_scalar){{NAN, NAN}, test->scalars, 1};
     c->beta = (clblas_scalar){{NAN, NAN}, test->scalars, 3};
@@ -289,7 +289,7 @@ void tb_level2_check(const tb_level2_case *test)
     assert_success(clEnqueueReadBuffer(test->device->queue, test->buffers[test->output], CL_TRUE, 0,
                                        length * type->bytes, contents, 0, NULL, NULL));
     for (size_t i = 0; i < length; i++) {
-        double complex got = tb_element_get(type, contents, i);
+        double complex got = tb_get_c(type, contents, i);
         double complex wanted =
             isnan(creal(output->values[i])) ? OUTPUT_GUARD : tb_element_round(type, output->values[i]);
         if (got != wanted)

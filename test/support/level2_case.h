@@ -6,6 +6,7 @@
 
 #include "core/blas_matrix.h"
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 
 enum { TB_LEVEL2_COUNT = 25 };

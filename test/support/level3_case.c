@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/sizes.h"
+#include "test/support/c_complex.h"
 #include "tuning/util/memory.h"
 
 #include <cblas.h>
@@ -80,7 +81,7 @@ static size_t order_of(const tb_level3_call *c)
 
 static bool keeps_c(const tb_level3_call *c)
 {
-    return (tb_complex(c->alpha.value) == 0 || !c->k) && tb_complex(c->beta.value) == 1;
+    return (tb_c_of(c->alpha.value) == 0 || !c->k) && tb_c_of(c->beta.value) == 1;
 }
 
 static tb_level3_operand shape_of(const tb_level3_call *c, size_t which)
@@ -156,7 +157,7 @@ static void fill(tb_level3_case *test, size_t which, tb_random *random)
     const tb_level3_call *c = &test->call;
     const tb_type *type = tb_type_of(c->type);
     const tb_level3_operand *o = &test->operands[which];
-    bool is_read = tb_complex(which == C ? c->beta.value : c->alpha.value) != 0;
+    bool is_read = tb_c_of(which == C ? c->beta.value : c->alpha.value) != 0;
     char *stored = tb_allocate(o->elements, type->bytes);
     memset(stored, which == test->output && tb_random_below(random, 2) ? 0x4b : TB_NAN_BYTE,
            o->elements * type->bytes);
@@ -168,7 +169,7 @@ static void fill(tb_level3_case *test, size_t which, tb_random *random)
         if (which == test->output)
             test->bounds[at] = 0;
         o->values[at] = is_read ? draw_element(random, c, which, i == j) : 0;
-        tb_element_put(type, stored, at, o->values[at]);
+        tb_put_c(type, stored, at, o->values[at]);
         size_t kept = !is_read ? 0
                       : i == j && cimag(o->values[at]) == 0 && is_triangle(c, which) && is_hermitian(c)
                           ? type->real->bytes
@@ -267,8 +268,7 @@ static void work_out(tb_level3_case *test)
 {
     const tb_level3_call *c = &test->call;
     const tb_type *type = tb_type_of(c->type);
-    double complex *values[3], *sizes[3], alpha = tb_complex(c->alpha.value),
-                                          beta = tb_complex(c->beta.value);
+    double complex *values[3], *sizes[3], alpha = tb_c_of(c->alpha.value), beta = tb_c_of(c->beta.value);
     for (size_t which = A; which <= C; which++) {
         values[which] = test->operands[which].values;
         sizes[which] = moduli_of(values[which], test->operands[which].elements);
@@ -297,7 +297,7 @@ static void move_to_device(const tb_level3_case *test, clblas_scalar *scalar, bo
     const tb_type *type = is_real ? tb_type_of(test->call.type)->real : tb_type_of(test->call.type);
     double complex stored[SCALAR_OFFSET + 1];
     memset(stored, TB_NAN_BYTE, sizeof stored);
-    tb_element_put(type, stored, SCALAR_OFFSET, tb_complex(scalar->value));
+    tb_put_c(type, stored, SCALAR_OFFSET, tb_c_of(scalar->value));
     *scalar = clblas_on_device(
         tb_test_buffer(test->device, (size_t)(SCALAR_OFFSET + 1) * type->bytes, stored), SCALAR_OFFSET);
 }
@@ -356,7 +356,7 @@ void tb_level3_check(const tb_level3_case *test)
     assert_success(clEnqueueReadBuffer(test->device->queue, test->call.matrices[test->output].buffer, CL_TRUE,
                                        0, elements * type->bytes, after, 0, NULL, NULL));
     for (size_t i = 0; i < elements; i++) {
-        double complex got = tb_element_get(type, after, i), wanted = test->expected[i];
+        double complex got = tb_get_c(type, after, i), wanted = test->expected[i];
         bool is_guard = test->bounds[i] < 0;
         if (is_guard
                 ? memcmp(after + i * type->bytes, (char *)test->before + i * type->bytes, type->bytes) == 0

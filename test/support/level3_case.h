@@ -4,6 +4,7 @@
 #ifndef TB_LEVEL3_CASE_H
 #define TB_LEVEL3_CASE_H
 
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 #include "test/support/numbers.h"
 

@@ -1,12 +1,14 @@
 #include "test/support/numbers.h"
 
+#include "test/support/c_complex.h"
+
 #include <math.h>
 
 double complex tb_element_round(const tb_type *type, double complex value)
 {
     double complex element = 0;
-    tb_element_put(type, &element, 0, value);
-    return tb_element_get(type, &element, 0);
+    tb_put_c(type, &element, 0, value);
+    return tb_get_c(type, &element, 0);
 }
 
 double complex tb_activate(clblas_activation activation, double complex sum)

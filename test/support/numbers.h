@@ -2,6 +2,7 @@
 #ifndef TB_NUMBERS_H
 #define TB_NUMBERS_H
 
+#include "test/support/c_complex.h"
 #include "verify/bound.h"
 
 double complex tb_element_round(const tb_type *type, double complex value);

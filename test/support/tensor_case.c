@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/numbers.h"
 #include "test/support/tensor_reference.h"
 #include "tuning/util/memory.h"
@@ -25,7 +26,7 @@ static void open_operand(const tb_tensor_case *test, tb_tensor_operand *operand,
     for (size_t i = 0; i < operand->elements && kind == SMALL_NUMBERS; i++) {
         double real = (double)tb_random_below(random, 15) - 7,
                imaginary = (double)tb_random_below(random, 15) - 7;
-        tb_element_put(test->type, host, i, real + imaginary * I);
+        tb_put_c(test->type, host, i, real + imaginary * I);
     }
     operand->buffer = tb_test_buffer(test->device, bytes, host);
 }
@@ -124,8 +125,8 @@ size_t tb_tensor_case_check(tb_tensor_case *test)
     for (size_t i = 0; i < test->output.elements; i++) {
         if (!memcmp((char *)test->result + i * bytes, (char *)test->expected + i * bytes, bytes))
             continue;
-        double complex found = tb_element_get(test->type, test->result, i);
-        double complex expected = tb_element_get(test->type, test->expected, i);
+        double complex found = tb_get_c(test->type, test->result, i);
+        double complex expected = tb_get_c(test->type, test->expected, i);
         if (!is_close(test, found, expected) && wrong++ < MOST_SHOWN)
             printf("  element %zu is %g%+gi, not %g%+gi\n", i, creal(found), cimag(found), creal(expected),
                    cimag(expected));

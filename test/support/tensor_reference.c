@@ -1,6 +1,7 @@
 #include "test/support/tensor_reference.h"
 
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/numbers.h"
 #include "tuning/util/memory.h"
 
@@ -122,13 +123,12 @@ static void col2im(tb_tensor_case *test)
         for (size_t tap = 0, place; tap < l.taps; tap++)
             for (size_t pixel = 0; pixel < l.pixels; pixel++)
                 if (find_place(&l, tap, pixel, &place))
-                    sums[place] += tb_element_get(test->type, test->input.host,
-                                                  desc->columns_offset + columns_index(&l, p, tap, pixel));
+                    sums[place] += tb_get_c(test->type, test->input.host,
+                                            desc->columns_offset + columns_index(&l, p, tap, pixel));
         for (size_t place = 0; place < l.places; place++) {
             size_t at = desc->image_offset + image_index(&l, p, place);
-            double complex old =
-                desc->beta != 0 ? desc->beta * tb_element_get(test->type, test->expected, at) : 0;
-            tb_element_put(test->type, test->expected, at, old + sums[place]);
+            double complex old = desc->beta != 0 ? desc->beta * tb_get_c(test->type, test->expected, at) : 0;
+            tb_put_c(test->type, test->expected, at, old + sums[place]);
         }
         free(sums);
     }
@@ -139,13 +139,13 @@ static double filter_sum(const tb_tensor_case *test, const layout *l, size_t n, 
     const clblas_conv_desc *desc = &test->call.desc.conv;
     size_t channels = l->conv->channels, first = desc->weights_offset + filter * channels * l->taps, place;
     double complex sum =
-        test->call.has_bias ? tb_element_get(test->type, test->bias.host, desc->bias_offset + filter) : 0;
+        test->call.has_bias ? tb_get_c(test->type, test->bias.host, desc->bias_offset + filter) : 0;
     for (size_t tap = 0; tap < l->taps; tap++)
         for (size_t c = 0; c < channels && find_place(l, tap, pixel, &place); c++) {
             size_t at = desc->image_offset + image_index(l, (plane){n, filter / desc->filters, c}, place);
-            sum += tb_element_get(test->type, test->input.host, at) *
-                   tb_element_get(test->type, test->weights.host,
-                                  first + (l->last ? tap * channels + c : c * l->taps + tap));
+            sum += tb_get_c(test->type, test->input.host, at) *
+                   tb_get_c(test->type, test->weights.host,
+                            first + (l->last ? tap * channels + c : c * l->taps + tap));
         }
     return creal(sum);
 }
@@ -160,8 +160,8 @@ static void convolve(tb_tensor_case *test)
             for (size_t pixel = 0; pixel < l.pixels; pixel++) {
                 size_t at =
                     l.last ? (n * l.pixels + pixel) * filters + k : (n * filters + k) * l.pixels + pixel;
-                tb_element_put(test->type, test->expected, desc->output_offset + at,
-                               tb_activate(desc->activation, filter_sum(test, &l, n, k, pixel)));
+                tb_put_c(test->type, test->expected, desc->output_offset + at,
+                         tb_activate(desc->activation, filter_sum(test, &l, n, k, pixel)));
             }
 }
 
@@ -189,11 +189,11 @@ static void permute(tb_tensor_case *test)
     for (size_t i = 0, count = element_count(desc); i < count; i++) {
         size_t from = desc->x_offset + strided_index(desc, desc->x_strides, i);
         size_t to = desc->y_offset + strided_index(desc, desc->y_strides, i);
-        double complex value = tb_element_get(test->type, test->input.host, from);
+        double complex value = tb_get_c(test->type, test->input.host, from);
         if (tb_tensor_call_only_copies(&test->call))
             memcpy((char *)test->expected + to * bytes, (char *)test->input.host + from * bytes, bytes);
         else
-            tb_element_put(test->type, test->expected, to, alpha * (desc->conjugate ? conj(value) : value));
+            tb_put_c(test->type, test->expected, to, alpha * (desc->conjugate ? conj(value) : value));
     }
 }
 

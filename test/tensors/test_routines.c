@@ -1,5 +1,6 @@
 /* The public im2col, col2im and permute routines: their rules and their refusals. */
 #include "core/elements.h"
+#include "test/support/c_complex.h"
 #include "test/support/tensor_draw.h"
 #include "tuning/util/memory.h"
 
@@ -68,8 +69,8 @@ static double inner_product(const tb_tensor_case *writer, const tb_tensor_case *
 {
     double sum = 0;
     for (size_t i = 0; i < reader->input.elements; i++) {
-        double written = creal(tb_element_get(writer->type, writer->result, i));
-        sum += isnan(written) ? 0 : written * creal(tb_element_get(reader->type, reader->input.host, i));
+        double written = creal(tb_get_c(writer->type, writer->result, i));
+        sum += isnan(written) ? 0 : written * creal(tb_get_c(reader->type, reader->input.host, i));
     }
     return sum;
 }

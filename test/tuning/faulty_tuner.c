@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "cl/gemm/arguments.h"
 #include "ops/gemm/gemm.h"
+#include "platform/commands/this_process.h"
 #include "test/tuning/faults.h"
 #include "tuning/trial/protocol.h"
 #include "tuning/tuner/tuner.h"
@@ -202,6 +203,7 @@ static void lift_file_limit(void)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     static const tb_family *const families[] = {&faulty};
     static tb_op op;
 

@@ -44,10 +44,10 @@ static void a_relative_xdg_folder_is_ignored(void **state)
     char folder[TB_PATH_BYTES];
     setenv("HOME", "/home/user", 1);
     setenv("XDG_CACHE_HOME", "cache", 1);
-    assert_true(tb_user_folder("XDG_CACHE_HOME", ".cache", folder));
+    assert_true(tb_user_folder(TB_USER_CACHE, folder));
     assert_string_equal(folder, "/home/user/.cache/tuneblas");
     setenv("XDG_CACHE_HOME", "/cache", 1);
-    assert_true(tb_user_folder("XDG_CACHE_HOME", ".cache", folder));
+    assert_true(tb_user_folder(TB_USER_CACHE, folder));
     assert_string_equal(folder, "/cache/tuneblas");
 }
 

@@ -1,6 +1,7 @@
 /* Verifying passes right results of every operation, and finds any one wrong element or trampled guard. */
 #include "api/entry.h"
 #include "base/random.h"
+#include "test/support/c_complex.h"
 #include "test/support/device.h"
 #include "tuning/util/memory.h"
 #include "verify/blas_operands.h"
@@ -59,7 +60,7 @@ static void assert_each_change_is_found(const tb_test_case *test, const tb_test_
                                     : first + tb_random_below(&random, span);
         double complex old, spoilt;
         assert_success(tb_test_read(output, queue_state->queue, position, 1, &old));
-        tb_element_put(type, &spoilt, 0, 1.25 * tb_element_get(type, &old, 0) + 0.25);
+        tb_put_c(type, &spoilt, 0, 1.25 * tb_get_c(type, &old, 0) + 0.25);
         write_element(output, queue_state->queue, position, &spoilt);
         bool is_guard = tb_pattern_stretch(&output->pattern, position, position + 1).is_guard;
         assert_refused(tb_test_check(test, queue_state), TB_WRONG_RESULT,
@@ -191,7 +192,7 @@ static void only_the_band_of_a_matrix_holds_numbers(void **state)
             if (i > j + matrix.lower || j > i + matrix.upper || (i == j && matrix.is_unit))
                 continue;
             float *element = contents + a->tensor.offset + product * matrix_stride + place_of(&matrix, i, j);
-            assert_true(*element == creal(tb_test_matrix_value(a, i, j, product)));
+            assert_true(*element == tb_test_matrix_value(a, i, j, product).re);
             *element = NAN;
         }
         for (uint64_t at = 0; at < a->pattern.total; at++)

@@ -4,12 +4,11 @@
 #include "platform/files.h"
 
 #include <assert.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_FLAG = 256, NAME_BYTES = 64 };
+enum { NAME_BYTES = 64 };
 
 static void add(tb_cli *cli, tb_flag flag)
 {
@@ -135,23 +134,66 @@ static _Noreturn void help(const tb_cli *cli)
     exit(TB_EXIT_OK);
 }
 
-/* For a word that getopt does not know. It is not given the aliases, because they could make an abbreviation
- * of another flag ambiguous. */
-static void take_alias(tb_cli *cli, int argc, char **argv)
+/* A name may be cut short, as long as that leaves one flag. Aliases come last and must be whole, so that they
+ * never make an abbreviation ambiguous. */
+static tb_flag *find_flag(tb_cli *cli, const char *dashed_name)
 {
-    const char *word = argv[optind - 1], *value = strchr(word, '=');
+    const char *name = dashed_name + (dashed_name[1] == '-' ? 2 : 1);
+    tb_flag *abbreviated = NULL, *end = cli->flags + cli->flag_count;
+    size_t length = strlen(name), matches = !strncmp("help", name, length);
+    for (tb_flag *flag = cli->flags; flag < end; flag++) {
+        if (!strcmp(flag->name, name))
+            return flag;
+        if (!strncmp(flag->name, name, length)) {
+            abbreviated = flag;
+            matches++;
+        }
+    }
+    if (!strcmp(name, "help") || (matches == 1 && !abbreviated))
+        help(cli);
+    if (matches == 1)
+        return abbreviated;
+    for (tb_flag *flag = cli->flags; flag < end; flag++)
+        if (tb_is_name_for(operation_of(cli), flag->name, dashed_name))
+            return flag;
+    return NULL;
+}
+
+/* Takes the flag that is the first of `count` words, and returns how many of them it has used. */
+static int take_flag(tb_cli *cli, char *const *words, int count)
+{
+    const char *value = strchr(words[0], '=');
     char name[NAME_BYTES];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    tb_flag *flag = cli->flags, *end = cli->flags + cli->flag_count;
-    while (flag < end && !tb_is_name_for(operation_of(cli), flag->name, name))
-        flag++;
-    if (flag == end)
-        tb_cli_usage_error(cli, "unknown flag %s", word);
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(words[0], "="), words[0]);
+    tb_flag *flag = find_flag(cli, name);
+    if (!flag)
+        tb_cli_usage_error(cli, "unknown flag %s", words[0]);
     if (flag->kind == TB_FLAG_SWITCH && value)
         tb_cli_usage_error(cli, "%s takes no value", name);
-    if (flag->kind != TB_FLAG_SWITCH && !value && optind == argc)
-        tb_cli_usage_error(cli, "%s needs a value", word);
-    take_value(cli, flag, flag->kind == TB_FLAG_SWITCH ? "" : value ? value + 1 : argv[optind++]);
+    bool takes_next = flag->kind != TB_FLAG_SWITCH && !value;
+    if (takes_next && count == 1)
+        tb_cli_usage_error(cli, "%s needs a value", words[0]);
+    take_value(cli, flag, takes_next ? words[1] : value ? value + 1 : "");
+    return 1 + takes_next;
+}
+
+/* Flags and operands may come in any order, and every word after "--" is an operand. Moves the operands to
+ * the end, and returns the first one's index. */
+static int take_flags(tb_cli *cli, int argc, char **argv)
+{
+    int first = 1;
+    bool has_ended = false;
+    for (int next = 1; next < argc && !has_ended;) {
+        has_ended = !strcmp(argv[next], "--");
+        bool is_operand = argv[next][0] != '-' || !argv[next][1];
+        int used = has_ended ? 1 : is_operand ? 0 : take_flag(cli, argv + next, argc - next);
+        for (next += is_operand; used > 0; used--) {
+            char *word = argv[next];
+            memmove((void *)(argv + first + 1), (void *)(argv + first), (next++ - first) * sizeof *argv);
+            argv[first++] = word;
+        }
+    }
+    return first;
 }
 
 static clblas_status fail_if_same(const char *input, void *output)
@@ -181,29 +223,15 @@ static void prepare_output(const tb_cli *cli, const tb_flag *output, char *const
 
 int tb_cli_parse(tb_cli *cli, int argc, char **argv)
 {
-    struct option options[TB_MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0; i < cli->flag_count; i++)
-        options[i + 1] = (struct option){cli->flags[i].name, cli->flags[i].kind != TB_FLAG_SWITCH, NULL,
-                                         FIRST_FLAG + (int)i};
-    optind = 0;
-    for (int code; (code = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
-        if (code == 'h')
-            help(cli);
-        if (code == ':')
-            tb_cli_usage_error(cli, "%s needs a value", argv[optind - 1]);
-        if (code < FIRST_FLAG)
-            take_alias(cli, argc, argv);
-        else
-            take_value(cli, &cli->flags[code - FIRST_FLAG], optarg);
-    }
-    if (optind < argc && !cli->operands)
-        tb_cli_usage_error(cli, "unexpected argument \"%s\"", argv[optind]);
+    int first = take_flags(cli, argc, argv);
+    if (first < argc && !cli->operands)
+        tb_cli_usage_error(cli, "unexpected argument \"%s\"", argv[first]);
     for (const tb_flag *flag = cli->flags; flag < cli->flags + cli->flag_count; flag++)
         if (flag->kind == TB_FLAG_OUTPUT)
-            prepare_output(cli, flag, argv + optind, argc - optind);
+            prepare_output(cli, flag, argv + first, argc - first);
     if (cli->is_row_major)
         cli->problem->op->swap_layout(cli->problem);
-    return optind;
+    return first;
 }
 
 bool tb_cli_given(const tb_cli *cli, const char *name)

@@ -1,11 +1,12 @@
+#include "base/text.h"
 #include "tuning/cli/cli.h"
 
 #include <stdlib.h>
 
 void tb_vprint(FILE *stream, const char *format, va_list arguments)
 {
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) < 0)
+    char *text = tb_try_vformat(format, arguments);
+    if (!text)
         return;
     for (unsigned char *c = (unsigned char *)text; *c; c++) {
         /* U+0080 to U+009F are controls too. */

@@ -1,5 +1,6 @@
 #include "tuning/cli/shape_row.h"
 
+#include "base/text.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -84,7 +85,8 @@ static clblas_status read_cell(const tb_field *field, const char *cell, uint64_t
         return CLBLAS_SUCCESS;
     char *end = NULL;
     double number = strtod(cell, &end);
-    bool is_float = strcasestr(cell, "e+") || (length > 2 && !strcmp(cell + length - 2, ".0"));
+    bool is_float =
+        strstr(cell, "e+") || strstr(cell, "E+") || (length > 2 && !strcmp(cell + length - 2, ".0"));
     bool is_whole = !*end && number == floor(number) && number < 0x1p53;
     char *text = is_float && is_whole ? tb_format("%.0f", number) : tb_format("%s", cell);
     clblas_status status = tb_parse_field(field, text, value);
@@ -96,8 +98,8 @@ static clblas_status read_inline_fields(const char *cell, tb_problem *problem, t
 {
     clblas_status status = CLBLAS_SUCCESS;
     char *copy = tb_format("%s", cell), *rest = copy;
-    for (char *value; !status && (value = strsep(&rest, " "));) {
-        const char *name = strsep(&value, "=");
+    for (char *value; !status && (value = tb_next_field(&rest, " "));) {
+        const char *name = tb_next_field(&value, "=");
         int field = tb_op_field(problem->op, name);
         if (value && field >= 0)
             status = tb_parse_field(&problem->op->fields[field], value, &problem->field[field]);

@@ -1,5 +1,7 @@
 #include "tuning/cli/target.h"
 
+#include "platform/environment.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -48,7 +50,7 @@ void tb_cli_target(tb_cli *cli, tb_target *target)
 
 static clblas_status index_from_environment(const char *name, uint64_t *index)
 {
-    const char *text = getenv(name);
+    const char *text = tb_environment_get(name);
     if (*index != TB_ANY_INDEX || !text || !*text || tb_parse_integer(text, index))
         return CLBLAS_SUCCESS;
     return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%.40s\", not an index", name, text);

@@ -1,5 +1,6 @@
 /* Merges two sets of results, and times their conflicts on this machine's devices. */
 #include "tuning/merge/merge.h"
+#include "base/text.h"
 #include "tuning/cli/inputs.h"
 #include "tuning/commands/commands.h"
 #include "tuning/trial/interleaved.h"
@@ -95,7 +96,7 @@ static int find_side(const tb_cli *cli, const char *name, char *const paths[2])
 {
     static const char *const words[2][2] = {{"first", "a"}, {"second", "b"}};
     for (int side = 0; side < 2; side++)
-        if (!strcasecmp(name, words[side][0]) || !strcasecmp(name, words[side][1]) ||
+        if (tb_same_word(name, words[side][0]) || tb_same_word(name, words[side][1]) ||
             !strcmp(name, paths[side]))
             return side;
     tb_cli_usage_error(cli, "--prefer is \"%s\", but must be first or second", name);

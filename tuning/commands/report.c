@@ -1,6 +1,7 @@
 #include "tuning/report/report.h"
 
 #include "base/array.h"
+#include "platform/commands/memory_stream.h"
 #include "platform/files.h"
 #include "tuning/cli/cli.h"
 #include "tuning/cli/inputs.h"
@@ -10,19 +11,18 @@ enum { USUAL_DETAILS = 20 };
 
 static clblas_status write_report(const tb_results *results, const char *path, size_t detailed)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *page = open_memstream(&text, &bytes);
-    if (!page)
-        return tb_out_of_memory();
-    size_t shapes = tb_report_write(page, results, detailed);
-    clblas_status status = fclose(page) ? tb_out_of_memory() : CLBLAS_SUCCESS;
+    tb_memory_stream page;
+    clblas_status status = tb_memory_stream_open(&page);
+    if (status)
+        return status;
+    size_t shapes = tb_report_write(page.file, results, detailed);
+    status = tb_memory_stream_close(&page);
     if (!status)
-        status = shapes ? tb_file_write(path, text, bytes)
+        status = shapes ? tb_file_write(path, page.text, page.bytes)
                         : tb_fail(CLBLAS_BAD_FILE, "these files have no time that this version can use");
     if (!status)
         tb_print(stdout, "Wrote %s: %zu shape%s\n", path, shapes, shapes == 1 ? "" : "s");
-    free(text);
+    free(page.text);
     return status;
 }
 

@@ -1,4 +1,5 @@
 /* The `tuneblas` command: finds the subcommand and runs it. */
+#include "platform/commands/this_process.h"
 #include "tuning/cli/cli.h"
 #include "tuning/commands/commands.h"
 #include "tuning/trial/worker.h"
@@ -40,6 +41,7 @@ static void usage(FILE *stream)
 
 int main(int argc, char **argv)
 {
+    tb_program_start(&argc, &argv);
     tb_worker_serve_if_asked(argc, argv, NULL);
     const char *name = argc > 1 ? argv[1] + strspn(argv[1], "-") : "";
     if (!strcmp(name, "help") || !strcmp(name, "h")) {

@@ -1,5 +1,6 @@
 #include "tuning/merge/paired_timing.h"
 
+#include "base/bits.h"
 #include "tuning/util/statistics.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ void tb_time_in_pairs(double (*measure)(int side, void *context), void *context,
     int lead = 0;
     while (timing->rounds < TB_MOST_PAIRED_ROUNDS && abs(lead) < TB_DECISIVE_LEAD &&
            isfinite(last[0] + last[1])) {
-        int round = timing->rounds++, first = __builtin_parity((unsigned)round);
+        int round = timing->rounds++, first = tb_bit_count(round) % 2;
         last[first] = times[first][round] = measure(first, context);
         last[!first] = times[!first][round] = measure(!first, context);
         if (last[0] != last[1])

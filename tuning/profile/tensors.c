@@ -19,10 +19,10 @@ static json_t *json_axis(const tb_tensor *tensor, const size_t *order, size_t ra
                          uint64_t index)
 {
     if (rank == 0) {
-        double complex value = tb_element_get(tensor->type, data, index);
+        tb_complex value = tb_element_get(tensor->type, data, index);
         return tensor->type->is_complex
-                   ? json_pack("{soso}", "re", json_part(creal(value)), "im", json_part(cimag(value)))
-                   : json_part(creal(value));
+                   ? json_pack("{soso}", "re", json_part(value.re), "im", json_part(value.im))
+                   : json_part(value.re);
     }
     size_t axis = order[rank - 1];
     if (tensor->lengths[axis] == 1 && rank > 1)

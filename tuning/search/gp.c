@@ -127,5 +127,5 @@ double tb_gp_expected_improvement(const tb_gp *gp, const tb_point *point, double
     double row[TB_GP_MOST_POINTS] = {0};
     double deviation = gp->deviation * sqrt(project(gp, point, gp->count, row) + 1e-9);
     double z = (gp->mean + dot(row, gp->whitened, gp->measured) - best) / deviation;
-    return deviation * (z * erfc(-z / M_SQRT2) / 2 + exp(-z * z / 2) / sqrt(2 * M_PI));
+    return deviation * (z * erfc(-z / sqrt(2)) / 2 + exp(-z * z / 2) / sqrt(2 * acos(-1)));
 }

@@ -1,5 +1,6 @@
 #include "tuning/search/measured_space.h"
 
+#include "base/text.h"
 #include "tuning/cli/cli.h"
 #include "tuning/cli/table.h"
 #include "tuning/util/memory.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_ROWS = 2000000 };
 
@@ -58,7 +58,7 @@ static clblas_status read_time(const tb_row *row, int time_column, int status_co
     const char *status = tb_row_cell(row, status_column), *cell = tb_row_cell(row, time_column);
     char *end = NULL;
     *time = INFINITY;
-    if (*status && strcasecmp(status, "ok") != 0)
+    if (*status && !tb_same_word(status, "ok"))
         return CLBLAS_SUCCESS;
     *time = strtod(cell, &end);
     if (*end || !(*time > 0))

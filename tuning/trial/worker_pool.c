@@ -5,6 +5,7 @@
 #include "platform/clock.h"
 #include "platform/commands/temporary_folder.h"
 #include "platform/commands/threads.h"
+#include "platform/environment.h"
 #include "tuning/trial/worker_process.h"
 #include "tuning/util/memory.h"
 
@@ -59,9 +60,9 @@ static size_t default_builders(const tb_device *device)
  * enabled, and keeps thousands of candidates out of the user's. */
 static void make_cache_folder(tb_worker_pool *workers)
 {
-    const char *disable = getenv("CUDA_CACHE_DISABLE");
+    const char *disable = tb_environment_get("CUDA_CACHE_DISABLE");
     if (!workers->target.device.ptx_arch ||
-        (getenv("CUDA_CACHE_PATH") && !(disable && !strcmp(disable, "1"))))
+        (tb_environment_get("CUDA_CACHE_PATH") && !(disable && !strcmp(disable, "1"))))
         return;
     tb_temporary_folder_make("tuneblas-builds", workers->cache_folder);
 }

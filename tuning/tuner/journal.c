@@ -59,8 +59,8 @@ bool tb_journal_earlier(const tb_journal *journal, size_t index, tb_journal_entr
 clblas_status tb_journal_open(tb_journal *journal, uint64_t key)
 {
     char folder[TB_PATH_BYTES];
-    if (!tb_user_folder("XDG_CACHE_HOME", ".cache", folder))
-        return tb_fail(CLBLAS_BAD_FILE, "neither XDG_CACHE_HOME nor HOME is set");
+    if (!tb_user_folder(TB_USER_CACHE, folder))
+        return tb_fail(CLBLAS_BAD_FILE, "neither XDG_CACHE_HOME nor " TB_HOME_VARIABLE " is set");
     clblas_status status = tb_private_folder_make(folder);
     if (!status)
         status = take_file(journal, folder, key);

@@ -1,5 +1,6 @@
 #include "tuning/tuner/settings.h"
 
+#include "base/text.h"
 #include "platform/files.h"
 #include "tuning/trial/worker_pool.h"
 #include "tuning/util/memory.h"
@@ -179,7 +180,7 @@ clblas_status tb_configs_read(const char *path, const tb_op *op, tb_config **con
     if (status)
         return status;
     char *rest = strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
-    for (char *line; !status && (line = strsep(&rest, "\n"));) {
+    for (char *line; !status && (line = tb_next_field(&rest, "\n"));) {
         number++;
         line[strcspn(line, "#")] = '\0';
         if (line[strspn(line, " \t\r")] && parse_config(line, op, configs, count))

@@ -1,5 +1,7 @@
 #include "tuning/tuner/shard.h"
 
+#include "base/text.h"
+#include "platform/environment.h"
 #include "tuning/util/memory.h"
 
 #include <inttypes.h>
@@ -8,7 +10,7 @@
 
 static bool read_variable(const char *name, uint64_t *value)
 {
-    const char *text = getenv(name);
+    const char *text = tb_environment_get(name);
     return text && tb_parse_integer(text, value);
 }
 
@@ -31,7 +33,7 @@ static bool read_launcher(tb_shard *shard)
 static bool read_numbers(const char *text, tb_shard *shard)
 {
     char *copy = tb_format("%s", text), *count = copy;
-    const char *index = strsep(&count, "/");
+    const char *index = tb_next_field(&count, "/");
     bool is_read = count && tb_parse_integer(index, &shard->index) && tb_parse_integer(count, &shard->count);
     free(copy);
     return is_read;
@@ -62,7 +64,7 @@ bool tb_shard_owns(const tb_shard *shard, size_t rank)
 
 clblas_status tb_shard_find_target(const tb_shard *shard, tb_target *target)
 {
-    const char *named = getenv("CLBLAST_DEVICE");
+    const char *named = tb_environment_get("CLBLAST_DEVICE");
     bool is_free = shard->is_automatic && target->device_index == TB_ANY_INDEX && !(named && *named);
     tb_target all[TB_MAX_TARGETS];
     size_t count = 0, peers = 0;

@@ -1,5 +1,8 @@
 #include "tuning/util/memory.h"
 
+#include "base/array.h"
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,19 +24,18 @@ void *tb_allocate(size_t count, size_t item_bytes)
 
 char *tb_format(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = tb_try_vformat(format, arguments);
     va_end(arguments);
-    return needed(length < 0 ? NULL : text);
+    return needed(text);
 }
 
 /* The capacity is the count rounded up to a power of two, so it need not be stored. */
 void *tb_grow(void *items, size_t count, size_t item_bytes)
 {
     if ((count & (count - 1)) == 0)
-        items = needed(reallocarray(items, count ? 2 * count : 1, item_bytes));
+        items = needed(tb_reallocate(items, count ? 2 * count : 1, item_bytes));
     memset((char *)items + count * item_bytes, 0, item_bytes);
     return items;
 }

@@ -1,4 +1,5 @@
 /* The axpy operation's fields, routines and families. */
+#include "base/bits.h"
 #include "ops/axpy/axpy.h"
 
 static const tb_field fields[TB_AXPY_FIELD_COUNT] = {
@@ -37,8 +38,8 @@ static clblas_status complete(tb_problem *problem)
 static double bytes(const tb_problem *problem)
 {
     const uint64_t *field = problem->field;
-    int passes = __builtin_popcount(TB_MAP_READS(field[TB_AXPY_MAP])) +
-                 __builtin_popcount(TB_MAP_WRITES(field[TB_AXPY_MAP]));
+    int passes =
+        tb_bit_count(TB_MAP_READS(field[TB_AXPY_MAP])) + tb_bit_count(TB_MAP_WRITES(field[TB_AXPY_MAP]));
     return passes * (double)field[TB_VECTOR_N] * (double)field[TB_AXPY_BATCH] *
            tb_problem_type(problem)->bytes;
 }

@@ -9,7 +9,7 @@ enum { PERIOD = 4093 };
 
 typedef struct {
     tb_axpy_desc desc;
-    double complex alpha, beta;
+    tb_complex alpha, beta;
     tb_axpy_list list; /* its arrays follow this struct */
 } test_desc;
 
@@ -25,8 +25,8 @@ static void list_batch(test_desc *made, uint64_t batch)
     double *alphas = (double *)(made + 1);
     size_t *offsets = (size_t *)(alphas + 2 * batch);
     for (uint64_t i = 0; i < batch; i++) {
-        alphas[2 * i] = creal(made->alpha) * listed_factor(i);
-        alphas[2 * i + 1] = cimag(made->alpha) * listed_factor(i);
+        alphas[2 * i] = made->alpha.re * listed_factor(i);
+        alphas[2 * i + 1] = made->alpha.im * listed_factor(i);
         for (size_t v = 0; v < TB_COUNT(vectors); v++)
             offsets[v * batch + i] = vectors[v]->offset + i * vectors[v]->stride;
     }
@@ -61,7 +61,7 @@ static void add_factors(tb_test_case *test, test_desc *made)
 {
     const tb_type *type = tb_problem_type(&test->problem);
     const double *alpha = test->options.alpha;
-    bool is_idle = tb_complex(alpha) == (made->desc.map == TB_MAP_SCAL);
+    bool is_idle = tb_is_real_value(tb_complex_of(alpha), made->desc.map == TB_MAP_SCAL);
     made->alpha =
         tb_test_add_scalar(test, "alpha", type, is_idle ? (const double[]){-1, 0} : alpha, &made->desc.alpha);
     if (made->desc.map == TB_MAP_HAD)
@@ -80,7 +80,7 @@ static clblas_status set_up(tb_test_case *test)
     *desc = (tb_axpy_desc){field[TB_PRECISION], field[TB_VECTOR_N], .map = map};
     tb_vector *vectors[TB_MAP_VECTORS] = {&desc->x, &desc->y, &desc->z};
     for (size_t v = 0; v < TB_MAP_VECTORS && tb_map_access(map, v); v++) {
-        bool is_unread = v == TB_AXPY_Z && tb_complex(test->options.beta) == 0;
+        bool is_unread = v == TB_AXPY_Z && tb_is_real_value(tb_complex_of(test->options.beta), 0);
         tb_vector_test_add(test, names[v], is_unread ? TB_WRITTEN : tb_map_access(map, v), batch, PERIOD,
                            vectors[v]);
     }
@@ -97,17 +97,22 @@ static clblas_status set_up(tb_test_case *test)
 
 /* What an output takes of x and of y. */
 typedef struct {
-    double complex x, y;
+    tb_complex x, y;
 } weights;
+
+static weights real_weights(double x, double y)
+{
+    return (weights){tb_real(x), tb_real(y)};
+}
 
 /* The flag is as random as the matrix, and BLAS goes by its sign. */
 static weights rotm_weights(const tb_test_operand *param, size_t output)
 {
     const double *p = param->values, flag = p[0];
     if (flag == -2)
-        return (weights){output == TB_AXPY_X, output == TB_AXPY_Y};
-    return output == TB_AXPY_X ? (weights){flag == 0 ? 1 : p[1], flag > 0 ? 1 : p[3]}
-                               : (weights){flag > 0 ? -1 : p[2], flag == 0 ? 1 : p[4]};
+        return real_weights(output == TB_AXPY_X, output == TB_AXPY_Y);
+    return output == TB_AXPY_X ? real_weights(flag == 0 ? 1 : p[1], flag > 0 ? 1 : p[3])
+                               : real_weights(flag > 0 ? -1 : p[2], flag == 0 ? 1 : p[4]);
 }
 
 static weights weights_of(const tb_test_case *test, size_t output, const uint64_t *index)
@@ -115,30 +120,30 @@ static weights weights_of(const tb_test_case *test, size_t output, const uint64_
     const test_desc *made = test->desc;
     switch (made->desc.map) {
     case TB_MAP_AXPY:
-        return (weights){made->alpha * listed_factor(index[1]), 1};
+        return (weights){tb_cscale(listed_factor(index[1]), made->alpha), tb_real(1)};
     case TB_MAP_SCAL:
-        return (weights){made->alpha, 0};
+        return (weights){made->alpha, tb_real(0)};
     case TB_MAP_ROT:
         return output == TB_AXPY_X ? (weights){made->alpha, made->beta}
-                                   : (weights){-conj(made->beta), made->alpha};
+                                   : (weights){tb_cscale(-1, tb_conj(made->beta)), made->alpha};
     case TB_MAP_ROTM:
         return rotm_weights(&test->operands[test->operand_count - 1], output);
     default: /* copy and swap */
-        return (weights){output == TB_AXPY_Y, output == TB_AXPY_X};
+        return real_weights(output == TB_AXPY_Y, output == TB_AXPY_X);
     }
 }
 
 static tb_expected reference(const tb_test_case *test, size_t output, const uint64_t *index)
 {
     const test_desc *made = test->desc;
-    const tb_expected nothing = {0, 0};
-    double complex values[TB_MAP_VECTORS] = {0};
+    const tb_expected nothing = {0};
+    tb_complex values[TB_MAP_VECTORS] = {0};
     for (size_t v = 0; v < TB_MAP_VECTORS && tb_map_access(made->desc.map, v); v++)
         values[v] = tb_test_value(&test->operands[v], index);
-    double complex x = values[TB_AXPY_X], y = values[TB_AXPY_Y];
+    tb_complex x = values[TB_AXPY_X], y = values[TB_AXPY_Y];
     if (made->desc.map == TB_MAP_HAD)
         return tb_expect_plus(test, tb_expect_plus(test, nothing, made->beta, values[TB_AXPY_Z]),
-                              made->alpha * x, y);
+                              tb_cmul(made->alpha, x), y);
     weights w = weights_of(test, output, index);
     return tb_expect_plus(test, tb_expect_plus(test, nothing, w.y, y), w.x, x);
 }

@@ -86,9 +86,9 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
             tb_sum_add_dot(&sum, (tb_line){&test->operands[IMAGE], in_image, false},
                            (tb_line){&test->operands[WEIGHTS], in_weights, false});
     } while (tb_next_tap(&made->conv, tap));
-    tb_expected e = tb_expect_sum(test, 1, sum);
+    tb_expected e = tb_expect_sum(test, tb_real(1), sum);
     if (test->problem.field[TB_CONV_BIAS])
-        e = tb_expect_plus(test, e, 1, tb_test_value(&test->operands[BIAS], index));
+        e = tb_expect_plus(test, e, tb_real(1), tb_test_value(&test->operands[BIAS], index));
     return tb_expect_activated(test, e, made->desc.activation);
 }
 

@@ -39,17 +39,14 @@ static clblas_status set_up(tb_test_case *test)
     return CLBLAS_SUCCESS;
 }
 
-static double size_of(double complex x)
-{
-    return fabs(creal(x)) + fabs(cimag(x));
-}
-
-static double complex term_at(const tb_test_case *test, uint64_t i)
+static tb_complex term_at(const tb_test_case *test, uint64_t i)
 {
     const tb_dot_desc *desc = test->desc;
     const uint64_t index[] = {i, 0};
-    double complex x = tb_test_value(&test->operands[TB_DOT_X], index) / scale_of(test);
-    return desc->reduction == TB_REDUCE_NORM ? x * conj(x) : desc->is_absolute ? size_of(x) : x;
+    tb_complex x = tb_cdiv(tb_test_value(&test->operands[TB_DOT_X], index), tb_real(scale_of(test)));
+    return desc->reduction == TB_REDUCE_NORM ? tb_cmul(x, tb_conj(x))
+           : desc->is_absolute               ? tb_real(tb_cabs1(x))
+                                             : x;
 }
 
 /* Each term of the first period stands for all of its repeats. */
@@ -58,7 +55,7 @@ static tb_sum sum_of_terms(const tb_test_case *test)
     const tb_pattern_axis *axis = &test->operands[TB_DOT_X].axes[0];
     tb_sum sum = {0};
     for (uint64_t i = 0; i < axis->period; i++)
-        tb_sum_add(&sum, (double)tb_ceil_div(axis->length - i, axis->period) * term_at(test, i));
+        tb_sum_add(&sum, tb_cscale((double)tb_ceil_div(axis->length - i, axis->period), term_at(test, i)));
     sum.terms = axis->length;
     return sum;
 }
@@ -66,10 +63,11 @@ static tb_sum sum_of_terms(const tb_test_case *test)
 /* A square root halves the relative error of the sum, and OpenCL allows it 3 units in the last place. */
 static tb_expected expect_norm(const tb_test_case *test)
 {
-    tb_expected squares = tb_expect_sum(test, 1, sum_of_terms(test));
-    double root = sqrt(creal(squares.value)), norm = root * scale_of(test);
+    tb_expected squares = tb_expect_sum(test, tb_real(1), sum_of_terms(test));
+    double root = sqrt(squares.value.re), norm = root * scale_of(test);
     double roundoff = tb_unit_roundoff(tb_problem_type(&test->problem)->accumulator);
-    return (tb_expected){norm, root > 0 ? norm * (squares.bound / (2 * root * root) + 6 * roundoff) : 0};
+    return (tb_expected){tb_real(norm),
+                         root > 0 ? norm * (squares.bound / (2 * root * root) + 6 * roundoff) : 0};
 }
 
 /* A key is rounded as the kernels round it, so that they see the same ties. */
@@ -77,9 +75,9 @@ static double key_at(const tb_test_case *test, uint64_t i)
 {
     const tb_dot_desc *desc = test->desc;
     const tb_type *type = tb_problem_type(&test->problem);
-    double complex x =
+    tb_complex x =
         tb_test_value(&test->operands[TB_DOT_X], (uint64_t[]){desc->x.inc < 0 ? desc->n - 1 - i : i, 0});
-    double key = desc->is_absolute || type->is_complex ? size_of(x) : creal(x);
+    double key = desc->is_absolute || type->is_complex ? tb_cabs1(x) : x.re;
     key = type->is_double ? key : (float)key;
     return desc->is_minimum ? -key : key;
 }
@@ -93,7 +91,7 @@ static tb_expected expect_index(const tb_test_case *test)
         index = key > best ? i : index;
         best = fmax(key, best);
     }
-    return (tb_expected){(double)index, 0};
+    return (tb_expected){tb_real((double)index), 0};
 }
 
 static tb_expected expect_dot(const tb_test_case *test)
@@ -103,7 +101,7 @@ static tb_expected expect_dot(const tb_test_case *test)
     tb_sum sum = {0};
     tb_sum_add_dot(&sum, (tb_line){&test->operands[TB_DOT_X], start, desc->is_conjugated},
                    (tb_line){&test->operands[TB_DOT_Y], start, false});
-    return tb_expect_sum(test, 1, sum);
+    return tb_expect_sum(test, tb_real(1), sum);
 }
 
 static tb_expected reference(const tb_test_case *test, size_t output, const uint64_t *index)
@@ -115,7 +113,7 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
     case TB_REDUCE_NORM:
         return expect_norm(test);
     case TB_REDUCE_SUM:
-        return tb_expect_sum(test, 1, sum_of_terms(test));
+        return tb_expect_sum(test, tb_real(1), sum_of_terms(test));
     default:
         return expect_index(test);
     }

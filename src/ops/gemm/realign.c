@@ -1,5 +1,7 @@
 #include "ops/gemm/realign.h"
 
+#include "base/bits.h"
+
 #include <math.h>
 
 /* Measured on an H100, in order: TMA's time for one request, wgmma's for one element of the tile in one
@@ -46,7 +48,7 @@ void tb_realign_plan(const tb_device *device, const tb_problem *problem, const t
     const tb_packing choices[4][2] = {{a, b}, {more_a, b}, {a, more_b}, {more_a, more_b}};
     const tb_packing *best = choices[0];
     double best_ns = INFINITY;
-    for (int i = 0; i < 4 && __builtin_popcount(i) <= most; i++) {
+    for (int i = 0; i < 4 && tb_bit_count(i) <= most; i++) {
         double ns = estimate_ns(problem, tile, unit_steps, choices[i]);
         if (ns < best_ns) {
             best = choices[i];

@@ -11,8 +11,8 @@ enum { PERIOD_M = 31, PERIOD_N = 37, PERIOD_K = 65521, PERIOD_BATCH = 3 };
 /* A listed batch's arrays follow its descriptor. */
 typedef struct {
     tb_gemm_extended_desc desc;
-    double complex alpha, beta; /* as the call sees them */
-    double scalars[];           /* the alphas, then the betas, then the offsets of A, B and C */
+    tb_complex alpha, beta; /* as the call sees them */
+    double scalars[];       /* the alphas, then the betas, then the offsets of A, B and C */
 } listed_desc;
 
 /* A padded listed batch lies in reverse order, and has other scalars for each product. */
@@ -21,16 +21,18 @@ static bool is_varied(const tb_test_case *test)
     return test->problem.field[TB_GEMM_LISTED] && test->options.is_padded;
 }
 
-static double complex alpha_at(const tb_test_case *test, uint64_t product)
+static tb_complex alpha_at(const tb_test_case *test, uint64_t product)
 {
     static const double factors[PERIOD_BATCH] = {1, -2, -1};
-    return ((const listed_desc *)test->desc)->alpha * factors[is_varied(test) ? product % PERIOD_BATCH : 0];
+    return tb_cscale(factors[is_varied(test) ? product % PERIOD_BATCH : 0],
+                     ((const listed_desc *)test->desc)->alpha);
 }
 
-static double complex beta_at(const tb_test_case *test, uint64_t product)
+static tb_complex beta_at(const tb_test_case *test, uint64_t product)
 {
     static const double factors[PERIOD_BATCH] = {1, -0.5, 2};
-    return ((const listed_desc *)test->desc)->beta * factors[is_varied(test) ? product % PERIOD_BATCH : 0];
+    return tb_cscale(factors[is_varied(test) ? product % PERIOD_BATCH : 0],
+                     ((const listed_desc *)test->desc)->beta);
 }
 
 static void list_products(const tb_test_case *test, listed_desc *listed)
@@ -100,7 +102,8 @@ static void add_matrix(tb_test_case *test, tb_gemm_operand which, clblas_matrix 
     matrix->stride = tb_mul(matrix->ld, lines + options->is_padded);
 
     bool is_shifted = options->is_padded || tb_alignment(line * stored.element_bytes) > alignment;
-    unsigned c_access = tb_complex(options->beta) != 0 ? TB_READ | TB_WRITTEN : TB_WRITTEN;
+    unsigned c_access =
+        !tb_is_real_value(tb_complex_of(options->beta), 0) ? TB_READ | TB_WRITTEN : TB_WRITTEN;
     tb_test_operand *operand =
         tb_test_add(test, names[which], tb_gemm_type(problem, which), which == TB_GEMM_C ? c_access : TB_READ,
                     is_shifted ? alignment : TB_FULL_ALIGNMENT, &matrix->buffer);
@@ -214,13 +217,14 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
         range[1]);
     tb_expected e = tb_expect_sum(test, alpha_at(test, product), sum);
     e = tb_expect_plus(test, e, beta_at(test, product), tb_test_value(&operands[output], index));
-    bool keeps_c = (!sum.terms || alpha_at(test, product) == 0) && beta_at(test, product) == 1;
+    bool keeps_c = (!sum.terms || tb_is_real_value(alpha_at(test, product), 0)) &&
+                   tb_is_real_value(beta_at(test, product), 1);
     if (f[TB_GEMM_HERMITIAN] && index[TB_AXIS_IS_DIAGONAL] && !keeps_c)
-        e.value = creal(e.value);
+        e.value.im = 0;
     if (f[TB_GEMM_BIAS]) {
         uint64_t in_bias[] = {f[TB_GEMM_BIAS] == CLBLAS_BIAS_PER_ROW ? row : column,
                               is_varied(test) ? f[TB_GEMM_BATCH] - 1 - product : product};
-        e = tb_expect_plus(test, e, 1, tb_test_value(&operands[TB_GEMM_BIAS_VECTOR], in_bias));
+        e = tb_expect_plus(test, e, tb_real(1), tb_test_value(&operands[TB_GEMM_BIAS_VECTOR], in_bias));
     }
     return tb_expect_activated(test, e, f[TB_GEMM_ACTIVATION]);
 }

@@ -134,7 +134,8 @@ static tb_expected im2col_reference(const tb_test_case *test, size_t output, con
     const test_desc *made = test->desc;
     uint64_t in_image[TB_AXIS_TAP] = {index[TB_AXIS_CHANNEL], index[TB_AXIS_GROUP], index[TB_AXIS_IMAGE]};
     bool is_inside = tb_find_in_image(&made->conv, index + TB_AXIS_SPACE, index + TB_AXIS_TAP, in_image);
-    return (tb_expected){is_inside ? tb_test_value(&test->operands[TB_IM2COL_IMAGE], in_image) : 0, 0};
+    return (tb_expected){is_inside ? tb_test_value(&test->operands[TB_IM2COL_IMAGE], in_image) : tb_real(0),
+                         0};
 }
 
 /* Sets the output position in `in_columns` at which its tap meets the image's element. False if none does. */
@@ -163,8 +164,8 @@ static tb_expected col2im_reference(const tb_test_case *test, size_t output, con
     } while (tb_next_tap(&made->conv, in_columns + TB_AXIS_TAP));
     /* The old value may be added first, and is then rounded with every term. */
     if (made->desc.beta != 0)
-        tb_sum_add(&sum, made->desc.beta * tb_test_value(&test->operands[output], index));
-    return tb_expect_sum(test, 1, sum);
+        tb_sum_add(&sum, tb_cscale(made->desc.beta, tb_test_value(&test->operands[output], index)));
+    return tb_expect_sum(test, tb_real(1), sum);
 }
 
 void tb_shrink_geometry(tb_problem *problem, tb_shrink how, uint64_t vector, bool is_volume)

@@ -10,7 +10,7 @@ enum { PERIOD_X = 4093 };
 typedef struct {
     tb_matvec_desc desc;
     tb_matrix_shape shape;
-    double complex alpha, beta;
+    tb_complex alpha, beta;
 } test_desc;
 
 static clblas_status set_up(tb_test_case *test)
@@ -30,10 +30,12 @@ static clblas_status set_up(tb_test_case *test)
         tb_test_make_dominant(a);
         x.access |= TB_WRITTEN;
         tb_test_add_strided(test, &x, -2, 0, &desc->x);
-        made->alpha = 1;
+        made->alpha = tb_real(1);
         return CLBLAS_SUCCESS;
     }
-    y.access |= tb_complex(test->options.beta) != 0 || test->options.has_device_scalars ? TB_READ : 0;
+    y.access |= !tb_is_real_value(tb_complex_of(test->options.beta), 0) || test->options.has_device_scalars
+                    ? TB_READ
+                    : 0;
     bool is_gemv = shape.structure == TB_GENERAL && shape.storage == TB_STORAGE_FULL;
     tb_test_add_strided(test, &x, -2, PERIOD_X, &desc->x);
     tb_test_add_strided(test, &y, 3, is_gemv ? TB_PERIOD_MATRIX : 0, &desc->y);
@@ -48,7 +50,7 @@ static clblas_status prepare(tb_test_case *test)
     const test_desc *made = test->desc;
     const tb_test_operand *operand = &test->operands[TB_MATVEC_X];
     uint64_t length = operand->axes[0].length, count = length * operand->axes[1].period;
-    double complex *x = test->worked_out = calloc(count, sizeof *x);
+    tb_complex *x = test->worked_out = calloc(count, sizeof *x);
     for (uint64_t i = 0; x && i < count; i++)
         x[i] = tb_test_vector_value(operand, &made->desc.x, i % length, i / length);
     return x ? CLBLAS_SUCCESS : tb_out_of_memory();
@@ -58,11 +60,11 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
 {
     const test_desc *made = test->desc;
     const tb_test_operand *a = &test->operands[TB_MATVEC_A], *y = &test->operands[output];
-    const double complex *x = (double complex *)test->worked_out + index[1] * tb_matvec_inputs(&made->shape);
+    const tb_complex *x = (tb_complex *)test->worked_out + index[1] * tb_matvec_inputs(&made->shape);
     uint64_t i = tb_test_reorder(y, output == TB_MATVEC_X ? &made->desc.x : &made->desc.y, index[0]);
     tb_sum sum = tb_test_row_sum(a, &made->shape, i, index[1], x);
     if (made->shape.structure != TB_GENERAL)
-        tb_sum_add(&sum, tb_test_diagonal(a, &made->shape, i) * x[i]);
+        tb_sum_add(&sum, tb_cmul(tb_test_diagonal(a, &made->shape, i), x[i]));
     return tb_expect_plus(test, tb_expect_sum(test, made->alpha, sum), made->beta, tb_test_value(y, index));
 }
 

@@ -32,8 +32,8 @@ static clblas_status set_up(tb_test_case *test)
     const uint64_t *f = test->problem.field;
     const tb_test_options *options = &test->options;
     tb_permute_desc(&test->problem, options->is_padded || f[TB_PERMUTE_GAPPED] ? TB_FULL_ALIGNMENT : 0, desc);
-    double complex alpha = tb_complex(options->alpha);
-    if (f[TB_PERMUTE_SCALING] == TB_SCALES && alpha != 0 && alpha != 1) {
+    tb_complex alpha = tb_complex_of(options->alpha);
+    if (f[TB_PERMUTE_SCALING] == TB_SCALES && !tb_is_real_value(alpha, 0) && !tb_is_real_value(alpha, 1)) {
         memcpy(desc->alpha, options->alpha, sizeof desc->alpha);
         desc->conjugate = options->is_padded;
     }
@@ -46,8 +46,9 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
 {
     (void)output;
     const clblas_permute_desc *desc = test->desc;
-    double complex x = tb_test_value(&test->operands[TB_PERMUTE_X], index);
-    return tb_expect_plus(test, (tb_expected){0, 0}, tb_complex(desc->alpha), desc->conjugate ? conj(x) : x);
+    tb_complex x = tb_test_value(&test->operands[TB_PERMUTE_X], index);
+    return tb_expect_plus(test, (tb_expected){0}, tb_complex_of(desc->alpha),
+                          desc->conjugate ? tb_conj(x) : x);
 }
 
 static void shrink(tb_problem *problem, tb_shrink how)

@@ -6,7 +6,7 @@
 
 typedef struct {
     tb_rank_update_desc desc;
-    double complex alpha;
+    tb_complex alpha;
 } test_desc;
 
 /* Only a row-major call conjugates the left vector. */
@@ -44,13 +44,13 @@ static clblas_status set_up(tb_test_case *test)
     return CLBLAS_SUCCESS;
 }
 
-static double complex value_of(const tb_test_case *test, bool is_y, uint64_t i, bool is_conjugated)
+static tb_complex value_of(const tb_test_case *test, bool is_y, uint64_t i, bool is_conjugated)
 {
     const tb_rank_update_desc *desc = test->desc;
     is_y = is_y && tb_update_has_y(desc);
-    double complex value = tb_test_vector_value(&test->operands[is_y ? TB_UPDATE_Y : TB_UPDATE_X],
-                                                is_y ? &desc->y : &desc->x, i, 0);
-    return is_conjugated ? conj(value) : value;
+    tb_complex value = tb_test_vector_value(&test->operands[is_y ? TB_UPDATE_Y : TB_UPDATE_X],
+                                            is_y ? &desc->y : &desc->x, i, 0);
+    return is_conjugated ? tb_conj(value) : value;
 }
 
 /* In the caller's own layout. */
@@ -61,14 +61,15 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
     bool is_row_major = desc->a.layout == CLBLAS_ROW_MAJOR, conjugates = desc->conjugates;
     uint64_t i = index[is_row_major], j = index[!is_row_major];
     tb_expected e = {tb_test_value(&test->operands[output], index), 0};
-    e = tb_expect_plus(test, e, made->alpha * value_of(test, true, j, conjugates),
+    e = tb_expect_plus(test, e, tb_cmul(made->alpha, value_of(test, true, j, conjugates)),
                        value_of(test, false, i, false));
     if (desc->rank == 2)
         e = tb_expect_plus(
-            test, e, (conjugates ? conj(made->alpha) : made->alpha) * value_of(test, false, j, conjugates),
+            test, e,
+            tb_cmul(conjugates ? tb_conj(made->alpha) : made->alpha, value_of(test, false, j, conjugates)),
             value_of(test, true, i, false));
-    if (desc->a.structure == TB_HERMITIAN && index[TB_AXIS_IS_DIAGONAL] && made->alpha != 0)
-        e.value = creal(e.value);
+    if (desc->a.structure == TB_HERMITIAN && index[TB_AXIS_IS_DIAGONAL] && !tb_is_real_value(made->alpha, 0))
+        e.value.im = 0;
     return e;
 }
 

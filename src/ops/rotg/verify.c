@@ -29,31 +29,32 @@ static clblas_status set_up(tb_test_case *test)
             tb_test_add(test, tensor.name, tensor.type, access, tensor.type->bytes, &desc->buffers[i]);
         tb_test_add_axis(operand, tensor.lengths[0], 1, 0, 0);
         operand->scale = 0.125;
-        operand->constant = i < first_coordinate ? 2 : (i + test->options.seed) % 2 ? 1 : -4;
+        operand->constant = tb_real(i < first_coordinate ? 2 : (i + test->options.seed) % 2 ? 1 : -4);
         desc->offsets[i] = operand->tensor.offset;
     }
     return CLBLAS_SUCCESS;
 }
 
-static double complex input(const tb_test_case *test, size_t operand, uint64_t index)
+static tb_complex input(const tb_test_case *test, size_t operand, uint64_t index)
 {
     return tb_test_value(&test->operands[operand], &index);
 }
 
-static double complex rotg_output(const tb_test_case *test, size_t output)
+static tb_complex rotg_output(const tb_test_case *test, size_t output)
 {
-    double complex a = input(test, TB_ROTG_A, 0), b = input(test, TB_ROTG_B, 0);
-    double complex lead = tb_problem_type(&test->problem)->is_complex || cabs(a) > cabs(b) ? a : b;
-    double complex r = lead / cabs(lead) * hypot(cabs(a), cabs(b)), c = creal(a / r), s = conj(b / r);
-    const double complex outputs[] = {r, cabs(a) > cabs(b) ? s : 1 / c, c, s};
+    tb_complex a = input(test, TB_ROTG_A, 0), b = input(test, TB_ROTG_B, 0);
+    tb_complex lead = tb_problem_type(&test->problem)->is_complex || tb_cabs(a) > tb_cabs(b) ? a : b;
+    tb_complex r = tb_cscale(hypot(tb_cabs(a), tb_cabs(b)), tb_cdiv(lead, tb_real(tb_cabs(lead))));
+    tb_complex c = tb_real(tb_cdiv(a, r).re), s = tb_conj(tb_cdiv(b, r));
+    const tb_complex outputs[] = {r, tb_cabs(a) > tb_cabs(b) ? s : tb_real(1 / c.re), c, s};
     return outputs[output];
 }
 
 static double rotmg_output(const tb_test_case *test, size_t output, uint64_t index)
 {
-    double d1 = creal(input(test, TB_ROTMG_D1, 0)), d2 = creal(input(test, TB_ROTMG_D2, 0));
-    double x = creal(input(test, TB_ROTMG_X1, 0)), y = creal(input(test, TB_ROTMG_Y1, 0));
-    double kept = creal(input(test, TB_ROTMG_PARAM, index)), q1 = d1 * x * x, q2 = d2 * y * y;
+    double d1 = input(test, TB_ROTMG_D1, 0).re, d2 = input(test, TB_ROTMG_D2, 0).re;
+    double x = input(test, TB_ROTMG_X1, 0).re, y = input(test, TB_ROTMG_Y1, 0).re;
+    double kept = input(test, TB_ROTMG_PARAM, index).re, q1 = d1 * x * x, q2 = d2 * y * y;
     double u = 1 + fmin(q1, q2) / fmax(q1, q2);
     /* Every operand in order, with y1's place unused. */
     const double x_leads[] = {d1 / u, d2 / u, x * u, 0, 0, kept, -y / x, d2 * y / (d1 * x), kept};
@@ -63,10 +64,10 @@ static double rotmg_output(const tb_test_case *test, size_t output, uint64_t ind
 
 static tb_expected reference(const tb_test_case *test, size_t output, const uint64_t *index)
 {
-    double complex value = test->problem.field[TB_ROTG_MODIFIED] ? rotmg_output(test, output, *index)
-                                                                 : rotg_output(test, output);
+    tb_complex value = test->problem.field[TB_ROTG_MODIFIED] ? tb_real(rotmg_output(test, output, *index))
+                                                             : rotg_output(test, output);
     return (tb_expected){value, MOST_ERROR * tb_unit_roundoff(tb_problem_type(&test->problem)->accumulator) *
-                                    cabs(value)};
+                                    tb_cabs(value)};
 }
 
 static void shrink(tb_problem *problem, tb_shrink how)

@@ -37,10 +37,10 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
     (void)output;
     const uint64_t *f = test->problem.field;
     bool is_mirrored = (index[0] > index[1]) != f[TB_SYMMETRIZE_UPLO];
-    double complex x =
+    tb_complex x =
         tb_test_matrix_value(&test->operands[TB_SYMMETRIZE_A], index[is_mirrored], index[!is_mirrored], 0);
     if (f[TB_SYMMETRIZE_HERMITIAN])
-        x = index[0] == index[1] ? creal(x) : is_mirrored ? conj(x) : x;
+        x = index[0] == index[1] ? tb_real(x.re) : is_mirrored ? tb_conj(x) : x;
     return (tb_expected){x, 0};
 }
 

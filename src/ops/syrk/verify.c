@@ -16,7 +16,7 @@ enum { TERMS_PER_TRUNCATION = 4 };
 typedef struct {
     tb_syrk_desc desc;
     tb_syrk_desc column_major; /* its options, in the terms of the test's operands */
-    double complex alpha, beta;
+    tb_complex alpha, beta;
 } test_desc;
 
 static size_t leading_dimension(const tb_test_case *test, uint64_t rows)
@@ -41,10 +41,10 @@ static void add_input(tb_test_case *test, const tb_syrk_desc *d, size_t which, c
 static void add_output(tb_test_case *test, const tb_syrk_desc *d, clblas_matrix *matrix)
 {
     bool is_upper = d->uplo == CLBLAS_UPPER;
-    double complex beta = test->options.beta[0] + (d->is_hermitian ? 0 : test->options.beta[1] * I);
-    tb_test_operand *operand =
-        tb_test_add(test, "c", tb_type_of(d->type), beta != 0 ? TB_READ | TB_WRITTEN : TB_WRITTEN,
-                    TB_FULL_ALIGNMENT, &matrix->buffer);
+    tb_complex beta = {test->options.beta[0], d->is_hermitian ? 0 : test->options.beta[1]};
+    tb_test_operand *operand = tb_test_add(test, "c", tb_type_of(d->type),
+                                           tb_is_real_value(beta, 0) ? TB_WRITTEN : TB_READ | TB_WRITTEN,
+                                           TB_FULL_ALIGNMENT, &matrix->buffer);
     matrix->offset = operand->tensor.offset;
     matrix->ld = leading_dimension(test, d->n);
     const tb_test_matrix triangle = {TB_STORAGE_FULL,
@@ -81,7 +81,7 @@ static clblas_status set_up(tb_test_case *test)
     return CLBLAS_SUCCESS;
 }
 
-static tb_expected product(const tb_test_case *test, double complex alpha, size_t left, size_t right,
+static tb_expected product(const tb_test_case *test, tb_complex alpha, size_t left, size_t right,
                            const uint64_t *index)
 {
     const tb_syrk_desc *d = &((const test_desc *)test->desc)->column_major;
@@ -95,7 +95,8 @@ static tb_expected product(const tb_test_case *test, double complex alpha, size_
     tb_expected e = tb_expect_sum(test, alpha, sum);
     const tb_type *type = tb_type_of(d->type);
     if (tb_type_is_widened(type))
-        e.bound += (double)d->k / TERMS_PER_TRUNCATION * tb_unit_roundoff(type->accumulator) * cabs(e.value);
+        e.bound +=
+            (double)d->k / TERMS_PER_TRUNCATION * tb_unit_roundoff(type->accumulator) * tb_cabs(e.value);
     return e;
 }
 
@@ -108,13 +109,13 @@ static tb_expected reference(const tb_test_case *test, size_t output, const uint
     e = tb_expect_plus(test, e, made->beta, tb_test_value(&test->operands[output], index));
     if (d->update == TB_RANK_2K) {
         tb_expected second =
-            product(test, d->is_hermitian ? conj(made->alpha) : made->alpha, TB_SYRK_B, TB_SYRK_A, index);
-        second.bound += e.bound + tb_storage_error(tb_type_of(d->type), cabs(e.value) + e.bound);
-        e = tb_expect_plus(test, second, 1, e.value);
+            product(test, d->is_hermitian ? tb_conj(made->alpha) : made->alpha, TB_SYRK_B, TB_SYRK_A, index);
+        second.bound += e.bound + tb_storage_error(tb_type_of(d->type), tb_cabs(e.value) + e.bound);
+        e = tb_expect_plus(test, second, tb_real(1), e.value);
     }
-    bool keeps_c = (!d->k || made->alpha == 0) && made->beta == 1;
+    bool keeps_c = (!d->k || tb_is_real_value(made->alpha, 0)) && tb_is_real_value(made->beta, 1);
     if (d->is_hermitian && index[TB_AXIS_IS_DIAGONAL] && !keeps_c)
-        e.value = creal(e.value);
+        e.value.im = 0;
     return e;
 }
 

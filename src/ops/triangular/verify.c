@@ -16,7 +16,7 @@ enum { PERIOD_A = 31, PERIOD_VECTORS = 37 };
 typedef struct {
     tb_triangular_desc desc;
     tb_problem column_major;
-    double complex alpha, beta;
+    tb_complex alpha, beta;
 } test_desc;
 
 static size_t leading_dimension(const tb_test_case *test, uint64_t rows)
@@ -78,7 +78,8 @@ static clblas_status set_up(tb_test_case *test)
     add_a(test, &d, tb_triangular_order(&made->column_major), &desc->a);
     add_vectors(test, &d, "b", type, is_symm ? TB_READ : TB_READ | TB_WRITTEN, &desc->b);
     if (is_symm)
-        add_vectors(test, &d, "c", type, tb_complex(options->beta) != 0 ? TB_READ | TB_WRITTEN : TB_WRITTEN,
+        add_vectors(test, &d, "c", type,
+                    !tb_is_real_value(tb_complex_of(options->beta), 0) ? TB_READ | TB_WRITTEN : TB_WRITTEN,
                     &desc->c);
     if (d.in_blocks)
         add_vectors(test, &d, "c", type->accumulator, TB_READ, &desc->c);
@@ -90,13 +91,13 @@ static clblas_status set_up(tb_test_case *test)
 
 /* Terms of a row of M times a vector: their sum, the sum of their sizes, and the error that they inherit. */
 typedef struct {
-    double complex value;
+    tb_complex value;
     double size, error;
 } row_sum;
 
 /* The elements of M off its diagonal, on one side of it, with their running sums. */
 typedef struct {
-    double complex m[PERIOD_A][PERIOD_A];
+    tb_complex m[PERIOD_A][PERIOD_A];
     bool is_lower;
     row_sum sums[PERIOD_A];
 } strict_triangle;
@@ -110,11 +111,6 @@ typedef struct {
     tb_expected *results;
 } vector_job;
 
-static double size_of(double complex z)
-{
-    return fabs(creal(z)) + fabs(cimag(z));
-}
-
 static void open_triangle(const vector_job *job, clblas_transpose trans, strict_triangle *t)
 {
     tb_triangular_desc desc = job->desc;
@@ -123,32 +119,32 @@ static void open_triangle(const vector_job *job, clblas_transpose trans, strict_
     *t = (strict_triangle){.is_lower = tb_triangular_is_lower(&desc)};
     for (uint64_t i = 0; i < tb_min(job->order, PERIOD_A); i++)
         for (uint64_t k = 0; k < tb_min(job->order, PERIOD_A); k++) {
-            double complex x =
+            tb_complex x =
                 tb_test_value(&job->test->operands[TB_TRIANGULAR_A],
                               (uint64_t[]){is_k_major ? k : i, is_k_major ? i : k, job->product, 0});
-            t->m[k][i] = trans == CLBLAS_CONJ_TRANS ? conj(x) : x;
+            t->m[k][i] = trans == CLBLAS_CONJ_TRANS ? tb_conj(x) : x;
         }
 }
 
 static void add_column(strict_triangle *t, uint64_t k, tb_expected x)
 {
     for (size_t i = 0; i < PERIOD_A; i++) {
-        double complex m = t->m[k % PERIOD_A][i];
-        t->sums[i].value += m * x.value;
-        t->sums[i].size += size_of(m) * size_of(x.value);
-        t->sums[i].error += size_of(m) * x.bound;
+        tb_complex m = t->m[k % PERIOD_A][i];
+        t->sums[i].value = tb_cadd(t->sums[i].value, tb_cmul(m, x.value));
+        t->sums[i].size += tb_cabs1(m) * tb_cabs1(x.value);
+        t->sums[i].error += tb_cabs1(m) * x.bound;
     }
 }
 
-static double complex element_of(const vector_job *job, size_t operand, uint64_t i)
+static tb_complex element_of(const vector_job *job, size_t operand, uint64_t i)
 {
     return tb_test_value(&job->test->operands[operand], (uint64_t[]){i, job->vector, job->product});
 }
 
-static double complex diagonal_of(const vector_job *job, uint64_t i)
+static tb_complex diagonal_of(const vector_job *job, uint64_t i)
 {
-    double complex d = tb_test_matrix_value(&job->test->operands[TB_TRIANGULAR_A], i, i, job->product);
-    return job->desc.is_hermitian ? creal(d) : job->desc.trans == CLBLAS_CONJ_TRANS ? conj(d) : d;
+    tb_complex d = tb_test_matrix_value(&job->test->operands[TB_TRIANGULAR_A], i, i, job->product);
+    return job->desc.is_hermitian ? tb_real(d.re) : job->desc.trans == CLBLAS_CONJ_TRANS ? tb_conj(d) : d;
 }
 
 /* The error of a result whose terms have this size. A sequence stores it once more for each halving. */
@@ -171,14 +167,15 @@ static void add_product(const vector_job *job, clblas_transpose trans)
         uint64_t i = t.is_lower ? step : job->order - 1 - step;
         if (job->desc.in_blocks && (i + !t.is_lower) % TB_TRIANGLE_BLOCK == 0)
             memset(t.sums, 0, sizeof t.sums);
-        job->results[i].value += job->made->alpha * t.sums[i % PERIOD_A].value;
-        job->results[i].bound += size_of(job->made->alpha) * t.sums[i % PERIOD_A].size;
+        job->results[i].value =
+            tb_cadd(job->results[i].value, tb_cmul(job->made->alpha, t.sums[i % PERIOD_A].value));
+        job->results[i].bound += tb_cabs1(job->made->alpha) * t.sums[i % PERIOD_A].size;
         add_column(&t, i, (tb_expected){element_of(job, TB_TRIANGULAR_B, i), 0});
     }
 }
 
 /* The factor of C's element i. */
-static double complex c_factor(const vector_job *job, uint64_t i)
+static tb_complex c_factor(const vector_job *job, uint64_t i)
 {
     uint64_t alone = tb_triangular_is_lower(&job->desc) ? 0 : (job->order - 1) / TB_TRIANGLE_BLOCK;
     return job->desc.in_blocks && i / TB_TRIANGLE_BLOCK != alone ? job->made->alpha : job->made->beta;
@@ -190,13 +187,13 @@ static void multiply(const vector_job *job)
     if (job->test->problem.op == &tb_symm_op)
         add_product(job, job->desc.is_hermitian ? CLBLAS_CONJ_TRANS : CLBLAS_TRANS);
     for (uint64_t i = 0; i < job->order; i++) {
-        double complex alpha = job->made->alpha, d = diagonal_of(job, i),
-                       b = element_of(job, TB_TRIANGULAR_B, i);
-        double complex factor = c_factor(job, i), c = factor != 0 ? element_of(job, TB_TRIANGULAR_C, i) : 0;
+        tb_complex alpha = job->made->alpha, d = diagonal_of(job, i), b = element_of(job, TB_TRIANGULAR_B, i);
+        tb_complex factor = c_factor(job, i);
+        tb_complex c = tb_is_real_value(factor, 0) ? factor : element_of(job, TB_TRIANGULAR_C, i);
         tb_expected *e = &job->results[i];
-        e->value += alpha * d * b + factor * c;
-        e->bound = rounding_error(job, e->bound + size_of(alpha) * size_of(d) * size_of(b) +
-                                           size_of(factor) * size_of(c));
+        e->value = tb_cadd(e->value, tb_cadd(tb_cmul(tb_cmul(alpha, d), b), tb_cmul(factor, c)));
+        e->bound = rounding_error(job, e->bound + tb_cabs1(alpha) * tb_cabs1(d) * tb_cabs1(b) +
+                                           tb_cabs1(factor) * tb_cabs1(c));
     }
 }
 
@@ -208,11 +205,11 @@ static void solve(const vector_job *job)
     for (uint64_t step = 0; step < job->order; step++) {
         uint64_t i = t.is_lower ? step : job->order - 1 - step;
         const row_sum *sum = &t.sums[i % PERIOD_A];
-        double complex alpha = job->made->alpha, b = element_of(job, TB_TRIANGULAR_B, i),
-                       d = diagonal_of(job, i);
-        double error = sum->error + rounding_error(job, sum->size + size_of(alpha) * size_of(b));
-        tb_expected x = job->results[i] = (tb_expected){(alpha * b - sum->value) / d, error * size_of(1 / d)};
-        x.bound += tb_storage_error(tb_type_of(job->desc.type), size_of(x.value) + x.bound);
+        tb_complex alpha = job->made->alpha, b = element_of(job, TB_TRIANGULAR_B, i), d = diagonal_of(job, i);
+        double error = sum->error + rounding_error(job, sum->size + tb_cabs1(alpha) * tb_cabs1(b));
+        tb_expected x = job->results[i] = (tb_expected){tb_cdiv(tb_csub(tb_cmul(alpha, b), sum->value), d),
+                                                        error * tb_cabs1(tb_cdiv(tb_real(1), d))};
+        x.bound += tb_storage_error(tb_type_of(job->desc.type), tb_cabs1(x.value) + x.bound);
         add_column(&t, i, x);
     }
 }

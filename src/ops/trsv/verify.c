@@ -27,21 +27,21 @@ static clblas_status prepare(tb_test_case *test)
     const tb_type *type = tb_problem_type(&test->problem);
     const tb_matrix_shape shape = tb_trsv_shape(&test->problem);
     const tb_test_operand *a = &test->operands[TB_TRSV_A];
-    double complex *x = test->worked_out = calloc(shape.n, 2 * sizeof *x);
+    tb_complex *x = test->worked_out = calloc(shape.n, 2 * sizeof *x);
     if (!x)
         return tb_out_of_memory();
-    double complex *bounds = x + shape.n;
+    tb_complex *bounds = x + shape.n;
     double stored_roundoff = tb_type_is_widened(type) ? 2 * tb_unit_roundoff(type) : 0;
     for (uint64_t turn = 0; turn < shape.n; turn++) {
         uint64_t i = tb_acts_as_lower(&shape) ? turn : shape.n - 1 - turn;
-        double complex diagonal = tb_test_diagonal(a, &shape, i);
+        tb_complex diagonal = tb_test_diagonal(a, &shape, i);
         tb_sum sum = tb_test_row_sum(a, &shape, i, 0, x);
-        tb_sum_add(&sum, -tb_test_vector_value(&test->operands[TB_TRSV_X], &desc->x, i, 0));
+        tb_sum_add(&sum, tb_cscale(-1, tb_test_vector_value(&test->operands[TB_TRSV_X], &desc->x, i, 0)));
         double roundoff =
             tb_sum_error_factor(sum.terms) * tb_unit_roundoff(type->accumulator) + stored_roundoff;
-        x[i] = -sum.value / diagonal;
-        bounds[i] =
-            (roundoff * sum.magnitude + tb_test_row_sum(a, &shape, i, 0, bounds).magnitude) / cabs(diagonal);
+        x[i] = tb_cdiv(tb_cscale(-1, sum.value), diagonal);
+        bounds[i].re = (roundoff * sum.magnitude + tb_test_row_sum(a, &shape, i, 0, bounds).magnitude) /
+                       tb_cabs(diagonal);
     }
     return CLBLAS_SUCCESS;
 }
@@ -49,9 +49,9 @@ static clblas_status prepare(tb_test_case *test)
 static tb_expected reference(const tb_test_case *test, size_t output, const uint64_t *index)
 {
     const tb_matvec_desc *desc = test->desc;
-    const double complex *x = test->worked_out;
+    const tb_complex *x = test->worked_out;
     uint64_t i = tb_test_reorder(&test->operands[output], &desc->x, index[0]);
-    return (tb_expected){x[i], creal(x[desc->a.n + i])};
+    return (tb_expected){x[i], x[desc->a.n + i].re};
 }
 
 static void shrink(tb_problem *problem, tb_shrink how)

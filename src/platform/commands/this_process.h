@@ -4,6 +4,10 @@
 
 #include "platform/folders.h"
 
+/* Every main() calls this first. On Windows it replaces the arguments by UTF-8 ones with their wildcards
+ * expanded, and sets up the console. */
+void tb_program_start(int *argc, char ***argv);
+
 /* The folder of its executable. False if that is not known. */
 bool tb_program_folder(char path[TB_PATH_BYTES]);
 

@@ -1,12 +1,13 @@
 #include "platform/shared_file.h"
 
-#include "platform/posix.h"
+#include "platform/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct tb_shared_file {

@@ -1,7 +1,7 @@
 #include "platform/commands/temporary_folder.h"
 
 #include "platform/environment.h"
-#include "platform/posix.h"
+#include "platform/system.h"
 
 #include <ftw.h>
 #include <stdlib.h>

@@ -6,6 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+void tb_program_start(int *argc, char ***argv) // NOLINT(readability-non-const-parameter)
+{
+    (void)argc, (void)argv;
+}
+
 bool tb_program_folder(char path[TB_PATH_BYTES])
 {
     char program[TB_PATH_BYTES];

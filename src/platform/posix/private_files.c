@@ -1,15 +1,16 @@
 #include "platform/private_files.h"
 
-#include "platform/posix.h"
+#include "platform/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 clblas_status tb_private_folder_make(const char *path)
 {
-    return tb_folder_make_with_mode(path, S_IRWXU);
+    return tb_folders_make(path, true);
 }
 
 static clblas_status check_private(const char *path, const struct stat *facts, mode_t forbidden)
@@ -46,7 +47,7 @@ clblas_status tb_private_file_read(const char *path, char **data, size_t *bytes)
         return status;
     }
     clblas_status status = check_private(path, &facts, S_IWGRP | S_IWOTH);
-    if (!status && !(status = tb_stream_read_whole(file, path, &facts, data, bytes)))
+    if (!status && !(status = tb_stream_read_whole(file, path, facts.st_size, data, bytes)))
         futimens(descriptor, NULL);
     fclose(file);
     return status;
@@ -62,7 +63,8 @@ clblas_status tb_private_file_write(const char *path, const char *draft_path, co
     if (descriptor < 0)
         return tb_fail_on_path(path, "write");
     errno = ENOSPC; /* a short write sets none */
-    bool is_written = write(descriptor, data, bytes) == (ssize_t)bytes && tb_flush_to_disk(descriptor);
+    bool is_written =
+        write(descriptor, data, bytes) == (ssize_t)bytes && (fsync(descriptor) == 0 || errno == EINVAL);
     if (close(descriptor) == 0 && is_written && rename(draft_path, path) == 0)
         return CLBLAS_SUCCESS;
     clblas_status status = tb_fail_on_path(path, "write");
