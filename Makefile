@@ -1,86 +1,88 @@
+# The front door. CMakeLists.txt describes the build, and these targets call it; docs/install.md has the variables.
 BUILD ?= build
-CFLAGS ?= -O2 -g
-# CI adds -Werror, which would let a newer compiler's warning stop a user's build.
-WARNINGS ?= -Wall -Wextra
-PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -Isrc/include -Isrc -Icl -I. -pthread
-LIBRARY_LIBS := -lOpenCL -ljansson -lm -pthread
-COMMAND_LIBS := -l:libcsv.a $(LIBRARY_LIBS)
+JOBS ?= 2
+PREFIX ?= /usr/local
+LIB ?= lib
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
 
-# A recipe prints one short line with `say`. V=1 prints the commands instead, and `make -s` neither.
-ifneq ($(V),1)
-ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
-say = $(info $(1) $(2))
-endif
+# Two builds must not run in one folder at once. Each of them still takes the jobs that -j allows.
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(V),1)
+export VERBOSE = 1
+else
 .SILENT:
 endif
+ifneq ($(findstring s,$(firstword -$(filter-out --%,$(MAKEFLAGS)))),)
+QUIET := >$(BUILD)/make.log || { grep -v '^\[' $(BUILD)/make.log; false; }
+endif
 
-# The recipe of a program: $(call link,FLAGS AND LIBRARIES).
-define link
-$(call say,LD,$@)
-@mkdir -p $(@D)
-$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) -o $@
-endef
+# Only the variables that are given reach CMake, which remembers them. So `sudo make install` rebuilds nothing.
+given = $(if $(filter command% environment%,$(origin $(1))),$(2))
+OPTIONS = $(call given,CFLAGS,-DCMAKE_C_FLAGS='$(CPPFLAGS) $(CFLAGS)' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) $(CFLAGS)') \
+    $(call given,CXXFLAGS,-DCMAKE_CXX_FLAGS='$(CPPFLAGS) $(CXXFLAGS)') \
+    $(call given,LDFLAGS,-DCMAKE_EXE_LINKER_FLAGS='$(LDFLAGS)' -DCMAKE_SHARED_LINKER_FLAGS='$(LDFLAGS)') \
+    $(call given,WARNINGS,-DTUNEBLAS_WARNINGS='$(WARNINGS)') \
+    $(call given,DROP_IN,-DTUNEBLAS_BUILD_DROP_IN=$(DROP_IN)) \
+    $(call given,PYTHON,-DPython3_EXECUTABLE='$(shell command -v $(PYTHON))') $(CMAKE_OPTIONS)
+FIRST_OPTIONS = -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_MESSAGE=NEVER \
+    -DCMAKE_C_FLAGS='$(CPPFLAGS) -O2 -g' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) -O2 -g'
+CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING
 
-# Where a program looks for libraries, relative to itself.
-rpath = -Wl,-rpath,'$$ORIGIN/$(1)'
+# $(call build,TARGET...)
+build = +cmake --build $(BUILD) --target $(1) $(QUIET)
 
-find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+.PHONY: all configure deps clean examples bench bench-clblast stand-in check-database demo
 
-# cl/gemm/portable.cl becomes the string tb_cl_gemm_portable.
-kernels = $(patsubst %.cl,$(BUILD)/obj/%.cl.o,$(call find,$(1),*.cl))
-KERNEL_HEADERS := $(call find,cl,*.h)
+all: configure
+	$(call build,all)
 
-GENERATED_TABLES := $(call find,database/generated,*.c)
-TABLE_OBJECTS := $(call objects,$(GENERATED_TABLES)) $(BUILD)/obj/database/index.o
-# The library starts no threads or processes, catches no signals, and verifies only on the host.
-FOR_COMMANDS := $(call objects,$(call find,src/platform/commands src/platform/posix/commands,*.c) src/verify/device.c) $(call kernels,cl/verify)
-LIBRARY_OBJECTS := $(filter-out $(FOR_COMMANDS),$(call objects,$(call find,src,*.c)) $(call kernels,cl)) $(TABLE_OBJECTS)
-TUNING_OBJECTS := $(call objects,$(filter-out tuning/main/%,$(call find,tuning,*.c))) $(FOR_COMMANDS)
-# Each line of the list of operations gives a tuner, as NAME:OPERATION.
-TUNERS := $(shell sed -n 's/^OPERATION(\(.*\), \(.*\))$$/\2:\1/p' src/core/operations.def)
-COMMANDS := $(BUILD)/bin/tuneblas $(foreach tuner,$(TUNERS),$(BUILD)/bin/tuner_$(firstword $(subst :, ,$(tuner))))
+configure:
+	if [ ! -e $(BUILD)/options.txt ]; then $(CONFIGURE) $(FIRST_OPTIONS) $(OPTIONS) >/dev/null; \
+	elif ! echo $(OPTIONS) | cmp -s - $(BUILD)/options.txt; then $(CONFIGURE) $(OPTIONS) >/dev/null; fi
+	echo $(OPTIONS) >$(BUILD)/options.txt
 
-.PHONY: all clean
-.SECONDARY:
-.DELETE_ON_ERROR:
-
-all: $(BUILD)/lib/libtuneblas.so $(BUILD)/lib/libtuneblas.a $(COMMANDS)
-
-$(BUILD)/obj/%.o: %.c
-	$(call say,CC,$<)
-	@mkdir -p $(@D)
-	$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
-
-$(BUILD)/obj/%.cl.o: %.cl $(KERNEL_HEADERS) tools/embed.awk
-	$(call say,CL,$<)
-	@mkdir -p $(@D)
-	LC_ALL=C awk -v name=tb_$(subst /,_,$*) -f tools/embed.awk $< > $(@:.o=.c)
-	$(CC) -fPIC -c $(@:.o=.c) -o $@
-
-# It outlasts dlclose(): what it holds could be neither released there nor found again.
-$(BUILD)/lib/libtuneblas.so.0: $(LIBRARY_OBJECTS) src/exports.map
-	$(call say,LD,$@)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--version-script=src/exports.map,-z,defs,-z,nodelete \
-	    $(LIBRARY_OBJECTS) $(LIBRARY_LIBS) -o $@
-
-$(BUILD)/lib/libtuneblas.so: $(BUILD)/lib/libtuneblas.so.0
-	ln -sf $(<F) $@
-
-$(BUILD)/lib/libtuneblas.a: $(LIBRARY_OBJECTS)
-$(BUILD)/obj/libtuning.a: $(TUNING_OBJECTS)
-$(BUILD)/%.a:
-	$(call say,AR,$@)
-	@mkdir -p $(@D)
-	rm -f $@ && $(AR) rcs $@ $^
-
-$(BUILD)/bin/%: $(BUILD)/obj/tuning/main/%.o $(BUILD)/obj/libtuning.a $(BUILD)/lib/libtuneblas.a
-	$(call link,$(COMMAND_LIBS))
+deps:
+	tools/install-deps
 
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard mk/*.mk)
+examples: configure
+	$(call build,examples)
 
--include $(call find,$(BUILD)/obj,*.d)
+bench: configure
+	$(call build,benchmarks)
+
+# Takes CLBlast along, for a machine that lacks it.
+bench-clblast: bench
+	cp -L "$$($(CC) -print-file-name=libclblast.so.1)" $(BUILD)/bench/
+
+stand-in: configure
+	$(call build,tuneblas_stand_in_folder)
+
+check-database: $(BUILD)/database/generate
+	$< --check
+
+# The whole path on a private copy of the database: tune, regenerate, build a program on it, call.
+DEMO := $(BUILD)/demo
+DEMO_SECONDS ?= 20
+demo: all
+	rm -rf $(DEMO) && mkdir -p $(DEMO)/results
+	$(BUILD)/bin/tuner_xgemm -m 1024 -n 1024 -k 1024 --budget $(DEMO_SECONDS) --no-save --output $(DEMO)/tuned.json
+	$(BUILD)/database/generate --results $(DEMO)/results --output $(DEMO)/generated $(DEMO)/tuned.json
+	cp $(DEMO)/generated/*.c $(DEMO)/table.c
+	$(call build,demo-first_gemm)
+	TUNEBLAS_DISABLE=store $(DEMO)/first_gemm
+
+# One library or program by its path, as in `make build/bin/tuneblas`.
+$(BUILD)/lib/lib%.so: configure
+	$(call build,$*)
+$(BUILD)/lib/lib%.a: configure
+	$(call build,$*_static)
+$(BUILD)/examples/%: configure
+	$(call build,$*)
+$(BUILD)/%: configure
+	$(call build,$(subst /,-,$*))
+
+include $(wildcard mk/*.mk)

@@ -1,11 +1,22 @@
-# cmake -S . -B build && cmake --build build
+# With TuneBLAS installed: cmake -S . -B build && cmake --build build
 cmake_minimum_required(VERSION 3.13)
 project(TuneBLASExamples C)
 
-find_package(TuneBLAS 0.1 REQUIRED)
+if(NOT TARGET TuneBLAS::tuneblas)
+    find_package(TuneBLAS 0.1 REQUIRED)
+endif()
 
-add_executable(first_gemm first_gemm.c)
-target_link_libraries(first_gemm TuneBLAS::tuneblas)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_custom_target(examples)
 
-add_executable(fused_layer fused_layer.c)
-target_link_libraries(fused_layer TuneBLAS::static m)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    add_dependencies(examples ${name})
+    if(name STREQUAL fused_layer)
+        target_link_libraries(${name} TuneBLAS::static)
+    else()
+        target_link_libraries(${name} TuneBLAS::tuneblas $<$<BOOL:${UNIX}>:m>)
+    endif()
+endforeach()

@@ -1,4 +1,5 @@
 # Static checks. `make tidy FILES="src/a.c src/b.c"` checks only those files.
+find = $(sort $(shell find $(1) -name '$(2)'))
 CODE_FOLDERS := src bindings cl tuning database bench examples test packaging
 # Generated files and the frozen copies of earlier releases are left as they are.
 NOT_LINTED := database/generated/% $(addsuffix %,$(dir $(wildcard test/release/*/expected.txt)))
@@ -18,17 +19,13 @@ format:
 	clang-format -i $(FILES)
 
 check-format:
-	@clang-format --dry-run -Werror $(FILES)
+	clang-format --dry-run -Werror $(FILES)
 
-tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(filter %.c %.cpp,$(FILES))))
-
-# The object file stands for the source and every header that it includes.
-$(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
-	$(call say,TIDY,$*)
-	@mkdir -p $(@D)
-	@clang-tidy --quiet $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PROJECT_FLAGS),$*.c -- $(PROJECT_FLAGS)) \
-	    $(WARNINGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
-	@touch $@
+# Each file is checked with the flags that CMake compiles it with. The drop-in's files include generated headers.
+tidy: configure
+	$(if $(filter %.cpp test/compat/% test/install/%,$(FILES)),$(call build,tuneblas_clblast_code))
+	printf '%s\n' $(filter %.c %.cpp,$(FILES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+	    $(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
 
 check-scripts:
 	shellcheck -x $(filter-out $(NOT_LINTED),$(SCRIPTS))

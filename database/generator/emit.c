@@ -138,7 +138,7 @@ static uint32_t device_hash(const tb_result_table *table)
     return XXH32(table->device, strlen(table->device), 0);
 }
 
-/* database/make-index looks for the first line of this definition. */
+/* cmake/list_tables.cmake looks for the first line of this definition. */
 static void emit_summary(const emitter *t)
 {
     static const char *const provenances[] = {"TB_PROVENANCE_CURRENT", "TB_PROVENANCE_OUTDATED",

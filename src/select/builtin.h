@@ -28,7 +28,7 @@ typedef struct {
     size_t node_count;
 } tb_builtin_table;
 
-/* Ends with NULL. The build makes this list, with database/make-index. */
+/* Ends with NULL. The build makes this list, with cmake/list_tables.cmake. */
 extern const tb_builtin_table *const tb_builtin_tables[];
 
 /* Adds a compiled table, without any fields, configs or model that this version does not know. */

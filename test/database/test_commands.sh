@@ -85,8 +85,8 @@ a_contribution_changes_no_other_file() {
     says 1 'Only in apart: test-gpu-' diff -r alone apart
     grep -q -- '-permute.c$' said
     if grep -v '^Only in apart' said; then false; fi
-    says 0 'tb_builtin_tables' "$root/database/make-index" apart/*.c
-    [[ $(grep -c '^    &tb_builtin_' said) == 4 ]]
+    cmake "-DTABLES=$(printf '%s;' apart/*.c | sed 's/;$//')" -DOUTPUT=list.c -P "$root/cmake/list_tables.cmake"
+    [[ $(grep -c '^    &tb_builtin_' list.c) == 4 ]]
 
     find apart -name '*.json' -delete
     cp alone/*.json apart

@@ -1,0 +1,62 @@
+# The replacement for CLBlast: TuneBLAS::clblast, and the same code under CLBlast's own names.
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# The folder that stands in for an installed CLBlast. Its files find each other by relative paths.
+set(stand_in ${PROJECT_BINARY_DIR}/lib/tuneblas/clblast)
+set(stand_in ${stand_in} PARENT_SCOPE)
+
+file(GLOB generator CONFIGURE_DEPENDS *.py ../*.py)
+set(generated ${stand_in}/include/clblast.h ${stand_in}/include/clblast_c.h ${CMAKE_CURRENT_BINARY_DIR}/routines.cpp)
+foreach(output IN LISTS generated)
+    cmake_path(GET output FILENAME name)
+    add_custom_command(OUTPUT ${output}
+        COMMAND Python3::Interpreter -B -m bindings.clblast.generate ${name} > ${output}
+        DEPENDS ${name}.in ${generator} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Generating ${name}" VERBATIM)
+endforeach()
+configure_file(clblast_half.h ${stand_in}/include/clblast_half.h COPYONLY)
+
+tuneblas_find(sources *.cpp)
+add_library(tuneblas_clblast_code OBJECT ${sources} ${generated})
+target_include_directories(tuneblas_clblast_code PRIVATE ${stand_in}/include)
+target_link_libraries(tuneblas_clblast_code PRIVATE tuneblas_flags)
+
+# drop_in(TARGET PATH): a shared library that finds libtuneblas at this path from itself,
+# so that naming one file is enough wherever they lie.
+function(drop_in target path)
+    add_library(${target} SHARED $<TARGET_OBJECTS:tuneblas_clblast_code>)
+    target_link_libraries(${target} PRIVATE tuneblas Threads::Threads PUBLIC OpenCL::OpenCL)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN${path})
+    tuneblas_export_only(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+        target_link_options(${target} PRIVATE LINKER:--as-needed,-Bsymbolic-functions)
+    endif()
+endfunction()
+
+drop_in(tuneblas_clblast "")
+set_target_properties(tuneblas_clblast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME clblast)
+target_include_directories(tuneblas_clblast INTERFACE
+    $<BUILD_INTERFACE:${stand_in}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}/tuneblas/clblast/include>)
+add_library(TuneBLAS::clblast ALIAS tuneblas_clblast)
+
+drop_in(tuneblas_stand_in /../../..)
+set_target_properties(tuneblas_stand_in PROPERTIES SOVERSION 1 BUILD_WITH_INSTALL_RPATH ON)
+set_source_files_properties(${static_objects} PROPERTIES GENERATED ON)
+add_library(tuneblas_stand_in_static STATIC $<TARGET_OBJECTS:tuneblas_clblast_code> ${static_objects})
+add_dependencies(tuneblas_stand_in_static tuneblas_static)
+set_target_properties(tuneblas_stand_in tuneblas_stand_in_static PROPERTIES OUTPUT_NAME clblast
+    LIBRARY_OUTPUT_DIRECTORY ${stand_in}/lib ARCHIVE_OUTPUT_DIRECTORY ${stand_in}/lib)
+add_custom_target(tuneblas_stand_in_folder)
+add_dependencies(tuneblas_stand_in_folder tuneblas_stand_in tuneblas_stand_in_static)
+
+# Its files for pkg-config and CMake state the version of CLBlast whose interface it has.
+file(STRINGS generate.py clblast_version REGEX "^VERSION = ")
+string(REGEX MATCHALL "[0-9]+" clblast_version "${clblast_version}")
+list(JOIN clblast_version . clblast_version)
+configure_file(${PROJECT_SOURCE_DIR}/packaging/clblast.pc.in ${stand_in}/lib/pkgconfig/clblast.pc @ONLY)
+configure_file(${PROJECT_SOURCE_DIR}/packaging/clblast-config.cmake ${stand_in}/lib/cmake/CLBlast/CLBlastConfig.cmake COPYONLY)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${stand_in}/lib/cmake/CLBlast/CLBlastConfigVersion.cmake
+    VERSION ${clblast_version} COMPATIBILITY AnyNewerVersion)

@@ -1,0 +1,26 @@
+# Defines OpenCL::OpenCL. A driver brings the loader that programs run with, but not always one to link with, and a
+# cross build has none. Then we link with an empty library that has the loader's name and functions.
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+    return()
+endif()
+if(NOT OpenCL_INCLUDE_DIR)
+    message(FATAL_ERROR "CL/cl.h was not found. Install the OpenCL headers, or set TUNEBLAS_FETCH_DEPENDENCIES=ON.")
+endif()
+
+file(STRINGS ${OpenCL_INCLUDE_DIR}/CL/cl.h functions REGEX "^cl[A-Za-z0-9]+ *\\(")
+list(JOIN functions " " functions)
+string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]+ *\\(" functions "${functions}")
+list(TRANSFORM functions REPLACE "(.+)\\(" "void \\1(void) {}\n")
+string(CONCAT functions ${functions})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/opencl_stub.c CONTENT "${functions}")
+
+# Its file is not called libOpenCL.so.1, so a program that has this folder in its run path never loads it.
+add_library(tuneblas_opencl_stub SHARED ${PROJECT_BINARY_DIR}/generated/opencl_stub.c)
+set_target_properties(tuneblas_opencl_stub PROPERTIES OUTPUT_NAME OpenCL NO_SONAME ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/opencl_stub)
+target_link_options(tuneblas_opencl_stub PRIVATE LINKER:-soname,libOpenCL.so.1)
+
+add_library(OpenCL::OpenCL INTERFACE IMPORTED)
+target_include_directories(OpenCL::OpenCL INTERFACE ${OpenCL_INCLUDE_DIR})
+target_link_libraries(OpenCL::OpenCL INTERFACE tuneblas_opencl_stub)
