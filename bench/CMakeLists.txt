@@ -1,5 +1,5 @@
 # The benchmarks. They load their peers at run time, from the usual places, this build folder and CUDA's own folder.
-set(CMAKE_BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR} /usr/local/cuda/lib64)
+set(CMAKE_BUILD_RPATH $ORIGIN/../bench /usr/local/cuda/lib64)
 
 # An object library, because each peer's file registers itself and nothing refers to it.
 tuneblas_find(sources peers/*.c race/*.c)
@@ -11,7 +11,7 @@ tuneblas_program(bin/bench_race SOURCES race/main.c LIBRARIES bench_shared tuneb
 tuneblas_program(bin/bench_first_call SOURCES first_call/main.c LIBRARIES bench_shared tuneblas_command)
 tuneblas_program(bin/bench_clblast SOURCES drop_in/main.c LIBRARIES bench_shared tuneblas_command clblast)
 tuneblas_program(bin/bench_select SOURCES select/main.c LIBRARIES tuneblas_command)
-set_property(TARGET bin-bench_clblast PROPERTY BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
+set_property(TARGET bin-bench_clblast PROPERTY BUILD_RPATH $ORIGIN/../lib)
 
 # bench_race goes by the name that it is called with.
 foreach(alias bench_gemm bench_movers)

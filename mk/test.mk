@@ -1,5 +1,5 @@
 # Tests. `make test ONLY=gemm` runs the programs whose path contains "gemm"; test/run has the other options.
-.PHONY: test test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel lightgbm
+.PHONY: test test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel
 
 test-programs: configure
 	$(call build,test-programs)
@@ -42,9 +42,3 @@ test-pocl7 test-intel: test-%: test-programs $(BUILD)/runtimes/%/etc/OpenCL/vend
 	OCL_ICD_VENDORS=$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors BUILD=$(BUILD) \
 	    LD_PRELOAD=$(wildcard $(abspath $(BUILD))/runtimes/$*/lib/libstdc++.so.6) \
 	    test/run -j $(JOBS) -x test_oclgrind $(ONLY)
-
-# `tuneblas train` looks for LightGBM here, beside its own folder.
-lightgbm: $(BUILD)/lightgbm/lib/lib_lightgbm.so
-
-$(BUILD)/lightgbm/lib/lib_lightgbm.so:
-	$(CONDA) create -q -y -p $(abspath $(BUILD))/lightgbm --override-channels -c conda-forge 'liblightgbm=4.*=cpu*'
