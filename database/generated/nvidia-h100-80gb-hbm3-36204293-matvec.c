@@ -24,18 +24,22 @@ static const char *const configs_0[] = {
     NULL};
 static const char *const fields_0[] = {"precision", "m", "n", "batch", "trans", NULL};
 static const uint64_t rows_0[] = {
-32,32,32,50000,0, 3, 0,1,2,
-32,32,32,50000,1, 3, 3,4,5,
-32,1500,1500,1,0, 3, 6,7,8,
-32,1500,1500,1,1, 3, 9,10,0,
-32,4096,4096,1,0, 5, 6,11,12,13,14,
-32,4096,4096,1,1, 3, 15,16,17,
-32,12000,12000,1,1, 3, 15,5,18,
+32,32,32,50000,0, 3, 0,1,2, 0,
+32,32,32,50000,1, 3, 3,4,5, 0,
+32,1500,1500,1,0, 3, 6,7,8, 0,
+32,1500,1500,1,1, 3, 9,10,0, 0,
+32,4096,4096,1,0, 5, 6,11,12,13,14, 0,
+32,4096,4096,1,1, 3, 15,16,17, 0,
+32,12000,12000,1,1, 3, 15,5,18, 0,
 };
+static const char *const files_0[] = {
+    "database/results/nvidia-h100-80gb-hbm3-71cb66f1d27c206b.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_0 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 32,
     .configs = configs_0, .fields = fields_0, .rows = rows_0, .row_count = 7,
+    .files = files_0,
 };
 
 static const char *const configs_1[] = {
@@ -48,13 +52,17 @@ static const char *const configs_1[] = {
     NULL};
 static const char *const fields_1[] = {"precision", "m", "n", "kl", "ku", "storage", NULL};
 static const uint64_t rows_1[] = {
-32,1500,1500,75,75,1, 3, 0,1,2,
-32,12000,12000,600,600,1, 4, 3,4,5,0,
+32,1500,1500,75,75,1, 3, 0,1,2, 0,
+32,12000,12000,600,600,1, 4, 3,4,5,0, 0,
 };
+static const char *const files_1[] = {
+    "database/results/nvidia-h100-80gb-hbm3-71cb66f1d27c206b.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_1 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 32,
     .configs = configs_1, .fields = fields_1, .rows = rows_1, .row_count = 2,
+    .files = files_1,
 };
 
 static const char *const configs_2[] = {
@@ -68,13 +76,17 @@ static const char *const configs_2[] = {
     NULL};
 static const char *const fields_2[] = {"precision", "m", "n", "structure", "uplo", NULL};
 static const uint64_t rows_2[] = {
-32,1500,1500,1,1, 4, 0,1,2,3,
-32,12000,12000,1,1, 5, 4,5,0,6,3,
+32,1500,1500,1,1, 4, 0,1,2,3, 0,
+32,12000,12000,1,1, 5, 4,5,0,6,3, 0,
 };
+static const char *const files_2[] = {
+    "database/results/nvidia-h100-80gb-hbm3-71cb66f1d27c206b.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_2 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 32,
     .configs = configs_2, .fields = fields_2, .rows = rows_2, .row_count = 2,
+    .files = files_2,
 };
 
 static const char *const configs_3[] = {
@@ -89,13 +101,17 @@ static const char *const configs_3[] = {
     NULL};
 static const char *const fields_3[] = {"precision", "m", "n", "structure", "storage", "uplo", NULL};
 static const uint64_t rows_3[] = {
-32,1500,1500,1,2,1, 5, 0,1,2,3,4,
-32,12000,12000,1,2,1, 5, 5,1,6,7,4,
+32,1500,1500,1,2,1, 5, 0,1,2,3,4, 0,
+32,12000,12000,1,2,1, 5, 5,1,6,7,4, 0,
 };
+static const char *const files_3[] = {
+    "database/results/nvidia-h100-80gb-hbm3-71cb66f1d27c206b.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_3 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 32,
     .configs = configs_3, .fields = fields_3, .rows = rows_3, .row_count = 2,
+    .files = files_3,
 };
 
 static const char *const configs_4[] = {
@@ -113,13 +129,17 @@ static const char *const configs_4[] = {
     NULL};
 static const char *const fields_4[] = {"precision", "m", "n", "structure", "uplo", NULL};
 static const uint64_t rows_4[] = {
-32,1500,1500,3,1, 7, 0,1,2,3,4,5,6,
-32,12000,12000,3,1, 5, 7,8,9,10,6,
+32,1500,1500,3,1, 7, 0,1,2,3,4,5,6, 0,
+32,12000,12000,3,1, 5, 7,8,9,10,6, 0,
 };
+static const char *const files_4[] = {
+    "database/results/nvidia-h100-80gb-hbm3-71cb66f1d27c206b.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_4 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 32,
     .configs = configs_4, .fields = fields_4, .rows = rows_4, .row_count = 2,
+    .files = files_4,
 };
 
 static const char *const configs_5[] = {
@@ -146,18 +166,22 @@ static const char *const configs_5[] = {
     NULL};
 static const char *const fields_5[] = {"precision", "m", "n", "batch", "trans", NULL};
 static const uint64_t rows_5[] = {
-64,32,32,50000,0, 3, 0,1,2,
-64,32,32,50000,1, 3, 3,4,5,
-64,1500,1500,1,0, 3, 6,7,8,
-64,1500,1500,1,1, 3, 9,10,11,
-64,4096,4096,1,0, 5, 12,6,13,14,15,
-64,4096,4096,1,1, 3, 16,17,18,
-64,12000,12000,1,1, 3, 16,18,19,
+64,32,32,50000,0, 3, 0,1,2, 0,
+64,32,32,50000,1, 3, 3,4,5, 0,
+64,1500,1500,1,0, 3, 6,7,8, 0,
+64,1500,1500,1,1, 3, 9,10,11, 0,
+64,4096,4096,1,0, 5, 12,6,13,14,15, 0,
+64,4096,4096,1,1, 3, 16,17,18, 0,
+64,12000,12000,1,1, 3, 16,18,19, 0,
 };
+static const char *const files_5[] = {
+    "database/results/nvidia-h100-80gb-hbm3-803f576ccdfc658d.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_5 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 64,
     .configs = configs_5, .fields = fields_5, .rows = rows_5, .row_count = 7,
+    .files = files_5,
 };
 
 static const char *const configs_6[] = {
@@ -170,13 +194,17 @@ static const char *const configs_6[] = {
     NULL};
 static const char *const fields_6[] = {"precision", "m", "n", "kl", "ku", "storage", NULL};
 static const uint64_t rows_6[] = {
-64,1500,1500,75,75,1, 3, 0,1,2,
-64,12000,12000,600,600,1, 3, 3,4,5,
+64,1500,1500,75,75,1, 3, 0,1,2, 0,
+64,12000,12000,600,600,1, 3, 3,4,5, 0,
 };
+static const char *const files_6[] = {
+    "database/results/nvidia-h100-80gb-hbm3-803f576ccdfc658d.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_6 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 64,
     .configs = configs_6, .fields = fields_6, .rows = rows_6, .row_count = 2,
+    .files = files_6,
 };
 
 static const char *const configs_7[] = {
@@ -190,13 +218,17 @@ static const char *const configs_7[] = {
     NULL};
 static const char *const fields_7[] = {"precision", "m", "n", "structure", "uplo", NULL};
 static const uint64_t rows_7[] = {
-64,1500,1500,1,1, 4, 0,1,2,3,
-64,12000,12000,1,1, 5, 4,2,5,6,3,
+64,1500,1500,1,1, 4, 0,1,2,3, 0,
+64,12000,12000,1,1, 5, 4,2,5,6,3, 0,
 };
+static const char *const files_7[] = {
+    "database/results/nvidia-h100-80gb-hbm3-803f576ccdfc658d.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_7 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 64,
     .configs = configs_7, .fields = fields_7, .rows = rows_7, .row_count = 2,
+    .files = files_7,
 };
 
 static const char *const configs_8[] = {
@@ -211,13 +243,17 @@ static const char *const configs_8[] = {
     NULL};
 static const char *const fields_8[] = {"precision", "m", "n", "structure", "storage", "uplo", NULL};
 static const uint64_t rows_8[] = {
-64,1500,1500,1,2,1, 5, 0,1,2,3,4,
-64,12000,12000,1,2,1, 4, 5,6,7,4,
+64,1500,1500,1,2,1, 5, 0,1,2,3,4, 0,
+64,12000,12000,1,2,1, 4, 5,6,7,4, 0,
 };
+static const char *const files_8[] = {
+    "database/results/nvidia-h100-80gb-hbm3-803f576ccdfc658d.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_8 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 64,
     .configs = configs_8, .fields = fields_8, .rows = rows_8, .row_count = 2,
+    .files = files_8,
 };
 
 static const char *const configs_9[] = {
@@ -233,11 +269,15 @@ static const char *const configs_9[] = {
     NULL};
 static const char *const fields_9[] = {"precision", "m", "n", "structure", "uplo", NULL};
 static const uint64_t rows_9[] = {
-64,1500,1500,3,1, 6, 0,1,2,3,4,5,
-64,12000,12000,3,1, 5, 6,1,7,8,5,
+64,1500,1500,3,1, 6, 0,1,2,3,4,5, 0,
+64,12000,12000,3,1, 5, 6,1,7,8,5, 0,
 };
+static const char *const files_9[] = {
+    "database/results/nvidia-h100-80gb-hbm3-803f576ccdfc658d.json",
+    NULL};
 const tb_builtin_table tb_builtin_36204293_matvec_9 = {
     .device = "NVIDIA H100 80GB HBM3", .architecture = "SM9.0",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "matvec", .precision = 64,
     .configs = configs_9, .fields = fields_9, .rows = rows_9, .row_count = 2,
+    .files = files_9,
 };

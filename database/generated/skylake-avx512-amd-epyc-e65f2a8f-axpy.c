@@ -10,13 +10,17 @@ static const char *const configs_0[] = {
     NULL};
 static const char *const fields_0[] = {"precision", "n", "map", NULL};
 static const uint64_t rows_0[] = {
-32,19952623,0, 3, 0,1,2,
-32,19952623,1, 3, 3,4,1,
+32,19952623,0, 3, 0,1,2, 0,
+32,19952623,1, 3, 3,4,1, 0,
 };
+static const char *const files_0[] = {
+    "database/results/skylake-avx512-amd-epyc-4a7ed0700def8274.json",
+    NULL};
 const tb_builtin_table tb_builtin_e65f2a8f_axpy_0 = {
     .device = "skylake-avx512-AMD EPYC", .architecture = "CPU with 16-float vectors",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "axpy", .precision = 32,
     .configs = configs_0, .fields = fields_0, .rows = rows_0, .row_count = 2,
+    .files = files_0,
 };
 
 static const char *const configs_1[] = {
@@ -29,11 +33,15 @@ static const char *const configs_1[] = {
     NULL};
 static const char *const fields_1[] = {"precision", "n", "map", NULL};
 static const uint64_t rows_1[] = {
-64,19952623,0, 3, 0,1,2,
-64,19952623,1, 3, 3,4,5,
+64,19952623,0, 3, 0,1,2, 0,
+64,19952623,1, 3, 3,4,5, 0,
 };
+static const char *const files_1[] = {
+    "database/results/skylake-avx512-amd-epyc-4a7ed0700def8274.json",
+    NULL};
 const tb_builtin_table tb_builtin_e65f2a8f_axpy_1 = {
     .device = "skylake-avx512-AMD EPYC", .architecture = "CPU with 16-float vectors",
     .provenance = TB_PROVENANCE_CURRENT, .operation = "axpy", .precision = 64,
     .configs = configs_1, .fields = fields_1, .rows = rows_1, .row_count = 2,
+    .files = files_1,
 };

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/hash_map.h"
 #include "platform/commands/memory_stream.h"
+#include "platform/folders.h"
 #include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     size_t number;        /* the suffix of its arrays' names */
     tb_hash_map index_of; /* each config that has been written */
     size_t config_count, row_count;
+    const char **files; /* that the rows came from */
+    size_t file_count;
 } emitter;
 
 /* Octal escapes have a fixed length, and leave no way to end the literal or to form a trigraph. */
@@ -81,6 +84,35 @@ static bool is_field_needed(const tb_result_table *table, size_t field)
     return field == TB_PRECISION;
 }
 
+/* Files are named as they lie in the source tree, wherever they were read from. */
+static void emit_file_name(FILE *out, const char *path)
+{
+    char *name = tb_format("database/results/%s", tb_path_name(path));
+    emit_text(out, name);
+    free(name);
+}
+
+static size_t file_index(emitter *t, const char *file)
+{
+    size_t index = 0;
+    while (index < t->file_count && strcmp(t->files[index], file) != 0)
+        index++;
+    if (index == t->file_count)
+        *TB_APPEND(t->files, t->file_count) = file;
+    return index;
+}
+
+static void emit_file_names(const emitter *t)
+{
+    fprintf(t->out, "static const char *const files_%zu[] = {\n", t->number);
+    for (size_t i = 0; i < t->file_count; i++) {
+        fputs("    ", t->out);
+        emit_file_name(t->out, t->files[i]);
+        fputs(",\n", t->out);
+    }
+    fputs("    NULL};\n", t->out);
+}
+
 static void emit_rows(emitter *t)
 {
     const tb_result_table *table = t->table;
@@ -102,7 +134,7 @@ static void emit_rows(emitter *t)
         fprintf(t->out, " %zu, ", entry->config_count);
         for (size_t j = 0; j < entry->config_count; j++)
             fprintf(t->out, "%zu,", config_index(t, &table->configs[entry->first_config + j]));
-        fputc('\n', t->out);
+        fprintf(t->out, " %zu,\n", file_index(t, entry->file));
     }
     fputs("};\n", t->out);
 }
@@ -155,11 +187,15 @@ static void emit_summary(const emitter *t)
             provenances[table->provenance], table->kind.op->name, (int)table->kind.field[TB_PRECISION]);
     fprintf(t->out, "    .configs = configs_%zu, .fields = fields_%zu, .rows = rows_%zu, .row_count = %zu,\n",
             n, n, n, t->row_count);
-    if (table->model)
+    fprintf(t->out, "    .files = files_%zu,\n", n);
+    if (table->model) {
+        fputs("    .model_file = ", t->out);
+        emit_file_name(t->out, table->model_file);
         fprintf(t->out,
-                "    .pool = pool_%zu, .pool_count = %zu, .features = features_%zu, .forest = forest_%zu, "
+                ",\n    .pool = pool_%zu, .pool_count = %zu, .features = features_%zu, .forest = forest_%zu, "
                 ".node_count = %zu,\n",
                 n, table->model->pool_count, n, n, table->model->node_count);
+    }
     fputs("};\n", t->out);
 }
 
@@ -169,10 +205,12 @@ static void emit_table(FILE *out, const tb_result_table *table, size_t number)
     fputc('\n', out);
     emit_configs(&t);
     emit_rows(&t);
+    emit_file_names(&t);
     if (table->model)
         emit_model(&t, table->model);
     emit_summary(&t);
     tb_hash_map_close(&t.index_of);
+    free((void *)t.files);
 }
 
 static int by_file(const tb_result_table *a, const tb_result_table *b)

@@ -48,6 +48,9 @@ clblas_status tb_check_memory(const tb_json_path *file, size_t file_bytes, uint6
  * at fault and clblas_last_error() gives the reason. Otherwise *unknown is NULL. */
 clblas_status tb_read_header(const tb_json_path *path, tb_section *section, const char **unknown);
 
+/* Checks the range of problems that a section serves, if it has one. */
+clblas_status tb_check_range_key(const tb_json_path *section);
+
 /* Checks that "kernel" is a string and "parameters" is an object of integers. */
 clblas_status tb_check_entry(const tb_json_path *entry);
 

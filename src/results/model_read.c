@@ -245,6 +245,7 @@ clblas_status tb_read_model(tb_results *results, const tb_json_path *path, const
     }
     if (!section)
         return status ? status : tb_out_of_memory();
-    *section = (tb_model_section){header->device, header->stamp, reader.model, json_incref(path->json)};
+    *section =
+        (tb_model_section){header->device, header->stamp, reader.model, .json = json_incref(path->json)};
     return CLBLAS_SUCCESS;
 }

@@ -180,6 +180,8 @@ static clblas_status read_ours(tb_results *results, const tb_json_path *path)
     }
     if (json_object_get(path->json, "model"))
         return tb_read_model(results, path, &header);
+    if ((status = tb_check_range_key(path)))
+        return status;
     tb_section *section = tb_results_add(results, &header.device, &header.problem, &header.stamp);
     if (!section)
         return tb_out_of_memory();
@@ -261,15 +263,29 @@ clblas_status tb_results_parse(tb_results *results, const char *name, const void
     return status == CL_OUT_OF_HOST_MEMORY ? tb_fail(status, "%s: out of memory", name) : status;
 }
 
-static clblas_status read_file(const char *path, void *results)
+/* Gives the file's name to the sections and models from these on. */
+static clblas_status name_file(tb_results *results, const char *path, size_t section, size_t model)
 {
+    char **file = TB_TRY_APPEND(results->files, results->file_count);
+    if (!file || !(*file = strdup(path)))
+        return tb_fail(CL_OUT_OF_HOST_MEMORY, "%s: out of memory", path);
+    for (; section < results->section_count; section++)
+        results->sections[section].file = *file;
+    for (; model < results->model_count; model++)
+        results->models[model].file = *file;
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status read_file(const char *path, void *context)
+{
+    tb_results *results = context;
+    size_t first_section = results->section_count, first_model = results->model_count, bytes;
     char *data;
-    size_t bytes;
     clblas_status status = tb_file_read(path, &data, &bytes);
     if (!status)
         status = tb_results_parse(results, path, data, bytes);
     free(data);
-    return status;
+    return status ? status : name_file(results, path, first_section, first_model);
 }
 
 clblas_status tb_results_read(tb_results *results, const char *path)

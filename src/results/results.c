@@ -26,6 +26,9 @@ void tb_results_close(tb_results *results)
     }
     for (size_t i = 0; i < results->note_count; i++)
         free(results->notes[i]);
+    for (size_t i = 0; i < results->file_count; i++)
+        free(results->files[i]);
+    free((void *)results->files);
     free(results->sections);
     free(results->models);
     free((void *)results->notes);

@@ -46,14 +46,16 @@ typedef struct {
     tb_result *results; /* in the order of their trials, failures among them */
     size_t result_count;
     json_t *extra;
+    const char *file; /* that it was read from, or NULL; one of its results' `files` */
 } tb_section;
 
 /* A model, whose measurements are among the sections. */
 typedef struct {
     tb_device device;
     tb_stamp stamp;
-    tb_model *model; /* NULL if it does not match this version's features and families */
-    json_t *json;    /* the whole section */
+    tb_model *model;  /* NULL if it does not match this version's features and families */
+    json_t *json;     /* the whole section */
+    const char *file; /* as in tb_section */
 } tb_model_section;
 
 /* Starts zeroed. */
@@ -64,6 +66,8 @@ typedef struct {
     size_t model_count;
     char **notes; /* what was stale or skipped, as printable lines that name the file */
     size_t note_count;
+    char **files; /* that were read */
+    size_t file_count;
     bool is_newer; /* a section has a newer format, so these results cannot be written back */
     json_t *extra; /* top-level keys other than "sections" */
 } tb_results;

@@ -37,6 +37,8 @@ static tb_result_table *add_rows(tb_catalog *catalog, const tb_builtin_table *bu
         for (uint64_t left = *word++; left > 0; left--, word++)
             if (configs[*word].family && !tb_result_table_add_config(table, &configs[*word]))
                 return NULL;
+        if (builtin->files)
+            table->entries[table->entry_count - 1].file = builtin->files[*word++];
     }
     return table;
 }
@@ -71,10 +73,12 @@ clblas_status tb_catalog_add_builtin(tb_catalog *catalog, const tb_builtin_table
             configs[i].family = NULL;
     tb_result_table *table = add_rows(catalog, builtin, op, columns, configs);
     tb_model *model = table && builtin->pool ? tb_model_new(&table->kind) : NULL;
-    if (model && !table->model && fill_model(model, builtin, configs))
+    if (model && !table->model && fill_model(model, builtin, configs)) {
         table->model = model;
-    else
+        table->model_file = builtin->model_file;
+    } else {
         tb_model_free(model);
+    }
     free(configs);
     return table ? CLBLAS_SUCCESS : tb_out_of_memory();
 }

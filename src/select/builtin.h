@@ -21,6 +21,8 @@ typedef struct {
     const char *const *fields;  /* the columns of `rows`; other fields have their `absent` value */
     const uint64_t *rows;       /* each: the fields' values, a count, and that many indices of configs */
     size_t row_count;
+    const char *const *files; /* if not NULL, each row ends with the index of the file that it came from */
+    const char *model_file;
     const tb_builtin_member *pool; /* NULL if there is no model */
     size_t pool_count;
     const char *const *features;

@@ -12,8 +12,12 @@ void tb_catalog_close(tb_catalog *catalog)
     for (size_t i = 0; i < catalog->table_count; i++) {
         free(catalog->tables[i].entries);
         free(catalog->tables[i].configs);
+        free(catalog->tables[i].ranges);
         tb_model_free(catalog->tables[i].model);
     }
+    for (size_t i = 0; i < catalog->file_count; i++)
+        free(catalog->files[i]);
+    free((void *)catalog->files);
     free(catalog->tables);
     *catalog = (tb_catalog){0};
 }
@@ -93,6 +97,34 @@ static tb_result_table *table_for(tb_catalog *catalog, const tb_device *device, 
                             provenance, kind);
 }
 
+/* A file's sections come in a row, so only the last name is compared. False when out of memory. */
+static bool keep_name(tb_catalog *catalog, const char *file, const char **kept)
+{
+    if (file && (!catalog->file_count || strcmp(catalog->files[catalog->file_count - 1], file) != 0)) {
+        char *copy = strdup(file), **slot = copy ? TB_TRY_APPEND(catalog->files, catalog->file_count) : NULL;
+        if (!slot) {
+            free(copy);
+            return false;
+        }
+        *slot = copy;
+    }
+    *kept = file ? catalog->files[catalog->file_count - 1] : NULL;
+    return true;
+}
+
+static bool add_range(tb_result_table *table, tb_table_entry *entry, const tb_section *section)
+{
+    tb_range range;
+    if (!tb_section_range(section, &range))
+        return true;
+    tb_range *copy = TB_TRY_APPEND(table->ranges, table->range_count);
+    if (copy) {
+        *copy = range;
+        entry->range = table->range_count;
+    }
+    return copy != NULL;
+}
+
 static bool add_section(tb_catalog *catalog, const tb_section *section)
 {
     size_t shortlist[TB_MAX_SHORTLIST], count = tb_section_shortlist(section, shortlist);
@@ -109,7 +141,7 @@ static bool add_section(tb_catalog *catalog, const tb_section *section)
     entry->is_surveyed = section->kind == TB_SECTION_SURVEYED;
     entry->time_ms = best->time_ms;
     memcpy(entry->utc, section->stamp.utc, sizeof entry->utc);
-    bool added = true;
+    bool added = keep_name(catalog, section->file, &entry->file) && add_range(table, entry, section);
     for (size_t i = 0; i < count && added; i++)
         added = tb_result_table_add_config(table, &section->results[shortlist[i]].config);
     return added;
@@ -124,6 +156,7 @@ static bool take_model(tb_catalog *catalog, tb_model_section *section)
         table->model = section->model;
         section->model = NULL;
         memcpy(table->model_utc, section->stamp.utc, sizeof table->model_utc);
+        return keep_name(catalog, section->file, &table->model_file);
     }
     return table != NULL;
 }

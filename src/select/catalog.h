@@ -2,7 +2,7 @@
 #ifndef TB_CATALOG_H
 #define TB_CATALOG_H
 
-#include "results/results.h"
+#include "results/range.h"
 
 typedef enum {
     TB_PROVENANCE_CURRENT,
@@ -13,6 +13,8 @@ typedef enum {
 typedef struct {
     tb_problem problem;
     size_t first_config, config_count; /* in its table's configs, best first */
+    const char *file;                  /* that it came from, or NULL */
+    size_t range;                      /* in its table's ranges, counted from 1; or 0 if it has none */
     /* These rank several entries for the same problem. */
     bool is_surveyed;
     char utc[TB_UTC_BYTES];
@@ -29,7 +31,10 @@ typedef struct {
     bool is_sorted;
     tb_config *configs;
     size_t config_count;
+    tb_range *ranges;
+    size_t range_count;
     tb_model *model; /* the newest, or NULL */
+    const char *model_file;
     char model_utc[TB_UTC_BYTES];
     size_t previous; /* the table before this one in its bucket, counted from 1 */
 } tb_result_table;
@@ -40,6 +45,8 @@ enum { TB_CATALOG_BUCKETS = 256 };
 typedef struct {
     tb_result_table *tables;
     size_t table_count;
+    char **files; /* the names that its entries point to, unless they are compiled in */
+    size_t file_count;
     size_t buckets[TB_CATALOG_BUCKETS]; /* indexed by a hash of the device's key: the last table added,
                                            counted from 1 */
 } tb_catalog;

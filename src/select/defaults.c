@@ -49,6 +49,7 @@ static void offer(shortlist *list, tb_config config, const char *reason)
     tb_choice *choice = &list->choices[list->count++];
     choice->config = config;
     choice->source = CLBLAS_SOURCE_DEFAULT;
+    choice->file = NULL;
     snprintf(choice->reason, sizeof choice->reason, "%s", reason);
 }
 

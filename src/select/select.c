@@ -1,8 +1,11 @@
 /* Collects configs for a problem, best first. tb_select_from(), at the end, lists the sources of tuning
- * results in order of preference. Within each source the exact shape comes first, then the model, then the
- * nearest shape. Each offer_ function adds the usable configs that it finds, until there are enough. */
+ * results in order of preference. Within each source the exact shape comes first, then a range that holds
+ * it, the model, and the nearest shape. Each offer_ function adds the usable configs that it finds, until
+ * there are enough. */
 #include "base/array.h"
 #include "base/options.h"
+#include "base/text.h"
+#include "platform/folders.h"
 #include "select/defaults.h"
 #include "select/model/predict.h"
 #include "select/sources.h"
@@ -29,6 +32,8 @@ typedef struct {
     bool is_near_only;        /* only for shapes within a factor of 2 of a tuned one */
     bool by_architecture;     /* use other devices of the same architecture */
 } pass;
+
+typedef enum { EXACT, IN_RANGE, MODEL, NEAREST } method;
 
 static bool is_full(const search *s)
 {
@@ -72,7 +77,7 @@ static clblas_source source_of(const pass *p)
 }
 
 static void accept(search *s, const pass *p, const tb_result_table *table, const tb_config *config,
-                   const char *how, const char *what)
+                   const char *file, const char *how, const char *what)
 {
     tb_choice *choice = &s->choices[s->count++];
     choice->config = *config;
@@ -80,20 +85,33 @@ static void accept(search *s, const pass *p, const tb_result_table *table, const
     snprintf(choice->reason, sizeof choice->reason, "%s%s%.48s%s: %.32s%.110s", tb_origin_names[p->origin],
              p->by_architecture ? " for " : "", p->by_architecture ? table->device : "",
              tb_provenance_notes[p->provenance], how, what);
+    choice->file = file;
+    if (file)
+        tb_append(choice->reason, sizeof choice->reason, " (%.64s)", tb_path_name(file));
+}
+
+/* NULL if the entry has none. The built-in results are all that is known about their device, so they serve
+ * any nearby shape. */
+static const tb_range *range_of(const pass *p, const tb_result_table *table, const tb_table_entry *entry)
+{
+    return entry->range && p->origin != TB_FROM_BUILTIN ? &table->ranges[entry->range - 1] : NULL;
 }
 
 static void offer_entry(search *s, const pass *p, const tb_result_table *table, const tb_table_entry *entry,
                         bool is_exact)
 {
-    for (size_t i = 0; i < entry->config_count && !is_full(s); i++) {
+    /* Only the winner was timed on the other problems of a range. */
+    size_t count = !is_exact && range_of(p, table, entry) ? 1 : SIZE_MAX;
+    for (size_t i = 0; i < entry->config_count && i < count && !is_full(s); i++) {
         tb_config config = table->configs[entry->first_config + i];
         if (p->provenance == TB_PROVENANCE_IMPORTED &&
             !tb_config_make_legal(&config, s->request->device, s->request->problem))
             continue;
         char text[TB_PROBLEM_TEXT_BYTES];
-        if (is_trusted(s, p, &config, is_near(&entry->problem, s->request->problem)) &&
+        if (is_trusted(s, p, &config,
+                       range_of(p, table, entry) || is_near(&entry->problem, s->request->problem)) &&
             is_new_and_admitted(s, &config))
-            accept(s, p, table, &config, is_exact ? "exact shape, " : "nearest shape, ",
+            accept(s, p, table, &config, entry->file, is_exact ? "exact shape, " : "nearest shape, ",
                    tb_problem_text(&entry->problem, text));
     }
 }
@@ -162,7 +180,7 @@ static void offer_predictions(search *s, const pass *p, const tb_result_table *t
         if (s->count == 0 && best->predicted_ms > MAX_REPLACEMENT_SLOWDOWN * best_unavailable_ms)
             s->most = 0; /* skips every source but the defaults */
         else if (is_trusted(s, p, config, true) && is_new_and_admitted(s, config))
-            accept(s, p, table, config, "the model predicts ",
+            accept(s, p, table, config, table->model_file, "the model predicts ",
                    rate_text(s->request->problem, best->predicted_ms, text, sizeof text));
         else if (!is_trusted(s, p, config, true) || is_unavailable(s, config))
             best_unavailable_ms = fmin(best_unavailable_ms, best->predicted_ms);
@@ -173,7 +191,7 @@ static void offer_predictions(search *s, const pass *p, const tb_result_table *t
 static bool has_near_entry(const tb_result_table *table, const tb_problem *problem)
 {
     for (size_t i = 0; i < table->entry_count; i++)
-        if (is_near(&table->entries[i].problem, problem))
+        if (!table->entries[i].range && is_near(&table->entries[i].problem, problem))
             return true;
     return false;
 }
@@ -209,13 +227,17 @@ static int by_distance(const void *first, const void *second)
 }
 
 /* The nearest entry is nearly always usable, so the others are sorted only when it is not. */
-static void offer_nearest(search *s, const pass *p, const tb_result_table *table, const tb_problem *problem)
+static void offer_nearest(search *s, const pass *p, const tb_result_table *table, const tb_problem *problem,
+                          method how)
 {
     neighbour *neighbours = calloc(table->entry_count + 1, sizeof *neighbours);
     size_t count = 0, nearest = 0;
     for (size_t i = 0; neighbours && i < table->entry_count; i++) {
         const tb_table_entry *entry = &table->entries[i];
-        if (!carries_over(s, p, &entry->problem, problem) || tb_problem_equal(&entry->problem, problem))
+        const tb_range *range = range_of(p, table, entry);
+        bool serves = range ? how == IN_RANGE && tb_range_holds(range, problem)
+                            : how == NEAREST && carries_over(s, p, &entry->problem, problem);
+        if (!serves || tb_problem_equal(&entry->problem, problem))
             continue;
         neighbours[count] = (neighbour){tb_problem_distance(&entry->problem, problem), entry};
         nearest = neighbours[count].distance < neighbours[nearest].distance ? count : nearest;
@@ -247,7 +269,14 @@ static const tb_result_table *next_table(const search *s, const pass *p, const t
     return NULL;
 }
 
-typedef enum { EXACT, MODEL, NEAREST } method;
+/* Whether the built-in results have this very problem. That is better known than any range. */
+static bool has_built_in_entry(const search *s)
+{
+    const pass built_in = {.origin = TB_FROM_BUILTIN};
+    const tb_problem *problem = s->request->problem;
+    const tb_result_table *table = next_table(s, &built_in, problem, &(size_t){0});
+    return table && !skips_exact(&built_in) && tb_result_table_find(table, problem) < table->entry_count;
+}
 
 /* `problem` may be the request's in a similar type (fp16 for bf16), whose results serve if they have a model.
  * Returns whether there is any table for it. */
@@ -262,9 +291,9 @@ static bool offer_tables(search *s, const pass *p, const tb_problem *problem, me
         found = true;
         if (how == EXACT)
             offer_exact(s, p, table, problem);
-        else if (how == NEAREST)
-            offer_nearest(s, p, table, problem);
-        else if (table->model && (!p->is_near_only || has_near_entry(table, problem)))
+        else if (how == NEAREST || (how == IN_RANGE && table->range_count && !has_built_in_entry(s)))
+            offer_nearest(s, p, table, problem, how);
+        else if (how == MODEL && table->model && (!p->is_near_only || has_near_entry(table, problem)))
             offer_predictions(s, p, table);
     }
     return found;

@@ -19,6 +19,7 @@ typedef struct {
     tb_config config;
     clblas_source source;
     char reason[TB_REASON_BYTES];
+    const char *file; /* that it came from, or NULL; valid until an option changes */
 } tb_choice;
 
 /* Gives up to `most` different configs, best first, and returns how many. Each is legal, within the scratch

@@ -40,6 +40,7 @@ the_tuners_file_is_selected() {
         tuner_xgemm "${shape[@]}" --configs "$name.txt" --output "$name.json"
     done
     TUNEBLAS_RESULTS=slow.json says 0 "config:  $slow" tuneblas explain gemm "${shape[@]}"
+    grep -qx 'file:    slow.json' said
     TUNEBLAS_RESULTS=slow.json says 0 '1 shape in TUNEBLAS_RESULTS' tuneblas devices
 }
 

@@ -102,6 +102,7 @@ static void mistyped_fields_are_named(void **state)
         {"\"results\": [", "\"other\": [", "results: missing"},
         {"\"reason\"", "\"why\"", "failed[0].reason"},
         {"\"remark\"", "\"device\"", "duplicate"},
+        {"\"remark\"", "\"serves\": {\"m\": [9, 8]}, \"remark\"", "serves.m: expected the least"},
         {"{", "{\"sections\": [[]], ", "sections[0]: expected an object"},
         {"]\n}", "", "sample.json: line "},
     };

@@ -1,5 +1,6 @@
 /* Merging, with scripted times. */
 #include "base/status.h"
+#include "results/range.h"
 #include "test/support/made_up.h"
 #include "test/support/test.h"
 #include "tuning/merge/merge.h"
@@ -99,6 +100,23 @@ static bool leads(size_t section, size_t config)
     return tb_config_equal(&tb_section_best(&world.merged.sections[section])->config, made_up_config(config));
 }
 
+static void a_range_stays_with_the_config_that_it_was_measured_for(void **state)
+{
+    (void)state;
+    tb_section *first = add(0, CLBLAS_F32, 0);
+    tb_range range = tb_range_of(&first->problem);
+    assert_true(tb_section_set_range(first, &range));
+    add(1, CLBLAS_F32, 1);
+    world.is_present = true;
+    world.ms[0] = 1;
+    world.ms[1] = 2;
+    merge(-1);
+    assert_true(leads(0, 0) && tb_section_range(&world.merged.sections[0], &range));
+    world.ms[0] = 3;
+    merge(-1);
+    assert_true(leads(0, 1) && !tb_section_range(&world.merged.sections[0], &range));
+}
+
 static void lone_and_agreeing_entries_need_no_device(void **state)
 {
     (void)state;
@@ -191,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paired_timing_stops_at_a_lead_of_six),
         cmocka_unit_test(a_drifting_clock_gives_a_tie_that_the_first_keeps),
+        cmocka_unit_test_teardown(a_range_stays_with_the_config_that_it_was_measured_for, tear_down),
         cmocka_unit_test_teardown(lone_and_agreeing_entries_need_no_device, tear_down),
         cmocka_unit_test_teardown(of_agreeing_entries_the_fuller_or_more_current_stays, tear_down),
         cmocka_unit_test_teardown(the_race_decides_and_not_the_files_times, tear_down),

@@ -90,6 +90,48 @@ static void the_user_beats_the_built_in_database_within_a_factor_of_two(void **s
     assert_true(chooses(made_up_gemm(CLBLAS_F32, 127, 256, 256), 1, CLBLAS_SOURCE_BUILTIN));
 }
 
+static void add_with_range(tb_problem problem, size_t config, uint64_t least_m, uint64_t most_m)
+{
+    tb_range range = tb_range_of(&problem);
+    range.least[TB_GEMM_M] = least_m;
+    range.most[TB_GEMM_M] = most_m;
+    tb_section *section = add(TB_FROM_STORE, problem, config, 5);
+    assert_true(tb_section_set_range(section, &range));
+    tb_section_add(section, made_up_config(9), 2);
+}
+
+static void an_entry_with_a_range_serves_that_range_and_nothing_else(void **state)
+{
+    (void)state;
+    add_with_range(cube(256), 0, 200, 1000);
+    assert_true(chooses(cube(256), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 200, 256, 256), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 1000, 256, 256), 0, CLBLAS_SOURCE_USER));
+    const tb_problem outside[] = {
+        made_up_gemm(CLBLAS_F32, 196, 256, 256), made_up_gemm(CLBLAS_F32, 1004, 256, 256),
+        made_up_gemm(CLBLAS_F32, 256, 260, 256), made_up_gemm(CLBLAS_F32, 257, 256, 256)};
+    for (size_t i = 0; i < TB_COUNT(outside); i++)
+        assert_int_equal(choose_within(outside[i], SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
+    /* The runner-up was timed on the tuned shape alone. */
+    tb_choice choices[2];
+    tb_problem inside = made_up_gemm(CLBLAS_F32, 300, 256, 256);
+    select_all((tb_request){&gpu, &inside, .scratch_limit = SIZE_MAX}, choices, 2);
+    assert_int_equal(choices[1].source, CLBLAS_SOURCE_DEFAULT);
+}
+
+static void a_range_beats_a_model_but_not_a_built_in_entry_for_the_very_shape(void **state)
+{
+    (void)state;
+    add_with_range(cube(64), 5, 32, 128);
+    made_up_model(&files[TB_FROM_STORE], &gpu, CLBLAS_F32);
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 100, 64, 64), 5, CLBLAS_SOURCE_USER));
+    tb_results_close(&files[TB_FROM_STORE]);
+    add_with_range(cube(64), 5, 32, 128);
+    add(TB_FROM_BUILTIN, made_up_gemm(CLBLAS_F32, 96, 64, 64), 6, 1);
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 100, 64, 64), 5, CLBLAS_SOURCE_USER));
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 96, 64, 64), 6, CLBLAS_SOURCE_BUILTIN));
+}
+
 static void every_source_has_its_rank(void **state)
 {
     (void)state;
@@ -277,6 +319,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(two_sizes_are_both_kept_and_chosen_by_shape),
         TEST(the_user_beats_the_built_in_database_within_a_factor_of_two),
+        TEST(an_entry_with_a_range_serves_that_range_and_nothing_else),
+        TEST(a_range_beats_a_model_but_not_a_built_in_entry_for_the_very_shape),
         TEST(every_source_has_its_rank),
         TEST(the_newer_run_wins_whatever_its_time),
         TEST(other_types_and_devices_say_nothing),

@@ -49,9 +49,11 @@ static clblas_status print_choice(const tb_request *request, const tb_target *ta
         prepared.family->sequence ? summarise(request, target, &prepared, &summary) : CLBLAS_SUCCESS;
     if (status)
         return status;
-    tb_print(stdout, "config:  %s %s\nsource:  %s\nreason:  %s\nscratch: %zu bytes\n", prepared.family->name,
-             tb_config_text(&choice->config, text), tb_source_name(choice->source), choice->reason,
-             tb_sequence_scratch_bytes(&summary.scratch));
+    tb_print(stdout, "config:  %s %s\nsource:  %s\nreason:  %s\n", prepared.family->name,
+             tb_config_text(&choice->config, text), tb_source_name(choice->source), choice->reason);
+    if (choice->file)
+        tb_print(stdout, "file:    %s\n", choice->file);
+    printf("scratch: %zu bytes\n", tb_sequence_scratch_bytes(&summary.scratch));
     if (summary.call_count) {
         printf("calls:   %zu, of which the largest is %s\n", summary.call_count,
                tb_problem_text(&summary.main_problem, text));

@@ -5,6 +5,7 @@
 
 #include "base/hash_map.h"
 #include "results/format.h"
+#include "results/range.h"
 #include "tuning/cli/cli.h"
 #include "tuning/util/memory.h"
 
@@ -174,7 +175,7 @@ static bool replace_by_copy(merger *m, size_t index, const tb_section *section)
     return done;
 }
 
-static bool resolve(merger *m, size_t index, const tb_section *other)
+static bool resolve_entries(merger *m, size_t index, const tb_section *other)
 {
     tb_section *kept = &m->merged->sections[index];
     const tb_result *entries[2];
@@ -198,6 +199,29 @@ static bool resolve(merger *m, size_t index, const tb_section *other)
     m->counts->preferred++;
     fprintf(m->timer->log, "  the %s is preferred\n", side_names[m->timer->preferred]);
     return m->timer->preferred ? replace_by_copy(m, index, other) : keep_stale_and_unknown(kept, other);
+}
+
+static bool has_winner(const tb_section *section, const tb_config *winner)
+{
+    const tb_result *best = tb_section_best(section);
+    return best && tb_config_equal(&best->config, winner);
+}
+
+/* The range of problems that an entry serves was measured for its winner, and so follows that. */
+static bool resolve(merger *m, size_t index, const tb_section *other)
+{
+    const tb_section *kept = &m->merged->sections[index];
+    json_t *own_range = json_incref(json_object_get(kept->extra, TB_RANGE_KEY));
+    tb_config own_winner = tb_section_best(kept) ? tb_section_best(kept)->config : (tb_config){0};
+    bool done = resolve_entries(m, index, other);
+    tb_section *merged = &m->merged->sections[index];
+    json_t *range = has_winner(merged, &own_winner) ? own_range : json_object_get(other->extra, TB_RANGE_KEY);
+    if (range)
+        done = done && tb_extra_set(&merged->extra, TB_RANGE_KEY, json_incref(range));
+    else
+        json_object_del(merged->extra, TB_RANGE_KEY);
+    json_decref(own_range);
+    return done;
 }
 
 /* Stale and imported sections cannot be timed: they are kept as they are, once. */
