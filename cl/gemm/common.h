@@ -21,9 +21,6 @@
 #define BIAS_PER_ROW (BIAS == 1)
 #define BIAS_PER_COLUMN (BIAS == 2)
 
-#define ACTIVATION_RELU 1
-#define ACTIVATION_GELU 2
-
 /* These fields may be left out. */
 #ifndef TRIANGLE
 #define TRIANGLE 0

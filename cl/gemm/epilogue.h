@@ -3,6 +3,7 @@
 #ifndef TB_CL_GEMM_EPILOGUE_H
 #define TB_CL_GEMM_EPILOGUE_H
 
+#include "gemm/activation.h"
 #include "gemm/common.h"
 
 /* One product's C, bias and scalars, from some row and column on. `rows` and `columns` count what is left. */
@@ -120,48 +121,6 @@ INLINE acc_t bias_at(const output *out, index_t i, index_t j)
 {
     return widen_c(out->bias[BIAS_PER_ROW ? min(i, out->rows - 1) : min(j, out->columns - 1)]);
 }
-
-#if ACTIVATION == ACTIVATION_GELU && TYPE_IS_WIDENED(C_TYPE) && PTX_ARCH
-/* GELU for 16-bit results, in a third of erfc's instructions:   x Phi(x) = max(x, 0) - |x| Phi(-|x|). The
- * polynomial is a minimax fit of log2 Phi(-t) on [0, 6]. It gives Phi to within 3e-7, far below a 16-bit
- * result's rounding. It keeps falling up to t = 14, where the power of two underflows to 0, so -inf gives
- * 0. */
-INLINE float activate(float x)
-{
-    float t = fmin(fabs(x), 14.0f), p = 2.24594959e-5f, tail;
-    p = fma(p, t, -6.78811038e-4f);
-    p = fma(p, t, 7.79865265e-3f);
-    p = fma(p, t, -5.30075295e-2f);
-    p = fma(p, t, -0.459043258f);
-    p = fma(p, t, -1.15112438f);
-    p = fma(p, t, -0.999999646f);
-    __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(tail) : "f"(p));
-    return fma(-t, tail, x < 0 ? 0 : x);
-}
-#elif ACTIVATION == ACTIVATION_GELU
-/* GELU. fmax() keeps -inf from multiplying erfc's 0. A NaN still comes through erfc. */
-INLINE real_t activate(real_t x)
-{
-#if IS_DOUBLE
-    return 0.5 * fmax(x, -DBL_MAX) * erfc(-M_SQRT1_2 * x);
-#else
-    return 0.5f * fmax(x, -FLT_MAX) * erfc(-M_SQRT1_2_F * x);
-#endif
-}
-#elif ACTIVATION == ACTIVATION_RELU
-/* ReLU. Unlike fmax(), the comparison keeps a NaN. */
-INLINE real_t activate(real_t x)
-{
-    return x < 0 ? 0 : x;
-}
-#elif !ACTIVATION
-INLINE acc_t activate(acc_t x)
-{
-    return x;
-}
-#else
-#error "ACTIVATION is not a clblas_activation"
-#endif
 
 /* Adds the bias, applies the activation and rounds. x is already alpha sum + beta C. */
 INLINE c_t apply_epilogue(const output *out, index_t i, index_t j, acc_t x)

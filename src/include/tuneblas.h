@@ -114,7 +114,9 @@ typedef enum {
 typedef enum {
     CLBLAS_ACTIVATION_NONE = 0,
     CLBLAS_ACTIVATION_RELU = 1,
-    CLBLAS_ACTIVATION_GELU = 2 /* x (1 + erf(x / sqrt 2)) / 2 */
+    CLBLAS_ACTIVATION_GELU = 2,      /* x (1 + erf(x / sqrt 2)) / 2 */
+    CLBLAS_ACTIVATION_GELU_TANH = 3, /* x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2 */
+    CLBLAS_ACTIVATION_SILU = 4       /* x / (1 + exp(-x)) */
 } clblas_activation;
 
 typedef enum {

@@ -111,14 +111,24 @@ tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, tb_complex f
     return (tb_expected){tb_cadd(e.value, tb_cmul(factor, x)), e.bound + sum_roundoff(test) * size};
 }
 
-/* GELU's slope reaches 1.13, and OpenCL allows erfc() an error of 16 units in the last place. */
+/* What a smooth activation multiplies x by. */
+static double gate(clblas_activation activation, double x)
+{
+    if (activation == CLBLAS_ACTIVATION_GELU)
+        return erfc(-x / sqrt(2)) / 2;
+    if (activation == CLBLAS_ACTIVATION_GELU_TANH)
+        return (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x))) / 2;
+    return 1 / (1 + exp(-x));
+}
+
+/* No slope exceeds GELU's 1.13, and OpenCL allows erfc() an error of 16 units in the last place. */
 tb_expected tb_expect_activated(const tb_test_case *test, tb_expected e, clblas_activation activation)
 {
     double x = e.value.re;
     if (activation == CLBLAS_ACTIVATION_RELU)
         return (tb_expected){tb_real(fmax(x, 0)), e.bound};
-    if (activation == CLBLAS_ACTIVATION_GELU)
-        return (tb_expected){tb_real(x * erfc(-x / sqrt(2)) / 2),
+    if (activation != CLBLAS_ACTIVATION_NONE)
+        return (tb_expected){tb_real(x * gate(activation, x)),
                              1.13 * e.bound + 40 * roundoff(test) * fabs(x)};
     return e;
 }

@@ -89,6 +89,21 @@ static void test_gelu_comes_after_the_whole_sum(void **state)
     tb_assert_gemm(*state, &desc, TB_DATA_DECIMALS);
 }
 
+/* Alpha spreads the arguments over the curved part of each function, and over both of its tails. */
+static void test_activations_with_a_sigmoid(void **state)
+{
+    const tb_test_device *device = *state;
+    static const clblas_type types[] = {CLBLAS_F32, CLBLAS_F64, CLBLAS_F16, CLBLAS_BF16};
+    for (size_t i = 0; i < (device->target.device.ptx_arch ? 4U : 2U); i++) {
+        clblas_gemm_desc desc = tb_gemm_desc(types[i], 256, 128, 16);
+        desc.alpha[0] = 4;
+        for (desc.activation = CLBLAS_ACTIVATION_GELU_TANH; desc.activation <= CLBLAS_ACTIVATION_SILU;
+             desc.activation++)
+            if (tb_device_has_type(&device->target.device, tb_type_of(types[i])))
+                tb_assert_gemm(device, &desc, TB_DATA_DECIMALS);
+    }
+}
+
 /* The bound without TF32 is tight enough to catch it. */
 static void test_tf32_only_on_request(void **state)
 {
@@ -175,6 +190,7 @@ int main(void)
         cmocka_unit_test(test_fp32_output_keeps_the_sums_precision),
         cmocka_unit_test(test_bias_follows_the_callers_layout),
         cmocka_unit_test(test_gelu_comes_after_the_whole_sum),
+        cmocka_unit_test(test_activations_with_a_sigmoid),
         cmocka_unit_test(test_tf32_only_on_request),
         cmocka_unit_test(test_limits_on_the_workspace),
         cmocka_unit_test(test_a_supplied_workspace_is_used_up_to_its_size),

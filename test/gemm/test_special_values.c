@@ -87,6 +87,19 @@ static void test_gelu_of_infinities(void **state)
             assert_every_family(device, types[i], CLBLAS_ACTIVATION_GELU, &values);
 }
 
+/* The two share their treatment of special values, so a CPU, whose compiler is slow, gets only one. */
+static void test_sigmoids_of_infinities(void **state)
+{
+    const tb_test_device *device = *state;
+    const special_values values = {{-INFINITY, INFINITY, NAN, -1024}, {0, INFINITY, NAN, 0}};
+    assert_every_family(device, CLBLAS_F32, CLBLAS_ACTIVATION_GELU_TANH, &values);
+    if (device->target.device.ptx_arch) {
+        assert_every_family(device, CLBLAS_F16, CLBLAS_ACTIVATION_GELU_TANH, &values);
+        assert_every_family(device, CLBLAS_BF16, CLBLAS_ACTIVATION_SILU, &values);
+        assert_every_family(device, CLBLAS_F64, CLBLAS_ACTIVATION_SILU, &values);
+    }
+}
+
 /* Arithmetic with I would itself turn a part into NaN. */
 static double complex from_parts(double real, double imaginary)
 {
@@ -109,6 +122,7 @@ static void test_complex_beta_1_does_not_multiply_c(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_gelu_of_infinities),
+                                       cmocka_unit_test(test_sigmoids_of_infinities),
                                        cmocka_unit_test(test_complex_beta_1_does_not_multiply_c)};
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

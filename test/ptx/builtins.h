@@ -13,6 +13,7 @@
 #define mul_hi(a, b) __nvvm_mulhi_ui(a, b)
 #define upsample(high, low) ((ulong)(high) << 32 | (uint)(low))
 #define fmin __builtin_fminf
+#define fmax __builtin_fmaxf
 #define fabs __builtin_fabsf
 
 BUILTIN uint min(uint a, uint b)

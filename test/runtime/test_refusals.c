@@ -56,7 +56,7 @@ static void test_enumerations(void **state)
     assert_refused_with(bad.math = 2, CLBLAS_INVALID_ARGUMENT, "math is 2");
     assert_refused_with(bad.batch_mode = 3, CLBLAS_INVALID_ARGUMENT, "batch_mode is 3");
     assert_refused_with(bad.bias_mode = 3, CLBLAS_INVALID_ARGUMENT, "bias_mode is 3");
-    assert_refused_with(bad.activation = 3, CLBLAS_INVALID_ARGUMENT, "activation is 3");
+    assert_refused_with(bad.activation = 5, CLBLAS_INVALID_ARGUMENT, "activation is 5");
     assert_refused_with(bad.workspace_mode = 3, CLBLAS_INVALID_ARGUMENT, "workspace_mode is 3");
     assert_refused_with(bad.struct_size = 8, CLBLAS_INVALID_ARGUMENT, "struct_size is 8");
 }

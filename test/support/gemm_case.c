@@ -239,7 +239,7 @@ void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const c
     test->bound = tb_allocate(elements * product_count(desc) + 1, sizeof *test->bound);
     test->result = tb_allocate(test->c.elements, c_type->bytes);
     for (size_t product = 0; elements && product < product_count(desc); product++)
-        expect(test, product, data == TB_DATA_INTEGERS && desc->activation != CLBLAS_ACTIVATION_GELU);
+        expect(test, product, data == TB_DATA_INTEGERS && tb_activation_is_exact(desc->activation));
 
     desc->a.buffer = upload(test, &test->a);
     desc->b.buffer = upload(test, &test->b);

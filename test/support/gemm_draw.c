@@ -25,7 +25,8 @@ void tb_draw_variant(tb_random *random, tb_problem *variant)
     field[TB_GEMM_TF32] = type->code == CLBLAS_F32 && one_in(random, 2);
     field[TB_GEMM_FP32_OUT] = tb_type_is_widened(type) && one_in(random, 4);
     field[TB_GEMM_BIAS] = one_in(random, 3) ? between(random, 1, 2) : 0;
-    field[TB_GEMM_ACTIVATION] = !type->is_complex && one_in(random, 4) ? between(random, 1, 2) : 0;
+    field[TB_GEMM_ACTIVATION] =
+        !type->is_complex && one_in(random, 4) ? between(random, 1, CLBLAS_ACTIVATION_SILU) : 0;
     field[TB_GEMM_LISTED] = one_in(random, 5);
     field[TB_GEMM_WIDE] = one_in(random, 10);
     bool full = one_in(random, 2);

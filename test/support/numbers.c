@@ -18,7 +18,16 @@ double complex tb_activate(clblas_activation activation, double complex sum)
         return x < 0 ? 0 : x;
     if (activation == CLBLAS_ACTIVATION_GELU)
         return x * erfc(-x * M_SQRT1_2) / 2;
+    if (activation == CLBLAS_ACTIVATION_GELU_TANH)
+        return x * (1 + tanh(sqrt(M_2_PI) * (x + 0.044715 * pow(x, 3)))) / 2;
+    if (activation == CLBLAS_ACTIVATION_SILU)
+        return x * (1 + tanh(x / 2)) / 2;
     return sum;
+}
+
+bool tb_activation_is_exact(clblas_activation activation)
+{
+    return activation == CLBLAS_ACTIVATION_NONE || activation == CLBLAS_ACTIVATION_RELU;
 }
 
 double tb_modulus(double complex value)
@@ -36,7 +45,7 @@ double tb_error_bound(const clblas_gemm_desc *desc, const tb_terms *terms)
         bound += 0x1p-25; /* half the step between subnormal numbers */
     if (desc->math == CLBLAS_MATH_TF32 && desc->type == CLBLAS_F32)
         bound += TB_TF32_PRODUCT_ERROR * terms->products;
-    if (desc->activation == CLBLAS_ACTIVATION_GELU && !type->is_double)
+    if (!tb_activation_is_exact(desc->activation) && !type->is_double)
         bound += 0x1p-20 * tb_modulus(terms->sum);
     return bound;
 }

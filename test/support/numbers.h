@@ -20,10 +20,11 @@ static inline const tb_type *tb_desc_c_type(const clblas_gemm_desc *desc)
 }
 
 double complex tb_activate(clblas_activation activation, double complex sum);
+bool tb_activation_is_exact(clblas_activation activation);
 
 /* How far an element may lie from tb_activate(terms.sum); docs/api.md gives the formula. The error of the
  * sum is the library's own (verify/bound.h). Unlike the library's check, this one includes the last rounding,
- * measures complex errors by their modulus, and allows GELU less. */
+ * measures complex errors by their modulus, and allows the smooth activations less. */
 double tb_error_bound(const clblas_gemm_desc *desc, const tb_terms *terms);
 
 /* cabs(), without its guard against overflow, which is slow. */

@@ -108,12 +108,12 @@ clblas_status tb_tensor_case_run(const tb_tensor_case *test, cl_command_queue qu
     }
 }
 
-/* Computed zeros may have either sign, and only GELU is inexact. */
+/* Computed zeros may have either sign, and only the smooth activations are inexact. */
 static bool is_close(const tb_tensor_case *test, double complex found, double complex expected)
 {
-    bool has_gelu =
-        test->call.operation == CLBLAS_OP_CONV && test->call.desc.conv.activation == CLBLAS_ACTIVATION_GELU;
-    double bound = has_gelu ? 2 * tb_unit_roundoff(test->type) * tb_modulus(expected) + 1e-5 : 0;
+    bool is_inexact =
+        test->call.operation == CLBLAS_OP_CONV && !tb_activation_is_exact(test->call.desc.conv.activation);
+    double bound = is_inexact ? 2 * tb_unit_roundoff(test->type) * tb_modulus(expected) + 1e-5 : 0;
     return !tb_tensor_call_only_copies(&test->call) && tb_modulus(found - expected) <= bound;
 }
 

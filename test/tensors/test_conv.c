@@ -78,11 +78,13 @@ static void random_geometry_in_any_scratch(void **state)
 static void other_types_and_activations(void **state)
 {
     const tb_test_device *device = *state;
-    static const clblas_type types[] = {CLBLAS_F16, CLBLAS_BF16, CLBLAS_F64};
+    static const clblas_type types[] = {CLBLAS_F16, CLBLAS_BF16, CLBLAS_F32, CLBLAS_F64};
+    static const clblas_activation activations[] = {CLBLAS_ACTIVATION_GELU, CLBLAS_ACTIVATION_NONE,
+                                                    CLBLAS_ACTIVATION_SILU, CLBLAS_ACTIVATION_RELU};
     for (size_t i = 0; i < TB_COUNT(types) - !device->target.device.fp64; i++) {
         tb_tensor_call call = small_conv(i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST);
         call.desc.conv.type = types[i];
-        call.desc.conv.activation = (clblas_activation)((i + 2) % 3);
+        call.desc.conv.activation = activations[i];
         call.has_bias = i != 1;
         assert_right(device, &call);
     }

@@ -62,6 +62,8 @@ static const struct {
     {"activation", CLBLAS_ACTIVATION_NONE, {"none"}},
     {"activation", CLBLAS_ACTIVATION_RELU, {"relu"}},
     {"activation", CLBLAS_ACTIVATION_GELU, {"gelu"}},
+    {"activation", CLBLAS_ACTIVATION_GELU_TANH, {"gelu_tanh", "gelu_new"}},
+    {"activation", CLBLAS_ACTIVATION_SILU, {"silu", "swish"}},
     {"yes_or_no", 0, {"false", "no"}},
     {"yes_or_no", 1, {"true", "yes"}},
 };

@@ -10,7 +10,7 @@ static const tb_field fields[TB_CONV_FIELD_COUNT] = {
     {"k", TB_FIELD_SIZE, 64, UINT64_MAX, 0.7F, "filters in each group"},
     {"tf32", TB_FIELD_KIND, 0, 1, 0, "1: fp32 inputs may be rounded to TF32"},
     {"bias", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: add a bias for each filter"},
-    {"activation", TB_FIELD_VARIANT, 0, 2, 0.1F, "0: none, 1: ReLU, 2: GELU"},
+    {"activation", TB_FIELD_VARIANT, 0, 4, 0.1F, "0: none, 1: ReLU, 2: GELU, 3: GELU by tanh, 4: SiLU"},
 };
 
 static clblas_status complete(tb_problem *problem)

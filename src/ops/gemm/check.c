@@ -45,7 +45,7 @@ clblas_status tb_gemm_check_math_and_activation(const tb_type *type, clblas_math
 {
     const tb_enum_argument arguments[] = {
         {"math", "clblas_math", (int)math, 0, CLBLAS_MATH_TF32},
-        {"activation", "clblas_activation", (int)activation, 0, CLBLAS_ACTIVATION_GELU},
+        {"activation", "clblas_activation", (int)activation, 0, CLBLAS_ACTIVATION_SILU},
     };
     clblas_status status = tb_check_enums(arguments, TB_COUNT(arguments));
     if (status)

@@ -24,7 +24,7 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
     {"tf32", TB_FIELD_KIND, 0, 1, 0, "1: fp32 inputs may be rounded to TF32"},
     {"fp32_out", TB_FIELD_VARIANT, 0, 1, 0.2F, "1: C is fp32 although A and B have 16 bits"},
     {"bias", TB_FIELD_VARIANT, 0, 2, 0.1F, "0: none, 1: one for each row, 2: one for each column"},
-    {"activation", TB_FIELD_VARIANT, 0, 2, 0.1F, "0: none, 1: ReLU, 2: GELU"},
+    {"activation", TB_FIELD_VARIANT, 0, 4, 0.1F, "0: none, 1: ReLU, 2: GELU, 3: GELU by tanh, 4: SiLU"},
     {"listed", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: the batch is given by lists of offsets and scalars"},
     {"triangle", TB_FIELD_VARIANT, 0, 2, 0.5F, "the part of C that is computed: 0: all, 1: lower, 2: upper"},
     {"hermitian", TB_FIELD_VARIANT, 0, 1, 0.1F,
