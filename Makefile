@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 LIB ?= lib
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
 
-# Two builds must not run in one folder at once. Each of them still takes the jobs that -j allows.
+# Two builds must not run in one folder at once.
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 ifeq ($(V),1)
@@ -29,8 +29,8 @@ FIRST_OPTIONS = -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_MESSAGE=NEVER \
     -DCMAKE_C_FLAGS='$(CPPFLAGS) -O2 -g' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) -O2 -g'
 CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING
 
-# $(call build,TARGET...)
-build = +cmake --build $(BUILD) --target $(1) $(QUIET)
+# $(call build,TARGET...), with the jobs that -j allows, or else JOBS of them.
+build = +cmake --build $(BUILD) $(if $(filter -j%,$(MAKEFLAGS)),,--parallel $(JOBS)) --target $(1) $(QUIET)
 
 .PHONY: all configure deps clean examples bench bench-clblast stand-in check-database demo
 

@@ -137,4 +137,18 @@ test_from_a_fresh_clone() {
     has_no_files 'a stage'
 }
 
+# The library alone, with no C++ compiler, Python, libcsv or OpenCL loader to link with.
+test_inside_another_cmake_project() {
+    needs cmake make
+    CXX=/missing exits 0 cmake -S "$tree/test/install/parent" -B parent -DTUNEBLAS="$tree" -DCMAKE_INSTALL_PREFIX=installed \
+        -DCMAKE_DISABLE_FIND_PACKAGE_Python3=ON -DOpenCL_LIBRARY=
+    if grep CSV_ parent/CMakeCache.txt; then fail "it looked for libcsv"; fi
+    exits 0 cmake --build parent --parallel 2 --target install
+    exits 0 parent/with_shared
+    has out 'is correct'
+    exits 0 parent/with_static
+    has out 'is correct'
+    [[ $(find installed -type f) == installed/bin/with_static ]] || fail "it installed: $(find installed -type f)"
+}
+
 run_cases
