@@ -1,11 +1,14 @@
 # Tests. `make test ONLY=gemm` runs the programs whose path contains "gemm"; test/run has the other options.
-.PHONY: test test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel
+.PHONY: test test-builds test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel
 
 test-programs: configure
 	$(call build,test-programs)
 
 test: test-programs
-	BUILD=$(BUILD) test/run -j $(JOBS) $(ONLY)
+	BUILD=$(BUILD) test/run -j $(JOBS) -x test_builds $(ONLY)
+
+test-builds:
+	BUILD=$(BUILD) test/run test_builds
 
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -41,4 +44,4 @@ $(BUILD)/runtimes/%/etc/OpenCL/vendors:
 test-pocl7 test-intel: test-%: test-programs $(BUILD)/runtimes/%/etc/OpenCL/vendors
 	OCL_ICD_VENDORS=$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors BUILD=$(BUILD) \
 	    LD_PRELOAD=$(wildcard $(abspath $(BUILD))/runtimes/$*/lib/libstdc++.so.6) \
-	    test/run -j $(JOBS) -x test_oclgrind $(ONLY)
+	    test/run -j $(JOBS) -x test_oclgrind -x test_builds $(ONLY)
