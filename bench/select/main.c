@@ -2,11 +2,12 @@
  * devices that the models were trained on. */
 #include "api/memo.h"
 #include "base/options.h"
+#include "core/spread.h"
+#include "ops/gemm/gemm.h"
 #include "platform/commands/this_process.h"
 #include "select/sources.h"
 #include "tuning/cli/cli.h"
 #include "tuning/cli/inputs.h"
-#include "tuning/learn/gemm_shapes.h"
 #include "tuning/util/statistics.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ static void draw_problems(clblas_type type, bool tf32)
 {
     tb_random random = {12345};
     for (size_t i = 0; i < SHAPES; i++) {
-        tb_gemm_draw_shape(&random, type, 1e11, &problems[i]);
+        tb_draw_shape(&random, &tb_gemm_op, type, (tb_shape_limits){1e11, 384e6}, &problems[i]);
         problems[i].field[TB_GEMM_TF32] = tf32;
     }
 }
@@ -83,7 +84,7 @@ static clblas_status make_file(size_t sections, char **text)
     for (size_t i = 0; i < sections; i++) {
         tb_problem problem;
         tb_config config;
-        tb_gemm_draw_shape(&random, CLBLAS_F32, 1e11, &problem);
+        tb_draw_shape(&random, &tb_gemm_op, CLBLAS_F32, (tb_shape_limits){1e11, 384e6}, &problem);
         tb_family_default(tb_gemm_op.families[tb_gemm_op.family_count - 1], &device, &problem, &config);
         tb_section *section = tb_results_add(&results, &device, &problem, &(tb_stamp){"", ""});
         if (section)

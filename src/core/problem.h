@@ -34,6 +34,7 @@ typedef struct tb_op tb_op;
 typedef struct tb_family tb_family;
 typedef struct tb_call tb_call;
 typedef struct tb_sequence tb_sequence;
+typedef struct tb_spread tb_spread;
 typedef struct tb_verifier tb_verifier;
 
 /* Fields past the operation's count are zero. */
@@ -94,6 +95,8 @@ struct tb_op {
     double (*bytes)(const tb_problem *problem);
     /* Its test operands and its reference; see verify/test_case.h. */
     const tb_verifier *verifier;
+    /* The shapes that a whole device is tuned on; see core/spread.h. */
+    const tb_spread *spread;
 };
 
 #define OPERATION(name, tuner) extern const tb_op tb_##name##_op;

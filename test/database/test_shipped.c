@@ -1,11 +1,12 @@
 /* The built-in database: it says what its result files say, and its configs compute the right answer. */
 #include "base/hash_map.h"
+#include "core/spread.h"
+#include "ops/gemm/gemm.h"
 #include "select/builtin.h"
 #include "select/sources.h"
 #include "test/support/gemm_draw.h"
 #include "test/support/made_up.h"
 #include "test/support/test.h"
-#include "tuning/learn/gemm_shapes.h"
 #include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
@@ -63,7 +64,8 @@ static void the_tables_choose_as_their_files_do(void **state)
         assert_same_choice(&read, &s->device, &s->problem, 0);
         if (s->kind == TB_SECTION_SURVEYED && s->problem.op == &tb_gemm_op) {
             tb_problem unseen;
-            tb_gemm_draw_shape(&random, tb_problem_type(&s->problem)->code, 1e11, &unseen);
+            tb_draw_shape(&random, &tb_gemm_op, tb_problem_type(&s->problem)->code,
+                          (tb_shape_limits){1e11, 384e6}, &unseen);
             unseen.field[TB_GEMM_TF32] = s->problem.field[TB_GEMM_TF32];
             assert_same_choice(&read, &s->device, &unseen, SIZE_MAX);
         }

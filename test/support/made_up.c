@@ -1,9 +1,10 @@
 #include "test/support/made_up.h"
 
+#include "core/spread.h"
+#include "ops/gemm/gemm.h"
 #include "platform/environment.h"
 #include "results/model_file.h"
 #include "test/support/test.h"
-#include "tuning/learn/gemm_shapes.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -122,7 +123,7 @@ void made_up_survey(tb_results *results, const tb_device *device, clblas_type ty
     tb_random random = {seed << 32};
     for (size_t i = 0; i < shapes; i++) {
         tb_problem problem;
-        tb_gemm_draw_shape(&random, type, 3e10, &problem);
+        tb_draw_shape(&random, &tb_gemm_op, type, (tb_shape_limits){3e10, 384e6}, &problem);
         tb_section *section = made_up_section(results, device, problem, 0, 1);
         section->result_count = 0;
         for (size_t config = 0; config < MADE_UP_CONFIGS; config++)

@@ -1,9 +1,10 @@
 #include "tuning/cli/shapes.h"
 #include "base/hash_map.h"
+#include "ops/gemm/gemm.h"
 #include "tuning/cli/cli.h"
 #include "tuning/commands/commands.h"
-#include "tuning/learn/gemm_shapes.h"
 #include "tuning/learn/learn.h"
+#include "tuning/learn/variants.h"
 #include "tuning/util/memory.h"
 
 #include <inttypes.h>
@@ -50,16 +51,14 @@ static clblas_status take_listed(shape_list *list, const char *path, const tb_pr
 
 static void print_random(shape_list *list, clblas_type type)
 {
-    /* Hashed, because the generator's streams from neighbouring states may overlap. */
-    tb_random random = {tb_hash(&list->seed, sizeof list->seed, 0)};
-    tb_variants variants = tb_gemm_common_variants(type, 1e9 * list->max_gflop, list->variants);
-    for (uint64_t left = list->count; left > 0;) {
-        tb_problem problem;
-        const char *set = tb_gemm_draw_shape(&random, type, 1e9 * list->max_gflop, &problem);
-        if (variants.count == 0 || tb_gemm_pad_to_variant(&random, &variants, &problem))
-            left -= print_new(list, &problem, set);
-    }
-    free(variants.items);
+    tb_shape_source source = {&tb_gemm_op, type, .limits = tb_usual_shape_limits(tb_type_of(type))};
+    source.limits.flops = 1e9 * list->max_gflop;
+    tb_shape_source_start(&source, list->seed, list->variants);
+    tb_problem problem;
+    const char *set;
+    for (uint64_t left = list->count; left > 0 && (set = tb_shape_source_next(&source, &problem));)
+        left -= print_new(list, &problem, set);
+    tb_shape_source_close(&source);
 }
 
 int tb_command_shapes(int argc, char **argv)
@@ -86,7 +85,7 @@ int tb_command_shapes(int argc, char **argv)
     if (tb_parse_field(&tb_gemm_op.fields[TB_PRECISION], precision, &base.field[TB_PRECISION]))
         tb_cli_usage_error(&cli, "%s", clblas_last_error());
     if (!tb_cli_given(&cli, "max-gflop"))
-        list.max_gflop = tb_type_is_widened(tb_problem_type(&base)) ? 200 : 30;
+        list.max_gflop = tb_usual_shape_limits(tb_problem_type(&base)).flops / 1e9;
     if (list.max_gflop < 0.001 || list.count > TB_MAX_SHAPES)
         tb_cli_usage_error(&cli, "--max-gflop must be at least 0.001, and --count at most %d", TB_MAX_SHAPES);
 

@@ -2,6 +2,8 @@
 #include "base/bits.h"
 #include "ops/axpy/axpy.h"
 
+#include "core/spread.h"
+
 static const tb_field fields[TB_AXPY_FIELD_COUNT] = {
     TB_VECTOR_FIELDS,
     {"map", TB_FIELD_VARIANT, TB_MAP_AXPY, TB_MAP_ROTM, 4,
@@ -44,6 +46,14 @@ static double bytes(const tb_problem *problem)
            tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"axpy", 50, {{TB_VECTOR_N, 1 << 12, 1 << 25}}, .ragged = 0.2},
+    {"others", 35, {{TB_VECTOR_N, 1 << 12, 1 << 25}, {TB_AXPY_MAP, TB_MAP_SCAL, TB_MAP_ROT}}, .ragged = 0.2},
+    {"strided", 15, {{TB_VECTOR_N, 1 << 12, 1 << 22}, {TB_VECTOR_STRIDED, 1, 1}}, .ragged = 0.2},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 2};
+
 const tb_op tb_axpy_op = {
     .name = "axpy",
     .kernel_family = "xaxpy",
@@ -60,4 +70,5 @@ const tb_op tb_axpy_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_axpy_verifier,
+    .spread = &spread,
 };

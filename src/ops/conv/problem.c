@@ -68,6 +68,16 @@ extern const tb_family tb_conv_im2col_gemm;
 
 static const tb_family *const families[] = {&tb_conv_im2col_gemm};
 
+/* A layer has as many filters as channels, except for a network's first. */
+static void draw(tb_random *random, const tb_shape_class *shapes, tb_problem *problem)
+{
+    tb_draw_layer(random, shapes, problem);
+    if (problem->field[TB_IM2COL_CHANNELS] > problem->field[TB_CONV_FILTERS])
+        problem->field[TB_CONV_FILTERS] = problem->field[TB_IM2COL_CHANNELS];
+}
+
+static const tb_spread spread = {tb_layer_classes, TB_LAYER_CLASS_COUNT, draw, .weight = 1};
+
 const tb_op tb_conv_op = {
     .name = "conv",
     .kernel_family = "conv",
@@ -84,4 +94,5 @@ const tb_op tb_conv_op = {
     .flops = flops,
     .bytes = bytes,
     .verifier = &tb_conv_verifier,
+    .spread = &spread,
 };

@@ -1,6 +1,8 @@
 /* The dot operation's fields, routines and families. */
 #include "ops/dot/dot.h"
 
+#include "core/spread.h"
+
 #include <inttypes.h>
 
 static const tb_field fields[TB_DOT_FIELD_COUNT] = {
@@ -63,6 +65,22 @@ static double bytes(const tb_problem *problem)
            tb_dot_result_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"dot and nrm2",
+     55,
+     {{TB_VECTOR_N, 1 << 12, 1 << 25}, {TB_DOT_REDUCTION, TB_REDUCE_DOT, TB_REDUCE_NORM}},
+     .ragged = 0.2},
+    {"asum and iamax",
+     30,
+     {{TB_VECTOR_N, 1 << 12, 1 << 25},
+      {TB_DOT_REDUCTION, TB_REDUCE_SUM, TB_REDUCE_SEARCH},
+      {TB_DOT_ABSOLUTE, 1, 1}},
+     .ragged = 0.2},
+    {"strided", 15, {{TB_VECTOR_N, 1 << 12, 1 << 22}, {TB_VECTOR_STRIDED, 1, 1}}, .ragged = 0.2},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 2};
+
 const tb_op tb_dot_op = {
     .name = "dot",
     .kernel_family = "xdot",
@@ -79,4 +97,5 @@ const tb_op tb_dot_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_dot_verifier,
+    .spread = &spread,
 };

@@ -34,6 +34,7 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
     {"device_scalars", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: alpha or beta lies on the device"},
 };
 
+extern const tb_spread tb_gemm_spread;
 extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu_axpy, tb_gemm_cpu,
     tb_gemm_skinny, tb_gemm_portable;
 
@@ -213,4 +214,5 @@ const tb_op tb_gemm_op = {
     .flops = flops,
     .bytes = bytes,
     .verifier = &tb_gemm_verifier,
+    .spread = &tb_gemm_spread,
 };

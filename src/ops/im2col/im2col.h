@@ -5,6 +5,7 @@
 #include "cl/im2col/arguments.h"
 #include "core/call.h"
 #include "core/family.h"
+#include "core/spread.h"
 #include "ops/im2col/fields.h"
 #include "ops/im2col/geometry.h"
 
@@ -34,6 +35,11 @@ clblas_status tb_im2col_form(const void *desc, tb_call *call);
 clblas_status tb_col2im_form(const void *desc, tb_call *call);
 
 extern const tb_verifier tb_im2col_verifier, tb_col2im_verifier;
+
+enum { TB_LAYER_CLASS_COUNT = 4 };
+extern const tb_shape_class tb_layer_classes[TB_LAYER_CLASS_COUNT];
+extern const tb_spread tb_im2col_spread;
+void tb_draw_layer(tb_random *random, const tb_shape_class *shapes, tb_problem *problem);
 
 /* For any operation that starts with TB_GEOMETRY_FIELDS: these set those fields, complete them, and tell
  * which are derived. */

@@ -194,6 +194,7 @@ const tb_op tb_im2col_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_im2col_verifier,
+    .spread = &tb_im2col_spread,
 };
 
 const tb_op tb_col2im_op = {
@@ -212,4 +213,5 @@ const tb_op tb_col2im_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_col2im_verifier,
+    .spread = &tb_im2col_spread,
 };

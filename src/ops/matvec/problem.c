@@ -2,6 +2,7 @@
 #include "ops/matvec/matvec.h"
 
 #include "core/single_launch.h"
+#include "core/spread.h"
 
 static const tb_field fields[TB_MATVEC_FIELD_COUNT] = {
     TB_PRECISION_FIELD,
@@ -88,6 +89,30 @@ static double bytes(const tb_problem *problem)
     return elements * (double)problem->field[TB_MATVEC_BATCH] * tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"gemv",
+     70,
+     {{TB_MATVEC_M, 512, 16384}, {TB_MATVEC_N, 512, 16384}, {TB_MATVEC_TRANS, 0, 1}},
+     .ragged = 0.1},
+    {"symv",
+     12,
+     {{TB_MATVEC_N, 512, 8192}, {TB_MATVEC_STRUCTURE, TB_SYMMETRIC, TB_SYMMETRIC}},
+     .ragged = 0.1},
+    {"trmv",
+     10,
+     {{TB_MATVEC_N, 512, 8192}, {TB_MATVEC_STRUCTURE, TB_TRIANGULAR, TB_TRIANGULAR}, {TB_MATVEC_TRANS, 0, 1}},
+     .ragged = 0.1},
+    {"gbmv",
+     8,
+     {{TB_MATVEC_N, 16384, 262144},
+      {TB_MATVEC_KL, 8, 32},
+      {TB_MATVEC_KU, 8, 32},
+      {TB_MATVEC_STORAGE, TB_BAND, TB_BAND}},
+     .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 8};
+
 const tb_op tb_matvec_op = {
     .name = "matvec",
     .kernel_family = "xgemv",
@@ -108,4 +133,5 @@ const tb_op tb_matvec_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_matvec_verifier,
+    .spread = &spread,
 };

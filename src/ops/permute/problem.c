@@ -2,6 +2,7 @@
 #include "ops/permute/permute.h"
 
 #include "core/single_launch.h"
+#include "core/spread.h"
 
 #include <inttypes.h>
 
@@ -175,6 +176,20 @@ extern const tb_family tb_permute_blocks, tb_permute_transpose, tb_permute_copy;
 
 static const tb_family *const families[] = {&tb_permute_blocks, &tb_permute_transpose, &tb_permute_copy};
 
+enum { X = TB_PERMUTE_SIZE, Y, Z };
+
+static const tb_shape_class shape_classes[] = {
+    {"transpose", 40, {{X, 64, 16384}, {Y, 64, 16384}}, .ragged = 0.2},
+    {"channels",
+     25,
+     {{X, 32, 16384}, {Y, 16, 1024}, {Z, 2, 128}, {TB_PERMUTE_ORDER, 213, 213}},
+     .ragged = 0.2},
+    {"heads", 25, {{X, 32, 256}, {Y, 8, 64}, {Z, 64, 8192}, {TB_PERMUTE_ORDER, 132, 132}}, .ragged = 0.1},
+    {"interleaved", 10, {{X, 2, 8}, {Y, 1 << 14, 1 << 23}}, .ragged = 0.2},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 4};
+
 const tb_op tb_permute_op = {
     .name = "permute",
     .kernel_family = "permute",
@@ -193,4 +208,5 @@ const tb_op tb_permute_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_permute_verifier,
+    .spread = &spread,
 };

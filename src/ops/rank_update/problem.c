@@ -1,6 +1,8 @@
 /* The rank_update operation's fields, routines and families. */
 #include "ops/rank_update/rank_update.h"
 
+#include "core/spread.h"
+
 static const tb_field fields[TB_UPDATE_FIELD_COUNT] = {
     TB_PRECISION_FIELD,
     {"m", TB_FIELD_SIZE, 0, TB_MAX_MATRIX_SIZE, 1, "rows of A; 0: as many as columns"},
@@ -115,6 +117,16 @@ static double bytes(const tb_problem *problem)
     return elements * tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"ger", 60, {{TB_UPDATE_M, 256, 8192}, {TB_UPDATE_N, 256, 8192}}, .ragged = 0.1},
+    {"syr and syr2",
+     40,
+     {{TB_UPDATE_N, 256, 8192}, {TB_UPDATE_STRUCTURE, TB_SYMMETRIC, TB_SYMMETRIC}, {TB_UPDATE_RANK, 1, 2}},
+     .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 2};
+
 const tb_op tb_rank_update_op = {
     .name = "rank_update",
     .kernel_family = "xger",
@@ -133,4 +145,5 @@ const tb_op tb_rank_update_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_rank_update_verifier,
+    .spread = &spread,
 };

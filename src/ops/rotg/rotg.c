@@ -1,6 +1,8 @@
 /* The rotg operation's call, and its one family (cl/vector/rotg.cl), which has nothing to tune. */
 #include "ops/rotg/rotg.h"
 
+#include "core/spread.h"
+
 #include <string.h>
 
 extern const char tb_cl_vector_rotg[];
@@ -94,6 +96,12 @@ static const tb_routine routines[] = {{"rotg", {{TB_ROTG_MODIFIED, 0}}}, {"rotmg
 
 static const tb_family *const families[] = {&scalar};
 
+static const tb_shape_class shape_classes[] = {
+    {"both", 100, {{TB_ROTG_MODIFIED, 0, 1}}, .ragged = 0},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 0};
+
 const tb_op tb_rotg_op = {
     .name = "rotg",
     .kernel_family = "xrotg",
@@ -110,4 +118,5 @@ const tb_op tb_rotg_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_rotg_verifier,
+    .spread = &spread,
 };

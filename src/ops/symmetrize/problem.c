@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "core/blas_matrix.h"
 #include "core/single_launch.h"
+#include "core/spread.h"
 #include "ops/gemm/matrix.h"
 
 static const tb_field fields[TB_SYMMETRIZE_FIELD_COUNT] = {
@@ -45,6 +46,12 @@ static double bytes(const tb_problem *problem)
     return (n * (n + 1) / 2 + n * n) * tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"square", 100, {{TB_SYMMETRIZE_N, 128, 4096}}, .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 1};
+
 const tb_op tb_symmetrize_op = {
     .name = "symmetrize",
     .kernel_family = "symmetrize",
@@ -59,4 +66,5 @@ const tb_op tb_symmetrize_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_symmetrize_verifier,
+    .spread = &spread,
 };

@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "core/blas_matrix.h"
+#include "core/spread.h"
 #include "ops/gemm/matrix.h"
 
 #define MAX_SIZE (UINT64_C(1) << 62)
@@ -72,6 +73,18 @@ static double bytes(const tb_problem *problem)
            tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"syrk and syr2k",
+     100,
+     {{TB_SYRK_N, 128, 4096},
+      {TB_SYRK_K, 32, 4096},
+      {TB_SYRK_UPDATE, TB_RANK_K, TB_RANK_2K},
+      {TB_SYRK_TRANS_A, 0, 1}},
+     .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 0};
+
 const tb_op tb_syrk_op = {
     .name = "syrk",
     .kernel_family = "xsyrk",
@@ -89,4 +102,5 @@ const tb_op tb_syrk_op = {
     .flops = flops,
     .bytes = bytes,
     .verifier = &tb_syrk_verifier,
+    .spread = &spread,
 };

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "core/blas_matrix.h"
 #include "core/single_launch.h"
+#include "core/spread.h"
 #include "ops/gemm/matrix.h"
 
 #define MAX_SIZE (UINT64_C(1) << 62)
@@ -123,12 +124,22 @@ static double bytes(const tb_problem *problem)
            tb_problem_type(problem)->bytes;
 }
 
+enum { M = TB_TRIANGULAR_M, N = TB_TRIANGULAR_N, SIDE = TB_TRIANGULAR_SIDE };
+
+static const tb_shape_class shape_classes[] = {
+    {"left", 45, {{M, 256, 4096}, {N, 256, 4096}}, .ragged = 0.1},
+    {"right", 20, {{M, 256, 4096}, {N, 256, 4096}, {SIDE, 1, 1}}, .ragged = 0.1},
+    {"panel", 35, {{M, 64, 256}, {N, 256, 4096}}, .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 2};
+
 #define MEMBERS(op)                                                                                          \
     .name = #op, .kernel_family = "x" #op, .example = "-m 4096 -n 1024", .fields = op##_fields,              \
     .field_count = TB_COUNT(op##_fields), .families = op##_families,                                         \
     .family_count = TB_COUNT(op##_families), .operand_count = TB_TRIANGULAR_OPERAND_COUNT,                   \
     .form = form_##op, .complete = complete, .swap_layout = swap_layout, .flops = flops, .bytes = bytes,     \
-    .cpu_default_fields = 1U << TB_TRIANGULAR_TRANS, .has_adaptive_gpu_defaults = true
+    .cpu_default_fields = 1U << TB_TRIANGULAR_TRANS, .has_adaptive_gpu_defaults = true, .spread = &spread
 
 const tb_op tb_symm_op = {MEMBERS(symm), .routines = symm_routines, .routine_count = TB_COUNT(symm_routines),
                           .verifier = &tb_symm_verifier};

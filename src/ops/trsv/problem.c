@@ -1,6 +1,8 @@
 /* The trsv operation's fields, routines and families. */
 #include "ops/trsv/trsv.h"
 
+#include "core/spread.h"
+
 static const tb_field fields[TB_TRSV_FIELD_COUNT] = {
     TB_PRECISION_FIELD,
     {"n", TB_FIELD_SIZE, 2048, TB_MAX_MATRIX_SIZE, 1, "the order of A"},
@@ -71,6 +73,16 @@ static double bytes(const tb_problem *problem)
            tb_problem_type(problem)->bytes;
 }
 
+static const tb_shape_class shape_classes[] = {
+    {"trsv", 80, {{TB_TRSV_N, 128, 8192}, {TB_TRSV_TRANS, 0, 1}}, .ragged = 0.1},
+    {"tbsv",
+     20,
+     {{TB_TRSV_N, 512, 8192}, {TB_TRSV_K, 4, 128}, {TB_TRSV_STORAGE, TB_BAND, TB_BAND}},
+     .ragged = 0.1},
+};
+
+static const tb_spread spread = {shape_classes, TB_COUNT(shape_classes), .weight = 2};
+
 const tb_op tb_trsv_op = {
     .name = "trsv",
     .kernel_family = "xtrsv",
@@ -90,4 +102,5 @@ const tb_op tb_trsv_op = {
     .flops = tb_no_flops,
     .bytes = bytes,
     .verifier = &tb_trsv_verifier,
+    .spread = &spread,
 };
