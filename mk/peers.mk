@@ -16,6 +16,7 @@ peers-bundle: configure
 	cp $(BUILD)/lib/*.so.0 $(BUNDLE)/lib
 	cp $(BUILD)/test/peers/*.so $(BUNDLE)/test/peers
 	strip $(BUNDLE)/bin/* $(BUNDLE)/lib/* $(BUNDLE)/test/peers/*
-	cp /usr/bin/clblast_test_x* $(addprefix /usr/lib/$(MULTIARCH)/blas/,xblat3? ?blat3.in) $(BUNDLE)/bin
-	cp -L $(addprefix /usr/lib/$(MULTIARCH)/,libclblast.so.1 blas/libblas.so.3 libgfortran.so.5 libquadmath.so.0) \
-	    $(BUNDLE)/lib
+	cp /usr/bin/clblast_test_x* $(addprefix /usr/lib/$(MULTIARCH)/,blas/x*blat* blas/?blat?.in blas/?in? lapack/xlintst?) \
+	    $(BUNDLE)/bin
+	cp -L $(addprefix /usr/lib/$(MULTIARCH)/,libclblast.so.1 blas/libblas.so.3 lapack/liblapack.so.3 libtmglib.so.3 \
+	    libgfortran.so.5 libquadmath.so.0) $(BUNDLE)/lib

@@ -1,4 +1,4 @@
-# What is installed. The components are library, commands, development, drop_in and manual.
+# What is installed. The components are library, commands, development, drop_in, offload and manual.
 
 # install_pkg_config(NAME COMPONENT). The prefix is filled in on installing, since `cmake --install` may change it.
 function(install_pkg_config name component)
@@ -30,6 +30,10 @@ if(TUNEBLAS_BUILD_DROP_IN)
     install(TARGETS tuneblas_clblast EXPORT tuneblas-targets COMPONENT drop_in)
     install(DIRECTORY ${stand_in} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tuneblas COMPONENT drop_in)
     install_pkg_config(tuneblas-clblast drop_in)
+endif()
+
+if(TUNEBLAS_BUILD_OFFLOAD)
+    install(TARGETS tuneblas_cblas EXPORT tuneblas-targets COMPONENT offload)
 endif()
 
 if(TUNEBLAS_BUILD_COMMANDS)

@@ -13,8 +13,9 @@ os_headers+='|termios|pwd|time|locale|windows|io'
 os_calls='mk[sd]temp|realpath|popen|system|setenv|unsetenv|fdopen|fileno|pthread_create'
 
 # These two print what breaks a rule in the tree that is the working folder.
+# The offload library, bindings/cblas, is for Linux and stands on the public API, so it calls the system itself.
 os_uses() {
-    grep -rnE --include='*.c' --include='*.h' --include='*.cpp' --exclude-dir=platform \
+    grep -rnE --include='*.c' --include='*.h' --include='*.cpp' --exclude-dir=platform --exclude-dir=cblas \
         "^# *include *<($os_headers)\.h>|^# *include \"platform/system\.h\"|\b($os_calls)\(|\"/(proc|sys|dev)/" "$@"
 }
 

@@ -1,0 +1,1 @@
+"""The offload library: the CBLAS and Fortran BLAS symbols, on host pointers."""

@@ -1,0 +1,38 @@
+/* What the generated entry points call. */
+#ifndef TUNEBLAS_CBLAS_DISPATCH_H
+#define TUNEBLAS_CBLAS_DISPATCH_H
+
+#include "bindings/cblas/costs.h"
+#include "bindings/cblas/host.h"
+
+#define OFFLOAD_EXPORT __attribute__((visibility("default")))
+#define OFFLOAD_CALLER ((uintptr_t)__builtin_return_address(0))
+
+/* Times a level-3 call on the host. */
+typedef struct {
+    bool is_running;
+    double start;
+    offload_outcome outcome;
+    offload_work work;
+    offload_call call;
+} offload_timer;
+
+/* A call with fewer products goes straight to the host. Levels 1 and 2 count as having none. */
+extern _Atomic uint64_t offload_fewest_products;
+
+/* The host's function, if the call needs no closer look; or NULL. This is all that a small call pays. */
+static inline offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products)
+{
+    if (products >= atomic_load_explicit(&offload_fewest_products, memory_order_relaxed))
+        return NULL;
+    const offload_host *host = offload_host_known(symbol, caller);
+    return host ? host->function : NULL;
+}
+
+/* Computes the call and returns NULL, or returns the host's function for the entry point to call. If the
+ * timer is then running, offload_host_returned() must follow. */
+offload_pointer offload_dispatch(offload_symbol *symbol, uintptr_t caller, const void *const *arguments,
+                                 offload_timer *timer);
+void offload_host_returned(offload_timer *timer);
+
+#endif
