@@ -121,6 +121,13 @@ const tb_result *tb_section_best(const tb_section *section)
     return best;
 }
 
+size_t tb_section_trials(const tb_section *section)
+{
+    json_int_t trials =
+        json_integer_value(json_object_get(json_object_get(section->extra, "tuning"), "trials"));
+    return trials > 0 && trials < INT32_MAX ? (size_t)trials : section->result_count;
+}
+
 static bool is_listed(const tb_section *section, const tb_config *config, const size_t *shortlist,
                       size_t count)
 {

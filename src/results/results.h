@@ -100,6 +100,9 @@ static inline bool tb_result_is_usable(const tb_result *result)
 /* The fastest usable result, or the earlier one in a tie. NULL if there is none. */
 const tb_result *tb_section_best(const tb_section *section);
 
+/* How many configs the search tried, which is more than the section holds if it is a shortlist. */
+size_t tb_section_trials(const tb_section *section);
+
 /* Gives the indices of the results worth keeping, fastest first, and returns how many: the three fastest, and
  * those that need less scratch than all faster ones, down to the one that needs least. */
 enum { TB_MAX_SHORTLIST = 8 };

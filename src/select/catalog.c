@@ -22,13 +22,18 @@ void tb_catalog_close(tb_catalog *catalog)
     *catalog = (tb_catalog){0};
 }
 
-bool tb_problem_without_minor_variants(const tb_problem *problem, tb_problem *plain)
+bool tb_is_minor_variant(const tb_field *field)
 {
     static const float LITTLE_WEIGHT = 0.2F;
+    return field->role == TB_FIELD_VARIANT && field->weight <= LITTLE_WEIGHT;
+}
+
+bool tb_problem_without_minor_variants(const tb_problem *problem, tb_problem *plain)
+{
     *plain = *problem;
     for (size_t i = 0; i < problem->op->field_count; i++) {
         const tb_field *field = &problem->op->fields[i];
-        if (field->role == TB_FIELD_VARIANT && field->weight <= LITTLE_WEIGHT)
+        if (tb_is_minor_variant(field))
             plain->field[i] = field->absent;
     }
     return !tb_problem_equal(plain, problem);

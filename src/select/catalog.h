@@ -73,7 +73,10 @@ size_t tb_result_table_find(const tb_result_table *table, const tb_problem *prob
 
 bool tb_result_table_is_of_architecture(const tb_result_table *table, const char *architecture);
 
-/* The problem without options that hardly affect the best config, such as a bias. False if it has none. */
+/* Whether the field is an option that hardly affects the best config, such as a bias. */
+bool tb_is_minor_variant(const tb_field *field);
+
+/* The problem without such options. False if it has none. */
 bool tb_problem_without_minor_variants(const tb_problem *problem, tb_problem *plain);
 
 /* The problem in another type of the same size and accumulator, as bf16 is to fp16. They run at the same

@@ -14,14 +14,11 @@ enum { BINS = 20, MOST_DOTS = 1000, MOST_STRIP_DOTS = 200 };
 
 static const double HEADROOM = 1.05;
 
-double tb_report_ms(const tb_result *result)
-{
-    return fmax(result->time_ms, 1e-6);
-}
-
 static double speed_of(const tb_shape_report *shape, const tb_result *result)
 {
-    return tb_result_is_usable(result) ? tb_rate(&shape->section->problem, tb_report_ms(result)) : 0;
+    return tb_result_is_usable(result)
+               ? tb_speed(&shape->section->device, &shape->section->problem, tb_report_ms(result))
+               : 0;
 }
 
 static double seconds_of(const tb_result *result)
@@ -99,7 +96,8 @@ static void plot_spread(FILE *page, const tb_shape_report *shape)
 
 void tb_report_plot_search(FILE *page, const tb_shape_report *shape)
 {
-    char *title = tb_format("Best so far: %s", tb_rate_unit(&shape->section->problem));
+    char *title =
+        tb_format("Best so far: %s", tb_speed_unit(&shape->section->device, &shape->section->problem));
     fputs("<div class=\"plots\">\n", page);
     plot_curve(page, shape, title);
     plot_spread(page, shape);
@@ -176,7 +174,7 @@ void tb_report_plot_parameters(FILE *page, const tb_shape_report *shape)
     const tb_family *family = shape->best->config.family;
     bool any = false;
     fprintf(page, "<h3>Effect of each parameter of %s, in %s</h3>\n<div class=\"plots\">\n", family->name,
-            tb_rate_unit(&shape->section->problem));
+            tb_speed_unit(&shape->section->device, &shape->section->problem));
     for (int param = BY_FAMILY; param < (int)family->param_count; param++)
         any |= plot_strips(page, shape, param);
     fputs(any ? "</div>\n" : "<p class=\"soft\">No parameter had more than one value.</p></div>\n", page);

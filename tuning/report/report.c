@@ -9,24 +9,6 @@
 
 enum { MOST_FAILURES = 100 };
 
-static tb_shape_report shape_report_of(const tb_section *section)
-{
-    json_t *count = json_object_get(json_object_get(section->extra, "tuning"), "count");
-    tb_shape_report shape = {section, tb_section_best(section),
-                             .count = count ? fmax(json_number_value(count), 0) : 1};
-    for (const tb_result *r = section->results; r < section->results + section->result_count; r++)
-        if (tb_result_is_usable(r) && json_is_true(json_object_get(r->extra, "incumbent")))
-            shape.before = r;
-    return shape;
-}
-
-static int heaviest_first(const void *a, const void *b)
-{
-    const tb_shape_report *x = a, *y = b;
-    int order = TB_ORDER(y->count * tb_report_ms(y->best), x->count * tb_report_ms(x->best));
-    return order ? order : TB_ORDER(x->section, y->section);
-}
-
 static void write_problem(FILE *page, const tb_section *section)
 {
     char text[TB_PROBLEM_TEXT_BYTES];
@@ -51,71 +33,86 @@ static void write_gain(FILE *page, double before, double after)
         fprintf(page, "<td>&ndash;</td><td>%.4g</td><td>&ndash;</td><td></td>", after);
 }
 
-static void write_row(FILE *page, const tb_shape_report *shape, size_t index, bool has_plots)
+static void begin_row(FILE *page, const tb_summary *summary, double calls, double ms)
 {
-    char rate[TB_RATE_BYTES];
+    fprintf(page, "</td><td>%.0f</td><td>%.1f%%</td>", calls, tb_summary_percent(summary, ms));
+}
+
+/* Takes ownership of the text. */
+static void write_owned(FILE *page, const char *before, char *text, const char *after)
+{
+    fputs(before, page);
+    tb_html_text(page, text);
+    fputs(after, page);
+    free(text);
+}
+
+/* `anchor` is the number of the shape's plots, or SIZE_MAX. */
+static void write_row(FILE *page, const tb_summary *summary, const tb_shape_report *shape, size_t anchor)
+{
+    char speed[TB_RATE_BYTES], text[TB_PROBLEM_TEXT_BYTES];
+    const tb_section *section = shape->section;
     double ms = tb_report_ms(shape->best);
     fputs("<tr><td class=\"left\">", page);
-    if (has_plots)
-        fprintf(page, "<a href=\"#shape-%zu\">", index);
-    write_problem(page, shape->section);
-    fprintf(page, "%s</td><td>%.0f</td><td>%zu</td>", has_plots ? "</a>" : "", shape->count,
-            shape->section->result_count);
+    if (anchor != SIZE_MAX)
+        fprintf(page, "<a href=\"#shape-%zu\">", anchor);
+    write_owned(page, "", tb_group_label(tb_problem_text(&section->problem, text), shape->shapes),
+                anchor != SIZE_MAX ? "</a>" : "");
+    begin_row(page, summary, shape->calls, shape->before_ms);
+    fprintf(page, "<td>%zu</td>", shape->trials);
     write_gain(page, shape->before ? tb_report_ms(shape->before) : 0, ms);
     fprintf(page, "<td>%s</td><td class=\"left\">%s%s</td></tr>\n",
-            tb_rate_text(&shape->section->problem, ms, rate), shape->best->config.family->name,
-            shape->best == shape->before ? " (kept)" : "");
+            tb_speed_text(&section->device, &section->problem, ms, speed), shape->best->config.family->name,
+            tb_shape_remark(shape));
 }
 
-static bool same_device(const tb_shape_report *a, const tb_shape_report *b)
+static void begin_table(FILE *page)
 {
-    return !strcmp(a->section->device.name, b->section->device.name);
+    fputs("<div class=\"scroll\"><table>\n<tr><th class=\"left\">shape</th><th>calls</th><th>share</th>"
+          "<th>trials</th><th>before ms</th><th>after ms</th><th>gain</th><th></th><th>speed</th>"
+          "<th class=\"left\">family</th></tr>\n",
+          page);
 }
 
-/* The table of the device that shapes[first] is the first shape of. */
-static void write_table(FILE *page, const tb_shape_report *shapes, size_t count, size_t first,
-                        size_t detailed)
+static void write_totals(FILE *page, const tb_summary *summary)
 {
-    double before = 0, after = 0;
-    size_t compared = 0;
-    fputs("<h2>Before and after on ", page);
-    tb_html_text(page, shapes[first].section->device.name);
-    fputs(
-        "</h2>\n<div class=\"scroll\"><table>\n<tr><th class=\"left\">shape</th><th>calls</th><th>trials</th>"
-        "<th>before ms</th><th>after ms</th><th>gain</th><th></th><th>speed</th><th "
-        "class=\"left\">family</th></tr>\n",
-        page);
-    for (size_t i = first; i < count; i++) {
-        const tb_shape_report *shape = &shapes[i];
-        if (!same_device(shape, &shapes[first]))
-            continue;
-        write_row(page, shape, i, i < detailed);
-        if (shape->before) {
-            before += shape->count * tb_report_ms(shape->before);
-            after += shape->count * tb_report_ms(shape->best);
-            compared++;
-        }
+    for (const tb_untimed_shape *shape = summary->untimed; shape < summary->untimed + summary->untimed_count;
+         shape++) {
+        write_owned(page, "<tr><td class=\"left\">", tb_group_label(shape->text, shape->shapes), "");
+        begin_row(page, summary, shape->calls, shape->ms);
+        fputs("<td>0</td><td colspan=\"6\" class=\"left soft\">not timed</td></tr>\n", page);
     }
-    if (compared > 1 && after > 0) {
-        fputs("<tr><td class=\"left\"><b>all calls</b></td><td></td><td></td>", page);
-        write_gain(page, before, after);
+    if (summary->count > 1 && summary->after_ms > 0 && !summary->is_survey) {
+        fputs("<tr><td class=\"left\"><b>all calls</b></td><td></td><td></td><td></td>", page);
+        write_gain(page, summary->before_ms, summary->after_ms);
         fputs("<td></td><td></td></tr>\n", page);
     }
-    fputs("</table></div>\n", page);
 }
 
-static void write_tables(FILE *page, const tb_shape_report *shapes, size_t count, size_t detailed)
+/* The plots of a device's shapes are numbered from `first_anchor`. */
+static void write_summary(FILE *page, const tb_summary *summary, size_t first_anchor, size_t detailed)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-        while (!same_device(&shapes[first], &shapes[i]))
-            first++;
-        if (first == i)
-            write_table(page, shapes, count, first, detailed);
-    }
+    size_t rows = tb_summary_rows(summary);
+    write_owned(page, "<h2>", tb_format("%s", summary->shapes[0].section->device.name), "</h2>\n");
+    write_owned(page, "<p><b>", tb_summary_verdict(summary), "</b></p>\n");
+    begin_table(page);
+    for (size_t i = 0; i < rows; i++)
+        write_row(page, summary, &summary->shapes[i], i < detailed ? first_anchor + i : SIZE_MAX);
+    write_totals(page, summary);
+    write_owned(page, "</table></div>\n<p>", tb_summary_omissions(summary), "</p>\n");
+    if (rows == summary->count)
+        return;
+    fprintf(page, "<details><summary>%zu more rows</summary>\n", summary->count - rows);
+    begin_table(page);
+    for (size_t i = rows; i < summary->count; i++)
+        write_row(page, summary, &summary->shapes[i], i < detailed ? first_anchor + i : SIZE_MAX);
+    fputs("</table></div></details>\n", page);
+}
+
+static void write_legend(FILE *page, size_t count, size_t detailed)
+{
     fputs("<p class=\"soft\">Amber is the config that the library chose before tuning, and blue the best. In "
-          "the "
-          "plots, each dot is a candidate, red if it failed.",
+          "the plots, each dot is a candidate, red if it failed.",
           page);
     if (detailed < count)
         fprintf(page, " The %zu shapes that take the most time are plotted; --details sets their number.",
@@ -130,7 +127,7 @@ static void write_details(FILE *page, const tb_shape_report *shape, size_t index
     const char *strategy = json_string_value(json_object_get(tuning, "strategy"));
     fprintf(page, "<h2 id=\"shape-%zu\">", index);
     write_problem(page, section);
-    char *facts = tb_format("%s, %zu trials%s%s%s%s%.10s", section->device.name, section->result_count,
+    char *facts = tb_format("%s, %zu trials%s%s%s%s%.10s", section->device.name, shape->trials,
                             strategy ? ", strategy " : "", strategy ? strategy : "",
                             json_is_true(json_object_get(tuning, "interrupted")) ? ", interrupted" : "",
                             *section->stamp.utc ? ", " : "", section->stamp.utc);
@@ -177,20 +174,35 @@ static void write_failures(FILE *page, const tb_results *results)
             failures > MOST_FAILURES ? "; the result files list them all" : "");
 }
 
+/* Returns the number of devices that have a usable result. Their summaries are malloc'd. */
+static size_t summarise_devices(const tb_results *results, tb_summary **summaries)
+{
+    size_t count = 0;
+    for (const tb_section *s = results->sections; s < results->sections + results->section_count; s++) {
+        size_t i = 0;
+        while (i < count && strcmp((*summaries)[i].shapes[0].section->device.name, s->device.name) != 0)
+            i++;
+        if (i == count && tb_section_best(s))
+            tb_summary_open(TB_APPEND(*summaries, count), results, s->device.name);
+    }
+    return count;
+}
+
 size_t tb_report_write(FILE *page, const tb_results *results, size_t detailed)
 {
-    tb_shape_report *shapes = tb_allocate(results->section_count, sizeof *shapes);
-    size_t count = 0;
-    for (size_t i = 0; i < results->section_count; i++)
-        if (tb_section_best(&results->sections[i]))
-            shapes[count++] = shape_report_of(&results->sections[i]);
-    qsort(shapes, count, sizeof *shapes, heaviest_first);
+    tb_summary *summaries = NULL;
+    size_t devices = summarise_devices(results, &summaries), count = 0;
     tb_html_begin(page, "TuneBLAS tuning report");
-    write_tables(page, shapes, count, detailed);
+    for (size_t i = 0; i < devices; count += summaries[i++].count)
+        write_summary(page, &summaries[i], count, detailed);
+    write_legend(page, count, detailed);
     write_failures(page, results);
-    for (size_t i = 0; i < count && i < detailed; i++)
-        write_details(page, &shapes[i], i);
+    for (size_t i = 0, anchor = 0; i < devices; anchor += summaries[i++].count)
+        for (size_t j = 0; j < summaries[i].count && j < detailed; j++)
+            write_details(page, &summaries[i].shapes[j], anchor + j);
     tb_html_end(page);
-    free(shapes);
+    for (size_t i = 0; i < devices; i++)
+        tb_summary_close(&summaries[i]);
+    free(summaries);
     return count;
 }

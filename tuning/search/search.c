@@ -94,6 +94,11 @@ void tb_search_tell(tb_search *search, const tb_point *point, double cost)
     search->best_cost = fmin(search->best_cost, cost);
 }
 
+void tb_search_leave(tb_search *search, size_t region)
+{
+    search->regions[region].is_left = true;
+}
+
 static uint64_t walk_length(const tb_search *search, const tb_walk *walk)
 {
     uint64_t period = walk->mask + 1;

@@ -8,10 +8,16 @@
 
 #define TB_WORKER_FLAG "--worker"
 
+typedef enum {
+    TB_WORK_TRIAL,
+    TB_WORK_BUILD,
+    TB_WORK_WARM_UP /* builds the kernels that make test data, which the first trial would wait for */
+} tb_work;
+
 typedef struct {
     tb_job job;        /* its pointers mean nothing to the worker */
     size_t op, family; /* indices in the lists of operations and of its families */
-    bool only_builds;
+    tb_work work;
 } tb_work_request;
 
 /* A worker announces each step, which restarts the parent's timeout and shows where a crash happened. */

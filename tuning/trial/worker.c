@@ -233,6 +233,20 @@ static void do_build(worker *w)
     tb_device_lock_release(&w->lock);
 }
 
+/* A failure here comes to light in the first trial. */
+static void warm_up(worker *w)
+{
+    tb_problem tiny = w->job.problem;
+    tiny.op->verifier->shrink(&tiny, TB_SHRINK_TINY);
+    if (tb_device_lock_take(&w->lock, true))
+        return;
+    announce(w, TB_STEP_SETTING_UP);
+    tb_test_load(&w->test, &tiny, &TB_PLAIN_OPTIONS, w->queue_state);
+    finish(w);
+    tb_test_close(&w->test);
+    tb_device_lock_release(&w->lock);
+}
+
 static clblas_status start(worker *w, char **argv)
 {
     tb_target target = {0};
@@ -263,8 +277,10 @@ static void serve(worker *w)
         w->job.problem.op = w->own_op && !strcmp(w->own_op->name, op->name) ? w->own_op : op;
         w->job.config.family = w->job.problem.op->families[request.family];
         w->outcome = (tb_outcome){0};
-        if (request.only_builds)
+        if (request.work == TB_WORK_BUILD)
             do_build(w);
+        else if (request.work == TB_WORK_WARM_UP)
+            warm_up(w);
         else
             do_trial(w);
         announce(w, TB_STEP_DONE);

@@ -43,6 +43,7 @@ struct tb_worker_pool {
     tb_hash_map build_index;
     queued_job *queue;
     size_t queued, jobs_in_a_row;
+    bool is_warm; /* the first timing worker has been asked to warm up */
     tb_worker_pool_load load;
     char *fatal_error;
 };
@@ -206,7 +207,7 @@ static void dispatch_builds(tb_worker_pool *workers)
         if (b && tb_worker_process_is_idle(&worker->process)) {
             b->is_assigned = worker->is_busy = true;
             worker->queued_job.build = (size_t)(b - workers->builds);
-            tb_worker_process_send(&worker->process, &b->job, true);
+            tb_worker_process_send(&worker->process, &b->job, TB_WORK_BUILD);
         }
         running += worker->process.child.id != 0;
     }
@@ -238,7 +239,7 @@ static void dispatch_trial(tb_worker_pool *workers)
     workers->jobs_in_a_row = is_same_problem ? workers->jobs_in_a_row + 1 : 0;
     timing_worker->queued_job = dequeue(workers, chosen);
     timing_worker->is_busy = true;
-    tb_worker_process_send(&timing_worker->process, &timing_worker->queued_job.job, false);
+    tb_worker_process_send(&timing_worker->process, &timing_worker->queued_job.job, TB_WORK_TRIAL);
 }
 
 static void dispatch(tb_worker_pool *workers)
@@ -249,6 +250,10 @@ static void dispatch(tb_worker_pool *workers)
         start(workers, timing_worker);
     if (!is_cpu || !timing_worker->is_busy)
         dispatch_builds(workers);
+    if (tb_worker_process_is_idle(&timing_worker->process) && workers->queued && !workers->is_warm) {
+        tb_worker_process_send(&timing_worker->process, &workers->queue[0].job, TB_WORK_WARM_UP);
+        workers->is_warm = true;
+    }
     if (tb_worker_process_is_idle(&timing_worker->process) && !(is_cpu && workers->load.builds))
         dispatch_trial(workers);
 }

@@ -35,15 +35,15 @@ static void enter(tb_worker_process *process, tb_step step)
     process->deadline = step == TB_STEP_WAITING || step == TB_STEP_DONE ? INFINITY : tb_now() + allowed;
 }
 
-void tb_worker_process_send(tb_worker_process *process, const tb_job *job, bool only_builds)
+void tb_worker_process_send(tb_worker_process *process, const tb_job *job, tb_work work)
 {
-    tb_work_request request = {*job, .only_builds = only_builds};
+    tb_work_request request = {*job, .work = work};
     while (strcmp(tb_ops[request.op]->name, job->problem.op->name) != 0)
         request.op++;
     while (job->problem.op->families[request.family] != job->config.family)
         request.family++;
     process->timeout = job->timeout;
-    process->request_count++;
+    process->request_count += work != TB_WORK_WARM_UP;
     enter(process, TB_STEP_WAITING);
     tb_child_send(&process->child, &request, sizeof request);
 }

@@ -24,7 +24,7 @@ static inline bool tb_worker_process_is_idle(const tb_worker_process *process)
     return process->child.id && process->step == TB_STEP_DONE;
 }
 
-void tb_worker_process_send(tb_worker_process *process, const tb_job *job, bool only_builds);
+void tb_worker_process_send(tb_worker_process *process, const tb_job *job, tb_work work);
 
 /* Reads the worker's messages, without waiting. True when it has started, finished its request, died or
  * passed a step's deadline; in the last two cases it is stopped. *last_step is the step that it was in. */

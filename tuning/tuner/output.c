@@ -1,9 +1,12 @@
+/* A phase's tasks as sections of a result file. docs/database.md describes the keys. */
 #include "tuning/tuner/session.h"
 
 #include "base/array.h"
-#include "results/results.h"
+#include "tuning/util/memory.h"
 
 #include <math.h>
+
+enum { MOST_UNTIMED_NAMED = 5 };
 
 static json_t *milliseconds(double seconds)
 {
@@ -34,42 +37,152 @@ static bool set_scalar(tb_section *section, const char *key, const double parts[
                             : json_sprintf("%.2f", parts[0]));
 }
 
+/* The weight of the members of each group that its winner serves. It is malloc'd. */
+static double *served_weights(const tb_session *session)
+{
+    double *weights = tb_allocate(session->task_count, sizeof *weights);
+    for (size_t i = 0; i < session->phase.shape_count; i++) {
+        const tb_shape *shape = &session->phase.shapes[i];
+        const tb_task *task = &session->tasks[session->task_of[i]];
+        if (!session->phase.checks_neighbours || tb_range_holds(&task->range, &shape->problem))
+            weights[session->task_of[i]] += shape->count * tb_guess_ms(task->device, &shape->problem) /
+                                            tb_guess_ms(task->device, &task->problem);
+    }
+    return weights;
+}
+
 static bool describe(tb_section *section, const tb_session *session, const tb_task *task)
 {
     const tb_settings *s = &session->settings;
-    json_t *tuning =
-        json_pack("{ss so sf so sb}", "strategy", task->has_begun ? tb_strategy_name(s->strategy) : "configs",
-                  "seed", json_sprintf("%ju", (uintmax_t)s->seed), "count", task->count, "seconds",
-                  milliseconds(tb_session_elapsed(session)), "interrupted", tb_session_must_stop(session));
+    json_t *tuning = json_pack(
+        "{ss so sf so sb sI sb}", "strategy", task->has_begun ? tb_strategy_name(s->strategy) : "configs",
+        "seed", json_sprintf("%ju", (uintmax_t)s->seed), "count", task->count, "seconds",
+        milliseconds(tb_session_elapsed(session)), "interrupted", tb_session_must_stop(session), "trials",
+        (json_int_t)task->trial_count, "searched", !task->has_begun || tb_task_is_searched(task, s));
     return tb_extra_set(&section->extra, "tuning", tuning) &&
+           (!session->phase.checks_neighbours || tb_section_set_range(section, &task->range)) &&
            (!s->takes_alpha || set_scalar(section, "arg_alpha", s->options.alpha)) &&
            (!s->takes_beta || set_scalar(section, "arg_beta", s->options.beta));
 }
 
-static bool add_task(tb_results *results, const tb_session *session, const tb_task *task, bool only_confirmed)
+/* Adds a key to the section's description. Takes ownership of `value`. */
+static bool describe_more(const tb_section *section, const char *key, json_t *value)
+{
+    return !json_object_set_new(json_object_get(section->extra, "tuning"), key, value);
+}
+
+/* NULL when out of memory. */
+static tb_section *add_task(tb_results *results, const tb_session *session, const tb_task *task,
+                            bool only_winners)
 {
     tb_section *section = tb_results_add(results, task->device, &task->problem, &session->stamp);
     bool is_whole = section && describe(section, session, task);
     for (size_t i = 0; i < task->trial_count && is_whole; i++)
-        if (!only_confirmed || task->trials[i].is_confirmed)
+        if (!only_winners || task->trials[i].is_confirmed || i == task->winner)
             is_whole = add_trial(section, task, i);
-    return is_whole;
+    return is_whole ? section : NULL;
+}
+
+static bool is_untimed(const tb_task *task)
+{
+    return !task->trial_count && !task->failure;
+}
+
+/* The heaviest few tasks that were not timed, of those that take at least a hundredth of the time. */
+static json_t *heaviest_untimed(const tb_session *session)
+{
+    const tb_task *first = session->tasks, *end = first + session->task_count;
+    double total = 0, below = INFINITY;
+    for (const tb_task *task = first; task < end; task++)
+        total += tb_task_total_ms(task);
+    json_t *list = json_array();
+    for (int i = 0; i < MOST_UNTIMED_NAMED; i++) {
+        const tb_task *next = NULL;
+        for (const tb_task *task = first; task < end; task++)
+            if (is_untimed(task) && tb_task_total_ms(task) < below &&
+                tb_task_total_ms(task) > (next ? tb_task_total_ms(next) : total / 100))
+                next = task;
+        if (!next)
+            break;
+        char text[TB_PROBLEM_TEXT_BYTES];
+        below = tb_task_total_ms(next);
+        json_array_append_new(list, json_pack("{ss sI sf sf}", "shape", tb_problem_text(&next->problem, text),
+                                              "shapes", (json_int_t)next->group.shape_count, "count",
+                                              next->group.calls, "ms", below));
+    }
+    return list;
+}
+
+/* Shapes that were not timed have no section, so the first section of the run tells of them. */
+static bool describe_omissions(const tb_section *section, const tb_session *session)
+{
+    size_t shapes[2] = {0}; /* the second are negligible */
+    double ms[2] = {0};
+    bool lacks_time = false;
+    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++) {
+        shapes[task->is_negligible] += is_untimed(task) ? task->group.shape_count : 0;
+        ms[task->is_negligible] += is_untimed(task) ? tb_task_total_ms(task) : 0;
+        lacks_time |= !task->is_negligible && !task->failure &&
+                      task->trial_count < session->settings.evaluations &&
+                      !tb_task_is_searched(task, &session->settings);
+    }
+    if (lacks_time && session->phase.checks_neighbours && !tb_session_must_stop(session) &&
+        !describe_more(section, "needed_budget", json_real(tb_session_needed_budget(session))))
+        return false;
+    return !(shapes[0] + shapes[1]) ||
+           describe_more(section, "untimed",
+                         json_pack("{sI sf sI sf so}", "shapes", (json_int_t)shapes[0], "ms", ms[0],
+                                   "negligible_shapes", (json_int_t)shapes[1], "negligible_ms", ms[1],
+                                   "heaviest", heaviest_untimed(session)));
 }
 
 bool tb_session_add_trials(const tb_session *session, tb_results *results)
 {
+    double *served = served_weights(session);
+    size_t first = results->section_count;
     bool is_whole = true;
-    for (size_t i = 0; i < session->task_count && is_whole; i++)
-        if (session->tasks[i].trial_count)
-            is_whole = add_task(results, session, &session->tasks[i], false);
-    return is_whole;
+    for (size_t i = 0; i < session->task_count && is_whole; i++) {
+        const tb_task *task = &session->tasks[i];
+        if (!task->trial_count)
+            continue;
+        const tb_section *section = add_task(results, session, task, false);
+        is_whole = section &&
+                   (task->group.shape_count < 2 ||
+                    describe_more(section, "group",
+                                  json_pack("{sI sf sf sf}", "shapes", (json_int_t)task->group.shape_count,
+                                            "count", task->group.calls, "weight", task->group.weight,
+                                            "served_weight", served[i])));
+    }
+    free(served);
+    return is_whole &&
+           (results->section_count == first || describe_omissions(&results->sections[first], session));
+}
+
+static bool is_in_a_new_range(const tb_session *session, const tb_task *task)
+{
+    for (const tb_task *other = session->tasks; other < session->tasks + session->task_count; other++)
+        if (tb_task_has_new_winner(other) && other->problem.op == task->problem.op &&
+            tb_range_holds(&other->range, &task->problem))
+            return true;
+    return false;
+}
+
+/* An incumbent that has withstood a search is stored only where it would otherwise lose its shape to a
+ * neighbour's winner. */
+static bool is_worth_storing(const tb_session *session, const tb_task *task)
+{
+    if (tb_task_has_new_winner(task))
+        return true;
+    return task->winner != TB_NO_TRIAL &&
+           tb_config_equal(&task->trials[task->winner].config, &task->incumbent) && task->trial_count > 1 &&
+           tb_task_is_searched(task, &session->settings) &&
+           (!session->phase.checks_neighbours || is_in_a_new_range(session, task));
 }
 
 bool tb_session_add_winners(const tb_session *session, tb_results *results)
 {
-    bool is_whole = true;
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
-        if (is_whole && task->winner != TB_NO_TRIAL && task->trials[task->winner].is_confirmed)
-            is_whole = add_task(results, session, task, true);
-    return is_whole;
+        if (is_worth_storing(session, task) && !add_task(results, session, task, true))
+            return false;
+    return true;
 }

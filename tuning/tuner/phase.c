@@ -76,8 +76,33 @@ void tb_phase_close(tb_session *session)
     for (size_t i = 0; i < session->task_count; i++)
         tb_task_close(&session->tasks[i]);
     free(session->tasks);
+    free(session->task_of);
     session->tasks = NULL;
+    session->task_of = NULL;
     session->task_count = 0;
+}
+
+static void add_tasks(tb_session *session, bool may_group)
+{
+    const tb_phase *phase = &session->phase;
+    const tb_device *device = &session->settings.target.device;
+    tb_group *groups = NULL;
+    session->task_of = tb_allocate(phase->shape_count, sizeof *session->task_of);
+    session->task_count =
+        tb_group_shapes(device, phase->shapes, phase->shape_count, may_group, &groups, session->task_of);
+    session->tasks = tb_allocate(session->task_count, sizeof *session->tasks);
+    for (size_t i = 0; i < session->task_count; i++) {
+        const tb_shape *leader = &phase->shapes[groups[i].leader];
+        session->tasks[i] = (tb_task){leader->problem,
+                                      leader->count,
+                                      device,
+                                      groups[i],
+                                      .best = TB_NO_TRIAL,
+                                      .winner = TB_NO_TRIAL,
+                                      .range = tb_range_of(&leader->problem)};
+    }
+    free(groups);
+    tb_session_estimate(session);
 }
 
 static void begin(tb_session *session, const tb_phase *phase, bool searches)
@@ -85,10 +110,7 @@ static void begin(tb_session *session, const tb_phase *phase, bool searches)
     tb_phase_close(session);
     session->phase = *phase;
     session->phase_start = session->phase_count++ ? tb_session_elapsed(session) : 0;
-    for (const tb_shape *shape = phase->shapes; shape < phase->shapes + phase->shape_count; shape++)
-        *TB_APPEND(session->tasks, session->task_count) =
-            (tb_task){shape->problem, shape->count, &session->settings.target.device, .best = TB_NO_TRIAL,
-                      .winner = TB_NO_TRIAL};
+    add_tasks(session, searches && !phase->equal_weight && isfinite(phase->until));
     resume(session, searches);
 }
 
@@ -96,6 +118,7 @@ static void end(tb_session *session, tb_results *trials, tb_results *winners)
 {
     tb_progress_clear(session);
     tb_utc_now(session->stamp.utc);
+    tb_session_estimate(session);
     bool is_whole =
         tb_session_add_trials(session, trials) && (!winners || tb_session_add_winners(session, winners));
     if (!is_whole && !session->fatal_error)

@@ -35,12 +35,12 @@ static void append_best(const tb_session *session, char line[LINE_BYTES])
     double before = 0, after = 0;
     if (session->task_count == 1 && first->best != TB_NO_TRIAL)
         tb_append(line, LINE_BYTES, ", best %.4g ms, %s", tb_task_ms(first),
-                  tb_rate_text(&first->problem, tb_task_ms(first), rate));
+                  tb_speed_text(first->device, &first->problem, tb_task_ms(first), rate));
     for (const tb_task *task = first; task < first + session->task_count; task++) {
         size_t incumbent = task->has_begun ? tb_task_find(task, &task->incumbent) : TB_NO_TRIAL;
         if (incumbent != TB_NO_TRIAL && !task->trials[incumbent].failure) {
-            before += task->count * task->trials[incumbent].ms;
-            after += task->count * tb_task_ms(task);
+            before += task->group.weight * task->trials[incumbent].ms;
+            after += task->group.weight * tb_task_ms(task);
         }
     }
     if (session->task_count > 1 && after > 0)
@@ -108,7 +108,7 @@ void tb_progress_trial(tb_session *session, const tb_task *task)
         show_failure(session, task, trial);
     } else if (index == task->best && session->task_count == 1 && !session->progress.is_terminal) {
         tb_progress_note(session, "%7.1f s  trial %zu: %.4g ms, %s: %s %s", trial->when, index + 1, trial->ms,
-                         tb_rate_text(&task->problem, trial->ms, rate), trial->config.family->name,
-                         tb_config_text(&trial->config, config));
+                         tb_speed_text(task->device, &task->problem, trial->ms, rate),
+                         trial->config.family->name, tb_config_text(&trial->config, config));
     }
 }

@@ -25,8 +25,11 @@ typedef struct {
     const tb_config *configs; /* to try first, or to time */
     size_t config_count;
     double until;      /* seconds into the run, or INFINITY */
-    bool equal_weight; /* every shape gets the same time, however little it is called */
-    bool is_strict;    /* it ends on time, even if that leaves nothing timed or checked */
+    bool equal_weight; /* every shape gets the same time: none is grouped with others, or skipped */
+    /* Only configs that beat the library's choice are stored, each for the nearby shapes on which it is not
+     * slower. Otherwise every searched shape is stored, to serve whatever is nearest to it. */
+    bool checks_neighbours;
+    bool is_strict; /* it ends on time, even if that leaves nothing timed or checked */
 } tb_phase;
 
 typedef struct {
@@ -49,6 +52,7 @@ typedef struct {
     double phase_start; /* seconds into the run */
     tb_task *tasks;
     size_t task_count;
+    size_t *task_of; /* for each of the phase's shapes */
 } tb_session;
 
 /* session.c */
@@ -74,8 +78,22 @@ void tb_session_submit(tb_session *session, tb_task *task, const tb_job *job);
 /* Waits a moment for a submitted trial, and records it. False if none ended. */
 bool tb_session_collect(tb_session *session, double until, tb_job *job, tb_outcome *outcome);
 
-/* budget.c: leaves out the shapes that the budget is too short for. Those with the most work come first. */
-void tb_session_fit_budget(tb_session *session);
+/* estimate.c */
+
+/* Sets each task's estimated time and its share of the budget. */
+void tb_session_estimate(tb_session *session);
+
+/* Of all the calls that the task stands for. */
+double tb_task_total_ms(const tb_task *task);
+
+/* In seconds of the budget. */
+double tb_session_build_cost(const tb_session *session);
+double tb_task_trial_cost(const tb_task *task);
+
+double tb_session_builds_per_trial(const tb_session *session);
+
+/* The budget with which every shape that is not negligible would be searched. */
+double tb_session_needed_budget(const tb_session *session);
 
 /* schedule.c: searches until the strategy or the budget ends, less the time that choosing the winners needs.
  */
@@ -103,14 +121,20 @@ bool tb_edge_case_job(const tb_session *session, const tb_check *check, size_t i
 void tb_session_choose_winners(tb_session *session);
 double tb_session_winner_seconds(const tb_session *session);
 
+/* neighbours.c: sets the range of each task that has a new winner. The deadline is on the clock. */
+void tb_session_find_ranges(tb_session *session, double deadline);
+
+/* What that takes for a task: for its group, or with the shapes beyond it too. */
+double tb_task_range_seconds(const tb_task *task, bool goes_beyond);
+
 /* progress.c, on stderr. `part` is how much is done apart from the budget, from 0 to 1. */
 void tb_progress_show(tb_session *session, const char *phase, double part);
 void tb_progress_trial(tb_session *session, const tb_task *task);
 void tb_progress_note(tb_session *session, const char *format, ...) TB_PRINTF(2);
 void tb_progress_clear(const tb_session *session);
 
-/* summary.c: the closing table on stdout. */
-void tb_session_summarise(const tb_session *session);
+/* table.c: the closing table on stdout. */
+void tb_session_print_table(const tb_session *session, const tb_results *trials);
 
 /* output.c: appends every trial of the latest phase, or what is worth storing. False when out of memory. */
 bool tb_session_add_trials(const tb_session *session, tb_results *results);

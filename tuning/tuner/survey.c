@@ -61,7 +61,8 @@ static void add_equivalents(const tb_session *session, tb_task *task)
 static void forget(tb_task *task)
 {
     tb_task_close(task);
-    *task = (tb_task){task->problem, task->count, task->device, .best = TB_NO_TRIAL, .winner = TB_NO_TRIAL};
+    *task = (tb_task){task->problem, task->count,         task->device,
+                      task->group,   .best = TB_NO_TRIAL, .winner = TB_NO_TRIAL};
 }
 
 /* Only two trials are pending at a time, so that later ones get a cutoff from the best time so far. */

@@ -12,6 +12,9 @@
 
 enum { THOROUGH_SECONDS = 300, THOROUGH_EVALUATIONS = 500 };
 
+/* A family that takes this many times the best time is unlikely to catch up. */
+static const double BEATEN = 1.5;
+
 static bool fits_scratch(const tb_config *config, const tb_device *device, const tb_problem *problem)
 {
     tb_plan plan;
@@ -36,7 +39,7 @@ bool tb_config_can_run(const tb_config *config, const tb_device *device, const t
 
 static tb_config config_at(const tb_task *task, const tb_point *point)
 {
-    tb_config config = {.family = task->families[point->region]};
+    tb_config config = {.family = task->families[point->region].family};
     for (size_t i = 0; i < config.family->param_count; i++)
         config.values[i] = config.family->params[i].values[point->index[i]];
     return config;
@@ -50,14 +53,22 @@ static uint8_t index_of(const tb_param *param, int value)
     return index;
 }
 
+/* NULL if the family is not searched. */
+static tb_family_record *record_of(const tb_task *task, const tb_family *family)
+{
+    for (size_t i = 0; i < task->family_count; i++)
+        if (task->families[i].family == family)
+            return &task->families[i];
+    return NULL;
+}
+
 /* For a config that can run. */
 static void tell(tb_task *task, const tb_config *config, double cost)
 {
-    tb_point point = {0};
-    while (point.region < task->family_count && task->families[point.region] != config->family)
-        point.region++;
-    if (point.region == task->family_count)
+    const tb_family_record *record = record_of(task, config->family);
+    if (!record)
         return;
+    tb_point point = {.region = (uint8_t)(record - task->families)};
     for (size_t i = 0; i < config->family->param_count; i++) {
         point.index[i] = index_of(&config->family->params[i], config->values[i]);
         if (point.index[i] >= task->regions[point.region].params[i].value_count)
@@ -88,31 +99,60 @@ static void add_initial(tb_task *task, const tb_config *config)
         *TB_APPEND(task->initial_configs, task->initial_count) = *config;
 }
 
+static tb_request request_of(const tb_task *task)
+{
+    return (tb_request){task->device, &task->problem, .scratch_limit = tb_option_scratch_limit()};
+}
+
+const tb_config *tb_task_incumbent(tb_task *task)
+{
+    tb_choice choice;
+    tb_request request = request_of(task);
+    if (!task->knows_incumbent && tb_select(&request, &choice, 1))
+        task->incumbent = choice.config;
+    task->knows_incumbent = true;
+    return &task->incumbent;
+}
+
+static void add_defaults(tb_task *task)
+{
+    for (size_t i = 0; i < task->family_count; i++) {
+        tb_config usual = {0};
+        tb_family_default(task->families[i].family, task->device, &task->problem, &usual);
+        add_initial(task, &usual);
+    }
+}
+
+static void add_families(tb_task *task, const tb_settings *settings)
+{
+    const tb_family *families[TB_MAX_FAMILIES];
+    tb_request request = request_of(task);
+    double seconds = settings->budget * (task->share > 0 ? task->share : 1);
+    bool is_long = seconds >= 0.99 * THOROUGH_SECONDS && settings->evaluations >= THOROUGH_EVALUATIONS;
+    task->family_count = tb_warm_start_families(&request, task->strategy != TB_GUIDED || is_long, families);
+    task->families = tb_allocate(task->family_count, sizeof *task->families);
+    task->regions = tb_allocate(task->family_count, sizeof *task->regions);
+    for (size_t i = 0; i < task->family_count; i++) {
+        task->families[i] = (tb_family_record){families[i], .best_ms = INFINITY};
+        task->regions[i] = searched_region(families[i], task->device);
+    }
+}
+
 void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count)
 {
     if (task->has_begun)
         return;
     task->has_begun = true;
     task->strategy = settings->strategy;
-    tb_choice choice = {0};
-    tb_request request = {task->device, &task->problem, .scratch_limit = tb_option_scratch_limit()};
-    tb_select(&request, &choice, 1);
-    task->incumbent = choice.config;
-    add_initial(task, &task->incumbent);
+    add_families(task, settings);
+    add_initial(task, tb_task_incumbent(task));
     for (size_t i = 0; i < start_count; i++)
         add_initial(task, &starts[i]);
-    bool is_guided = settings->strategy == TB_GUIDED;
-    if (is_guided)
+    /* The defaults come early, since each shows whether its family is worth more builds. */
+    if (task->strategy == TB_GUIDED) {
+        tb_request request = request_of(task);
+        add_defaults(task);
         tb_warm_start_add(&request, &task->initial_configs, &task->initial_count);
-
-    bool is_long = settings->budget >= THOROUGH_SECONDS && settings->evaluations >= THOROUGH_EVALUATIONS;
-    task->family_count = tb_warm_start_families(&request, !is_guided || is_long, task->families);
-    for (size_t i = 0; i < task->family_count; i++) {
-        task->regions[i] = searched_region(task->families[i], task->device);
-        tb_config usual = {0};
-        if (is_guided)
-            tb_family_default(task->families[i], task->device, &task->problem, &usual);
-        add_initial(task, &usual);
     }
     tb_space space = {task->regions, task->family_count, allows, task};
     task->search = tb_search_open(&space, settings->strategy, settings->seed, settings->fraction);
@@ -128,7 +168,10 @@ void tb_task_close(tb_task *task)
     free(task->initial_configs);
     tb_hash_map_close(&task->tried);
     tb_hash_map_close(&task->program_best);
+    tb_hash_map_close(&task->fully_planned);
     free(task->variants);
+    free(task->families);
+    free(task->regions);
 }
 
 bool tb_task_has_tried(const tb_task *task, const tb_config *config)
@@ -151,11 +194,30 @@ bool tb_task_mark_tried(tb_task *task, const tb_config *config)
     return true;
 }
 
+bool tb_task_has_left(const tb_task *task, const tb_family *family)
+{
+    const tb_family_record *record = record_of(task, family);
+    return record && record->is_left;
+}
+
+bool tb_task_is_searched(const tb_task *task, const tb_settings *settings)
+{
+    return task->trial_count >= TB_LEAST_TRIALS || (task->is_exhausted && !task->pending) ||
+           (task->trial_count > 1 && task->trial_count >= settings->evaluations);
+}
+
+bool tb_task_has_new_winner(const tb_task *task)
+{
+    return task->winner != TB_NO_TRIAL && task->trials[task->winner].is_confirmed &&
+           !tb_config_equal(&task->trials[task->winner].config, &task->incumbent);
+}
+
 tb_proposal tb_task_propose(tb_task *task, tb_config *config)
 {
-    if (task->next_initial < task->initial_count) {
+    while (task->next_initial < task->initial_count) {
         *config = task->initial_configs[task->next_initial++];
-        return TB_PROPOSED;
+        if (!tb_task_has_left(task, config->family))
+            return TB_PROPOSED;
     }
     tb_point point;
     tb_proposal answer = tb_search_ask(task->search, &point);
@@ -186,10 +248,9 @@ static void add_variant(tb_task *task, const tb_config *config, size_t i, int di
 static void explore_plans(tb_task *task, const tb_trial *trial)
 {
     const tb_family *family = trial->config.family;
-    double lead = trial->ms, reach = trial->ms < 1 ? 1.5 : 1.15;
-    for (const tb_trial *other = task->trials; other < trial; other++)
-        if (other->config.family == family)
-            lead = fmin(lead, other->ms);
+    const tb_family_record *record = record_of(task, family);
+    double lead = record ? record->best_ms : tb_task_ms(task);
+    double reach = lead > BEATEN * tb_task_ms(task) ? 1 : trial->ms < 0.1 ? 1.5 : 1.15;
     if (trial->ms > reach * lead || trial->ms > 8 * tb_task_ms(task))
         return;
     for (size_t i = 0; i < family->param_count; i++)
@@ -197,6 +258,21 @@ static void explore_plans(tb_task *task, const tb_trial *trial)
             add_variant(task, &trial->config, i, -1);
             add_variant(task, &trial->config, i, 1);
         }
+}
+
+/* The further behind a family is, the less evidence it takes: four programs at twice the best time, or two at
+ * four times. Another plan for a program tells less than another program. */
+static void leave_beaten_families(tb_task *task)
+{
+    for (size_t i = 0; i < task->family_count; i++) {
+        tb_family_record *record = &task->families[i];
+        double evidence = (double)record->programs + (double)(record->trials - record->programs) / 3;
+        double behind = record->best_ms / tb_task_ms(task);
+        if (record->trials && behind > fmax(BEATEN, 1 + 3.5 / evidence) && (evidence >= 2 || behind > 8)) {
+            record->is_left = true;
+            tb_search_leave(task->search, i);
+        }
+    }
 }
 
 void tb_task_add(tb_task *task, const tb_config *config, double ms, const char *failure, double when)
@@ -209,13 +285,24 @@ void tb_task_add(tb_task *task, const tb_config *config, double ms, const char *
     tell(task, config, trial->ms);
     if (failure)
         return;
-    if (task->best == TB_NO_TRIAL || ms < task->trials[task->best].ms)
+    if (task->best == TB_NO_TRIAL || ms < 0.98 * tb_task_ms(task))
+        task->last_gain = task->trial_count;
+    if (task->best == TB_NO_TRIAL || ms < tb_task_ms(task))
         task->best = index;
-    if (tb_hash_map_get(&task->program_best, trial->program, &best_of_program) &&
-        task->trials[best_of_program].ms <= ms)
+    bool is_new_program = !tb_hash_map_get(&task->program_best, trial->program, &best_of_program);
+    bool leads_program = is_new_program || ms < task->trials[best_of_program].ms;
+    if (leads_program)
+        tb_hash_map_put(&task->program_best, trial->program, index);
+    if (!task->has_begun || task->strategy != TB_GUIDED)
         return;
-    tb_hash_map_put(&task->program_best, trial->program, index);
-    if (task->search && task->strategy == TB_GUIDED)
+    tb_family_record *record = record_of(task, config->family);
+    if (record) {
+        record->best_ms = fmin(record->best_ms, ms);
+        record->programs += is_new_program;
+        record->trials++;
+    }
+    leave_beaten_families(task);
+    if (leads_program)
         explore_plans(task, trial);
 }
 
@@ -280,16 +367,8 @@ size_t tb_task_fastest_trials(const tb_task *task, size_t *trials, size_t most)
     return most;
 }
 
-double tb_task_guess_ms(const tb_task *task)
-{
-    const double launch_ms = 0.01, flops_per_ms = 1e8, bytes_per_ms = 1e7; /* of one compute unit */
-    const tb_problem *problem = &task->problem;
-    return launch_ms +
-           (problem->op->flops(problem) / flops_per_ms + problem->op->bytes(problem) / bytes_per_ms) /
-               fmax((double)task->device->compute_units, 1);
-}
-
 double tb_task_ms(const tb_task *task)
 {
-    return task->best == TB_NO_TRIAL ? tb_task_guess_ms(task) : task->trials[task->best].ms;
+    return task->best == TB_NO_TRIAL ? tb_guess_ms(task->device, &task->problem)
+                                     : task->trials[task->best].ms;
 }

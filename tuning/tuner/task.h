@@ -1,13 +1,17 @@
-/* A task: the tuning of one problem. */
+/* A task: the tuning of one problem, which may stand for a group of similar ones. */
 #ifndef TB_TASK_H
 #define TB_TASK_H
 
 #include "base/hash_map.h"
 #include "tuning/trial/interleaved.h"
+#include "tuning/tuner/groups.h"
 #include "tuning/tuner/settings.h"
 #include "tuning/tuner/warm_start.h"
 
 #define TB_NO_TRIAL SIZE_MAX
+
+/* The trials of the least search that is worth its name. */
+enum { TB_LEAST_TRIALS = 10 };
 
 typedef struct {
     tb_config config;
@@ -20,22 +24,35 @@ typedef struct {
     bool is_confirmed;   /* it has passed the edge cases */
 } tb_trial;
 
+/* How one of a task's families has done. */
+typedef struct {
+    const tb_family *family;
+    double best_ms;
+    size_t programs, trials; /* that have passed */
+    bool is_left;            /* it is clearly beaten, and gets no more builds */
+} tb_family_record;
+
 typedef struct {
     tb_problem problem;
     double count;
     const tb_device *device;
+    tb_group group;
 
     tb_trial *trials;
     size_t trial_count;
-    size_t best;   /* the fastest trial */
-    size_t winner; /* the trial that winner.c has chosen */
-    char *failure; /* why the problem cannot be tuned at all */
+    size_t best;      /* the fastest trial */
+    size_t winner;    /* the trial that winner.c has chosen */
+    size_t last_gain; /* the number of trials when the best time last fell by more than noise */
+    tb_range range;   /* that the winner serves, if the phase checks neighbours */
+    char *failure;    /* why the problem cannot be tuned at all */
+
+    bool knows_incumbent;
+    tb_config incumbent; /* see tb_task_incumbent() */
 
     /* Set by tb_task_begin(). */
     bool has_begun;
-    tb_config incumbent; /* what the library chooses now; its family is NULL if nothing */
-    const tb_family *families[TB_MAX_FAMILIES];
-    tb_region regions[TB_MAX_FAMILIES];
+    tb_family_record *families;
+    tb_region *regions; /* one for each family */
     size_t family_count;
     tb_strategy strategy;
     tb_search *search;
@@ -47,16 +64,24 @@ typedef struct {
     tb_config *variants;      /* other plans for good programs */
     size_t variant_count;
 
-    /* Kept by schedule.c and budget.c. */
+    /* Kept by the scheduler. */
     size_t pending;              /* jobs that are with the workers */
     size_t proposed, borrowed;   /* builds for its strategy, and for other shapes' best configs */
     size_t next_built;           /* the next of the scheduler's built programs to try */
     size_t idle_since;           /* the scheduler's epoch when nothing was left to reuse */
+    tb_hash_map fully_planned;   /* programs for which no untried plan was found */
     double spent, trial_seconds; /* seconds in all, and for one trial */
-    double share;                /* the fraction of the time that it should get */
     bool is_exhausted;           /* its strategy has no more proposals */
-    bool is_left_out;            /* it is too slow for the budget */
+
+    /* Set by tb_session_estimate(). */
+    double estimated_ms;    /* for one call: the best time, if there is one */
+    bool is_estimate_rough; /* no problem of its kind has been timed */
+    double share;           /* the fraction of the budget that it should get */
+    bool is_negligible;
 } tb_task;
+
+/* What the library chooses now. Its family is NULL if there is nothing. */
+const tb_config *tb_task_incumbent(tb_task *task);
 
 /* Sets up the search. A task must not move afterwards. Does nothing the second time. */
 void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count);
@@ -71,6 +96,15 @@ bool tb_config_can_run(const tb_config *config, const tb_device *device, const t
 /* True once for each config that can run, unless an earlier one launches the same. */
 bool tb_task_mark_tried(tb_task *task, const tb_config *config);
 bool tb_task_has_tried(const tb_task *task, const tb_config *config);
+
+/* Whether a guided search has left the family, because it is clearly beaten. */
+bool tb_task_has_left(const tb_task *task, const tb_family *family);
+
+/* Whether it has had the least search, or every trial that it can have. */
+bool tb_task_is_searched(const tb_task *task, const tb_settings *settings);
+
+/* Whether its winner is confirmed, and is not what the library chose before. */
+bool tb_task_has_new_winner(const tb_task *task);
 
 /* The next initial config, then the strategy's next proposal. It is not yet marked as tried. */
 tb_proposal tb_task_propose(tb_task *task, tb_config *config);
@@ -90,10 +124,7 @@ size_t tb_task_find(const tb_task *task, const tb_config *config);
 /* The fastest trials, at most two of one program. Returns how many. */
 size_t tb_task_fastest_trials(const tb_task *task, size_t *trials, size_t most);
 
-/* From the problem's size alone. */
-double tb_task_guess_ms(const tb_task *task);
-
-/* The best time, else that guess. */
+/* The best time, else a guess. */
 double tb_task_ms(const tb_task *task);
 
 #endif

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { MOST_FAILURES_SHOWN = 5 };
+
 static double work_of(const tb_shape *shape)
 {
     const tb_problem *problem = &shape->problem;
@@ -99,9 +101,8 @@ static clblas_status report_failures(const tb_session *session)
     size_t count = 0;
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++) {
         bool has_failed = task->best == TB_NO_TRIAL && (task->trial_count || task->is_exhausted);
-        if (!task->failure && !has_failed)
+        if ((!task->failure && !has_failed) || count++ >= MOST_FAILURES_SHOWN)
             continue;
-        count++;
         tb_print(stderr, "%s: %s: ", session->command, tb_problem_text(&task->problem, text));
         if (task->failure)
             tb_print(stderr, "%s\n", task->failure);
@@ -128,7 +129,9 @@ static clblas_status tune(tb_session *session, const tb_phase *phase)
         tb_session_tune(session, phase, &trials, &winners);
     if (session->trial_count > session->failure_count) {
         tb_session_keep(session, &trials, &winners);
-        tb_session_summarise(session);
+        tb_session_print_table(session, &trials);
+        if (!winners.section_count && phase->checks_neighbours && !session->settings.no_save)
+            puts("Nothing was stored.");
     }
     tb_results_close(&trials);
     tb_results_close(&winners);
@@ -141,7 +144,7 @@ int tb_tune_list(const char *command, const tb_settings *s)
     tb_config *configs = NULL;
     tb_shapes shapes = {0};
     tb_phase phase = {s->configs ? "timing" : "searching", .until = s->budget,
-                      .equal_weight = s->equal_weight};
+                      .equal_weight = s->equal_weight, .checks_neighbours = !s->configs};
     tb_session session = {0};
     snprintf(session.command, sizeof session.command, "%s", command);
     clblas_status status = read_shapes(s, &shapes);

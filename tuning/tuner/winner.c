@@ -16,11 +16,19 @@ typedef struct {
     double batch_seconds, seconds;
 } retiming_plan;
 
+/* Whether another config may be faster than the incumbent. */
+static bool is_contested(const tb_task *task)
+{
+    size_t fastest[2], count = tb_task_fastest_trials(task, fastest, 2);
+    return count && (!tb_config_equal(&task->trials[fastest[0]].config, &task->incumbent) ||
+                     (count > 1 && task->trials[fastest[1]].ms < 1.05 * tb_task_ms(task)));
+}
+
 /* Timing again gets about a twelfth of the budget, for all tasks together. */
 static retiming_plan plan_retiming(const tb_session *session, const tb_task *task)
 {
     double budget = tb_phase_seconds(session), call = 1e-3 * tb_task_ms(task);
-    double allowed = isinf(budget) ? 0.5 : fmin(budget / 12 / (double)session->task_count, 10);
+    double allowed = isinf(budget) ? 0.5 : fmin(budget / 12 * task->share, 10);
     retiming_plan plan = {.batch_seconds = allowed < 0.2 ? 1e-3 : 4e-3};
     double timing_seconds =
         3e-4 + fmax(call, plan.batch_seconds) + (call < 4 * plan.batch_seconds ? call : 0);
@@ -36,11 +44,28 @@ static void note_edge_case_build(const tb_session *session, const tb_task *task,
     const tb_config *leader = &task->trials[task->best].config;
     tb_problem edge_case = task->problem;
     task->problem.op->verifier->shrink(&edge_case, TB_SHRINK_MISALIGNED);
-    if (tb_config_why_invalid(leader, task->device, &edge_case))
+    if (tb_config_equal(leader, &task->incumbent) || tb_config_why_invalid(leader, task->device, &edge_case))
         return;
     uint64_t program = tb_program_key(leader, task->device, &edge_case);
     if (tb_worker_pool_build_state(session->workers, program) != TB_BUILT)
         tb_hash_map_put(programs, program, 0);
+}
+
+/* Shapes beyond the groups get about a twelfth of the budget too. A GPU builds the library's choices for
+ * them, while a CPU mostly makes do with the programs that it has. */
+static double range_seconds(const tb_session *session)
+{
+    bool is_cpu = tb_device_is_cpu(&session->settings.target.device);
+    double members = 0, all = 0, build = tb_worker_pool_load_of(session->workers).build_seconds;
+    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
+        if (task->best != TB_NO_TRIAL &&
+            !tb_config_equal(&task->trials[task->best].config, &task->incumbent)) {
+            members += tb_task_range_seconds(task, false);
+            all += tb_task_range_seconds(task, true);
+        }
+    double most = tb_phase_seconds(session) / 12;
+    return members + (members ? fmin(1.3 * build, most) : 0) +
+           fmin(all - members + (all && !is_cpu ? 2 * build : 0), most);
 }
 
 double tb_session_winner_seconds(const tb_session *session)
@@ -50,13 +75,13 @@ double tb_session_winner_seconds(const tb_session *session)
     double seconds = 0.3, checking = is_cpu ? 0.1 : 0.01;
     tb_hash_map programs = {0};
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
-        if (task->best != TB_NO_TRIAL) {
+        if (is_contested(task)) {
             seconds += plan_retiming(session, task).seconds + checking;
             note_edge_case_build(session, task, &programs);
         }
     seconds += 1.2 * load.build_seconds * ceil((double)programs.count / (double)load.builders);
     tb_hash_map_close(&programs);
-    return seconds;
+    return seconds + (session->phase.checks_neighbours ? range_seconds(session) : 0);
 }
 
 static bool needs_winner(const tb_task *task)
@@ -109,8 +134,9 @@ static void retime_shortlist(tb_session *session, tb_task *task, double deadline
     tb_job job = tb_session_job(session, task, &timed[0].config);
     job.verifies = false;
     job.batch_seconds = plan.batch_seconds;
-    /* With one config, timing again only refines its time, which a long call does not need. */
-    if (count - first > 1 || tb_task_ms(task) < 100)
+    /* With one config, timing again only refines its time, which a long call or a long list does not need. */
+    if (is_contested(task) ? count - first > 1 || tb_task_ms(task) < 100
+                           : session->task_count == 1 && tb_task_ms(task) < 100)
         tb_time_interleaved(session->workers, &job, timed + first, count - first, plan.rounds, deadline);
     tb_task_update_times(task, trials, timed, count);
     for (size_t i = 0; i < count; i++) {
@@ -143,11 +169,10 @@ static void list_checks(const tb_session *session, tb_task *task, double deadlin
 {
     tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
     bool has_time = tb_now() + load.build_seconds < deadline;
-    if (task->winner == TB_NO_TRIAL)
+    /* An incumbent is left to the library's own check, since the library chooses it anyway. */
+    if (task->winner == TB_NO_TRIAL || tb_config_equal(&task->trials[task->winner].config, &task->incumbent))
         return;
-    /* An incumbent that is not checked is not stored again, but the library chooses it anyway. */
-    if (has_time || !tb_config_equal(&task->trials[task->winner].config, &task->incumbent))
-        add_check(list, task, task->winner);
+    add_check(list, task, task->winner);
     size_t fastest[MOST_CHECKED], spare = has_time ? load.builders / session->task_count : 0;
     size_t count = tb_task_fastest_trials(task, fastest, MOST_CHECKED);
     for (size_t i = 0; i < count && spare > 1; i++)
@@ -202,6 +227,8 @@ void tb_session_choose_winners(tb_session *session)
     double deadline = fmax(tb_phase_deadline(session), tb_now() + 0.5) + 0.5;
     while (choose_and_check(session, deadline))
         continue;
+    if (session->phase.checks_neighbours)
+        tb_session_find_ranges(session, deadline);
     for (tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (tb_session_must_stop(session) ||
             (task->winner != TB_NO_TRIAL && task->trials[task->winner].failure))
