@@ -56,6 +56,9 @@ foreach(test IN LISTS tests)
     endif()
 endforeach()
 
+# The scheduler runs on a simulated clock and device.
+target_sources(test-tuning-test_schedule PRIVATE tuning/simulation.c)
+
 # A tuner whose candidates crash, hang and lie.
 test_program(test/tuning/faulty_tuner test_support)
 tuneblas_embed_kernels(test-tuning-faulty_tuner ${CMAKE_CURRENT_SOURCE_DIR}/tuning/faulty.cl)

@@ -52,8 +52,8 @@ test_mistakes_are_usage_errors() {
 test_a_tuned_list_is_used() {
     printf 'Sizes;Perm\r\n"8, 3, 4, 16";3 1 2 0\r\n' >list.csv
     exits 0 tuner_permute --shapes list.csv --evaluations 1
-    exits 0 tuneblas explain permute --sizes 8x12x16 --perm 2,1,0
-    has out "user's store: exact shape"
+    TUNEBLAS_RESULTS=tuneblas_permute_32.json exits 0 tuneblas explain permute --sizes 8x12x16 --perm 2,1,0
+    has out "TUNEBLAS_RESULTS: exact shape"
     printf 'rank,perm,sizes\n2,1 0,\n' >list.csv
     exits 1 tuner_permute --shapes list.csv
     has err 'line 2: sizes is ""'
@@ -64,13 +64,13 @@ test_a_recorded_convolution_can_be_tuned() {
     TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile permute --sizes 8,12,16 --no-time
     has calls.csv '^(im2col|gemm|permute),' 3
     exits 0 tuner_im2col --shapes calls.csv --evaluations 1
-    exits 0 tuneblas explain im2col "${layer[@]}" -n 2
-    has out "user's store: exact shape"
+    TUNEBLAS_RESULTS=tuneblas_im2col_32.json exits 0 tuneblas explain im2col "${layer[@]}" -n 2
+    has out "TUNEBLAS_RESULTS: exact shape"
     has calls.csv '^conv,' 1
     exits 0 tuner_conv --shapes calls.csv --evaluations 2
-    exits 0 tuneblas explain conv "${layer[@]}" -k 8 -n 2
+    TUNEBLAS_RESULTS=tuneblas_conv_32.json exits 0 tuneblas explain conv "${layer[@]}" -k 8 -n 2
     has out '^config: +im2col_gemm CHUNK_MB='
-    has out "^reason: +the user's store: exact shape"
+    has out "^reason: +TUNEBLAS_RESULTS: exact shape"
     has out '^calls: +2, of which the largest is gemm fp32 m=64 n=8 k=36 batch=2'
 }
 

@@ -5,6 +5,14 @@ source test/support/cases.sh
 
 quick=(--evaluations 1 --jobs 1)
 
+# Only a config that beats the library's choice is stored. This makes that choice a slow one, for every shape.
+start_slow() {
+    echo 'portable TILE_M=1 TILE_N=1 TILE_K=2' >slow.txt
+    exits 0 tuner_xgemm "$@" --configs slow.txt --output slow.out
+    mkdir -p data/tuneblas
+    mv slow.out data/tuneblas/slow.json
+}
+
 write_shapes() {
     printf 'm,n,k\n64,64,64\n128,64,32\n96,128,64\n256,256,64\n64,96,512\n' >shapes.csv
 }
@@ -13,6 +21,7 @@ has_own_winner() {
     exits 0 tuneblas explain gemm -m "$1" -n "$2" -k "$3"
     has out "^source: +user"
     has out "^reason: .*exact"
+    has out "^file: .*slow.json" 0
 }
 
 refuses() {
@@ -112,14 +121,41 @@ test_a_problem_beyond_the_device_is_named() {
 }
 
 test_winners_reach_the_library_for_each_size() {
-    exits 0 tuner_xgemm -m 64 -n 64 -k 64 "${quick[@]}" --no-save
+    printf 'm,n,k\n64,64,64\n256,256,256\n' >shapes.csv
+    start_slow --shapes shapes.csv
+    exits 0 tuner_xgemm -m 64 -n 64 -k 64 --evaluations 2 --no-save
     has tuneblas_xgemm_32.json '"arg_m": "64"' 1
-    [[ ! -e data ]]
-    exits 0 tuner_xgemm -m 64 -n 64 -k 64 -alpha 2 -beta 0.5 -runs 2 -threads 1 --evaluations 1
+    [[ $(ls data/tuneblas) == slow.json ]]
+    exits 0 tuner_xgemm -m 64 -n 64 -k 64 -alpha 2 -beta 0.5 -runs 2 -threads 1 --evaluations 2
     has out "^Best: [0-9.e-]+ ms, [0-9.]+ GFLOPS"
-    exits 0 tuner_xgemm -m 512 -n 512 -k 512 "${quick[@]}"
+    exits 0 tuner_xgemm -m 256 -n 256 -k 256 --evaluations 2
     has_own_winner 64 64 64
-    has_own_winner 512 512 512
+    has_own_winner 256 256 256
+}
+
+test_a_default_that_was_not_searched_is_not_stored() {
+    exits 0 tuner_xgemm -m 64 -n 64 -k 64 "${quick[@]}"
+    has out "^Nothing was gained"
+    has out "^Nothing was stored"
+    [[ ! -e data ]]
+    TUNEBLAS_RESULTS=tuneblas_xgemm_32.json exits 0 tuneblas explain gemm -m 80 -n 64 -k 64
+    has out "^source: +user" 0
+}
+
+test_one_command_tunes_a_recording_of_several_operations() {
+    export TUNEBLAS_RECORD=calls.csv
+    exits 0 tuneblas profile gemm -m 64 -n 64 -k 64 --no-time
+    exits 0 tuneblas profile axpy -n 1000 --no-time
+    unset TUNEBLAS_RECORD
+    start_slow -m 64 -n 64 -k 64
+    exits 0 tuneblas tune calls.csv --evaluations 2
+    [[ $(head -n 1 out) == "The calls are "* ]]
+    has out "^axpy fp32 n=1000 .* GB/s"
+    has err '^progress: [0-9.]+/[0-9]+ s, searching, [0-9]+ trials, [0-9]+ builds'
+    has tuneblas_calls.json '"kernel_family": "(xgemm|xaxpy)"' 2
+    has_own_winner 64 64 64
+    exits 2 tuneblas tune calls.csv --output calls.csv
+    has err "overwrite the input"
 }
 
 test_odd_shapes_and_options_are_tuned_like_any_other() {
@@ -157,8 +193,9 @@ test_shards_split_the_shapes() {
 test_mpirun_gives_each_rank_its_shard() {
     [[ $(mpirun --version 2>&1) == *"Open MPI"* ]] || skip "Open MPI is not installed (openmpi-bin)"
     write_shapes
+    start_slow -m 64 -n 96 -k 512
     exits 0 mpirun --allow-run-as-root --oversubscribe -n 2 \
-        tuner_xgemm --shapes shapes.csv --shard auto --output r.json "${quick[@]}"
+        tuner_xgemm --shapes shapes.csv --shard auto --output r.json --evaluations 2 --jobs 1
     [[ -s r.shard-0-of-2.json && -s r.shard-1-of-2.json ]]
     has_own_winner 64 96 512
     rm -r data

@@ -178,8 +178,8 @@ test_a_full_disk_loses_nothing() {
 test_two_tuners_take_turns_and_both_store() {
     export CANDIDATES="right:50 right right:51 build-fails" WITNESS=$PWD/witness
     touch witness
-    "${tune[@]}" >other 2>&1 &
-    exits 0 "${tune[@]}"
+    "${tune_deep[@]}" >other 2>&1 &
+    exits 0 "${tune_deep[@]}"
     wait $!
     has witness alone
     has witness overlap 0

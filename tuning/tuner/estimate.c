@@ -8,9 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The calls that the least search and the choice of its winner make. */
-enum { LEAST_CALLS = 24 };
-
 /* Measured and guessed time, summed over tasks of one class. */
 typedef struct {
     double measured, guessed;
@@ -129,10 +126,16 @@ double tb_session_build_cost(const tb_session *session)
     return (load.build_seconds ? load.build_seconds : usual) / (double)load.builders;
 }
 
+/* A trial makes two or three calls, and checks their output. */
 double tb_task_trial_cost(const tb_task *task)
 {
-    return task->trial_seconds ? task->trial_seconds
-                               : 5e-3 + 1e-3 * task->estimated_ms * LEAST_CALLS / TB_LEAST_TRIALS;
+    return task->trial_seconds ? task->trial_seconds : 5e-3 + 2.5e-3 * task->estimated_ms;
+}
+
+/* Three configs are timed three times, and two at each end of a group. */
+double tb_task_winner_cost(const tb_task *task)
+{
+    return 0.03 + 1e-3 * task->estimated_ms * (task->group.shape_count > 1 ? 25 : 9);
 }
 
 double tb_session_builds_per_trial(const tb_session *session)
@@ -146,7 +149,7 @@ double tb_session_needed_budget(const tb_session *session)
     double seconds = 0, building = tb_session_builds_per_trial(session) * tb_session_build_cost(session);
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (!task->is_negligible && !task->failure)
-            seconds += TB_LEAST_TRIALS * (tb_task_trial_cost(task) + building);
+            seconds += TB_LEAST_TRIALS * (tb_task_trial_cost(task) + building) + tb_task_winner_cost(task);
     /* The scheduler searches every shape if that takes about half of the time. */
     seconds = fmax(2 * seconds, 1.5 * tb_session_elapsed(session));
     double unit = pow(10, fmax(floor(log10(seconds)) - 1, 0));

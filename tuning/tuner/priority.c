@@ -32,10 +32,10 @@ static double missing_trials(const tb_scheduler *s, const tb_task *task)
     return is_done ? 0 : fmax(least - (double)(task->trial_count + task->pending), 0);
 }
 
-/* The device's time for the rest of the task's least search. */
+/* The device's time for the rest of the task's least search, and for choosing its winner. */
 static double missing_seconds(const tb_scheduler *s, const tb_task *task)
 {
-    return missing_trials(s, task) * tb_task_trial_cost(task);
+    return missing_trials(s, task) * (tb_task_trial_cost(task) + tb_task_winner_cost(task) / TB_LEAST_TRIALS);
 }
 
 static double missing_build_seconds(const tb_scheduler *s, const tb_task *task)
@@ -57,7 +57,8 @@ static tier tier_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind
         return ORDINARY;
     if (task->group.is_foremost)
         return FOREMOST;
-    return s->has_time_for_all || (task->has_begun && kind == TB_REUSE) ? OWED : ORDINARY;
+    return s->has_time_for_all || (task->has_begun && (kind == TB_REUSE || !s->are_builds_scarce)) ? OWED
+                                                                                                   : ORDINARY;
 }
 
 static rank rank_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind)
@@ -66,8 +67,10 @@ static rank rank_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind
     if (!task->has_begun && r.tier == ORDINARY)
         r.time_per_share = missing_seconds(s, task) + missing_build_seconds(s, task);
     else if (kind == TB_PROPOSAL)
-        /* Until a task has a result, its second build is worth less than another task's first. */
-        r.time_per_share += (task->pending && !task->trial_count ? 4 : 1) * tb_session_build_cost(s->session);
+        r.time_per_share += tb_session_build_cost(s->session);
+    /* One build may be all that a least search needs, so another task's first comes before its second. */
+    if (kind == TB_PROPOSAL && task->pending && r.tier != ORDINARY)
+        r.time_per_share *= 8;
     r.time_per_share *= (1 + (double)(task->trial_count - task->last_gain) / PATIENCE) / task->share;
     return r;
 }

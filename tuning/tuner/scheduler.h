@@ -2,6 +2,7 @@
 #ifndef TB_SCHEDULER_H
 #define TB_SCHEDULER_H
 
+#include "base/random.h"
 #include "tuning/tuner/session.h"
 
 /* A strategy's proposal mostly needs a build. Reuse takes a program that is built already, with another plan

@@ -89,6 +89,7 @@ double tb_task_total_ms(const tb_task *task);
 /* In seconds of the budget. */
 double tb_session_build_cost(const tb_session *session);
 double tb_task_trial_cost(const tb_task *task);
+double tb_task_winner_cost(const tb_task *task); /* the least */
 
 double tb_session_builds_per_trial(const tb_session *session);
 
