@@ -1,5 +1,5 @@
 #!/bin/bash
-# Records the GEMMs that a program calls, tunes them, and runs the program again, on the tuned kernels.
+# Records what a program calls, tunes them, and runs the program again, on the tuned kernels.
 #
 #     ./record_and_tune.sh SECONDS PROGRAM [ARGUMENT...]
 #
@@ -16,7 +16,7 @@ echo "== Recording"
 TUNEBLAS_RECORD=calls.csv "$@"
 
 echo "== Tuning"
-tuner_xgemm --shapes calls.csv --budget "$budget" --output tuned.json
+tuneblas tune calls.csv --budget "$budget" --output tuned.json
 
 echo "== Running again"
 "$@"

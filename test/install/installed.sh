@@ -21,7 +21,7 @@ use() {
     exits 0 cmake -S examples -B cmake -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_BUILD_TYPE=Release
     exits 0 cmake --build cmake
 
-    exits 0 "$prefix/bin/tuner_xgemm" -m 1024 -n 1024 -k 1024 --evaluations 1
+    exits 0 "$prefix/bin/tuner_xgemm" -m 1024 -n 1024 -k 1024 --evaluations 2
     for program in ./first_gemm cmake/first_gemm; do
         exits 0 "$program"
         has out 'is correct'

@@ -267,15 +267,29 @@ static double the_librarys_choice_is_best(const tb_problem *problem, const tb_co
     return least_ms(problem) * (config && !tb_config_equal(config, &usual) ? 1.2 : 1);
 }
 
-static void a_run_that_learns_nothing_stores_nothing_and_says_so(void **state)
+static void a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched(void **state)
 {
     (void)state;
     char store[TB_PATH_BYTES];
     simulate(cpu(), 8, the_librarys_choice_is_best);
     tune(RECORDING, 60, 2);
     assert_ptr_equal(strstr(run.printed, "Nothing was gained: "), run.printed);
+    assert_null(strstr(run.printed, "winners"));
+    tb_results stored = {0};
+    assert_true(tb_store_folder(store));
+    assert_int_equal(tb_results_read(&stored, store), CLBLAS_SUCCESS);
+    assert_true(stored.section_count >= 5);
+    for (const tb_section *s = stored.sections; s < stored.sections + stored.section_count; s++) {
+        tb_range range, own = tb_range_of(&s->problem);
+        assert_true(tb_section_trials(s) >= TB_LEAST_TRIALS && tb_section_range(s, &range));
+        assert_memory_equal(&range, &own, sizeof range);
+    }
+    tb_results_close(&stored);
+
+    simulate(cpu(), 45, the_librarys_choice_is_best);
+    tune(RECORDING, 60, 2);
+    assert_contains(run.printed, "Nothing was gained: no shape had enough trials");
     assert_contains(run.printed, "Nothing was stored.");
-    assert_null(strstr(run.printed, "Stored"));
     assert_true(tb_store_folder(store) && !tb_path_exists(store));
 }
 
@@ -378,7 +392,7 @@ int main(void)
         cmocka_unit_test(a_long_log_gets_the_whole_budget_and_a_few_real_searches),
         cmocka_unit_test(the_budget_that_is_named_searches_every_shape),
         cmocka_unit_test(a_beaten_family_is_left_and_the_builders_are_kept_busy),
-        cmocka_unit_test(a_run_that_learns_nothing_stores_nothing_and_says_so),
+        cmocka_unit_test(a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched),
         cmocka_unit_test(one_search_serves_a_group_and_the_lengths_around_it),
         cmocka_unit_test(tuning_makes_no_nearby_shape_slower),
         cmocka_unit_test(one_run_tunes_several_operations_and_types),

@@ -158,25 +158,13 @@ bool tb_session_add_trials(const tb_session *session, tb_results *results)
            (results->section_count == first || describe_omissions(&results->sections[first], session));
 }
 
-static bool is_in_a_new_range(const tb_session *session, const tb_task *task)
-{
-    for (const tb_task *other = session->tasks; other < session->tasks + session->task_count; other++)
-        if (tb_task_has_new_winner(other) && other->problem.op == task->problem.op &&
-            tb_range_holds(&other->range, &task->problem))
-            return true;
-    return false;
-}
-
-/* An incumbent that has withstood a search is stored only where it would otherwise lose its shape to a
- * neighbour's winner. */
+/* An incumbent that has withstood a search is stored too, so that no neighbour's winner takes its shape. */
 static bool is_worth_storing(const tb_session *session, const tb_task *task)
 {
-    if (tb_task_has_new_winner(task))
-        return true;
-    return task->winner != TB_NO_TRIAL &&
-           tb_config_equal(&task->trials[task->winner].config, &task->incumbent) && task->trial_count > 1 &&
-           tb_task_is_searched(task, &session->settings) &&
-           (!session->phase.checks_neighbours || is_in_a_new_range(session, task));
+    bool is_kept =
+        task->winner != TB_NO_TRIAL && tb_config_equal(&task->trials[task->winner].config, &task->incumbent);
+    return is_kept ? task->trial_count > 1 && tb_task_is_searched(task, &session->settings)
+                   : tb_task_has_new_winner(task);
 }
 
 bool tb_session_add_winners(const tb_session *session, tb_results *results)

@@ -132,6 +132,8 @@ void tb_session_tune(tb_session *session, const tb_phase *phase, tb_results *tri
         tb_session_search(session, winners != NULL);
     if (winners && !tb_session_must_stop(session))
         tb_session_choose_winners(session);
+    for (size_t i = 0; i < session->task_count; i++)
+        session->has_new_winners |= tb_task_has_new_winner(&session->tasks[i]);
     end(session, trials, winners);
 }
 

@@ -79,8 +79,11 @@ static bool can_take(const tb_scheduler *s, const tb_task *task, tb_job_kind kin
 {
     if (kind == TB_PROPOSAL)
         return s->may_build && !task->is_exhausted && tb_schedule_is_open(s, task);
-    return s->session->settings.strategy == TB_GUIDED && task->idle_since != s->epoch &&
-           tb_schedule_is_open(s, task);
+    /* Where --evaluations allows only a few trials, the initial configs come before other plans. */
+    size_t taken =
+        task->trial_count + task->pending + (s->may_build ? task->initial_count - task->next_initial : 0);
+    return s->session->settings.strategy == TB_GUIDED && taken < s->session->settings.evaluations &&
+           task->idle_since != s->epoch && tb_schedule_is_open(s, task);
 }
 
 static tb_task *first_in_rank(const tb_scheduler *s, tb_job_kind kind, bool may_be_new, rank *best)

@@ -105,7 +105,11 @@ int tb_session_close(tb_session *session, clblas_status status)
                  session->trial_count, session->failure_count,
                  tb_worker_pool_load_of(session->workers).builds_done, tb_session_elapsed(session));
     if (session->stored[0])
-        tb_print(stdout, "Stored the winners in %s\n", session->stored);
+        tb_print(stdout, "Stored %s in %s\n",
+                 session->has_new_winners || !session->phase.checks_neighbours
+                     ? "the winners"
+                     : "the choices that were confirmed",
+                 session->stored);
     fflush(stdout);
     if (status)
         tb_print(stderr, "%s: %s\n", name, clblas_last_error());

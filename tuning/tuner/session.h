@@ -26,8 +26,8 @@ typedef struct {
     size_t config_count;
     double until;      /* seconds into the run, or INFINITY */
     bool equal_weight; /* every shape gets the same time: none is grouped with others, or skipped */
-    /* Only configs that beat the library's choice are stored, each for the nearby shapes on which it is not
-     * slower. Otherwise every searched shape is stored, to serve whatever is nearest to it. */
+    /* A new winner serves only the nearby shapes on which it is timed to be no slower, and an incumbent that
+     * is kept only its own. Otherwise each serves whatever shape is nearest to it. */
     bool checks_neighbours;
     bool is_strict; /* it ends on time, even if that leaves nothing timed or checked */
 } tb_phase;
@@ -43,6 +43,7 @@ typedef struct {
     size_t trial_count, failure_count;
     char *fatal_error; /* why the run cannot go on */
     tb_progress progress;
+    bool has_new_winners;       /* some search has beaten the library's choice */
     bool is_written;            /* the output */
     char stored[TB_PATH_BYTES]; /* the file that was added to the store, or empty */
 
