@@ -151,8 +151,8 @@ void offload_host_returned(offload_timer *timer)
     thread_state saved;
     save_thread(&saved);
     double seconds = offload_now() - timer->start;
-    is_nested = false;
     offload_session_host_took(&timer->work, timer->outcome, seconds);
+    is_nested = false;
     offload_log_call(&timer->call, timer->outcome, seconds);
     restore_thread(&saved);
 }

@@ -22,13 +22,16 @@ void offload_driver_loading(sigset_t *saved_mask)
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&mask, faults[i]);
     pthread_sigmask(SIG_BLOCK, &mask, saved_mask);
+    if (driver_state != NOT_LOADED)
+        return;
     offload_objects_init(&before_driver);
     driver_state = LOADING;
 }
 
 void offload_driver_loaded(const sigset_t *saved_mask)
 {
-    offload_objects_init(&with_driver);
+    if (driver_state == LOADING)
+        offload_objects_init(&with_driver);
     driver_state = LOADED;
     offload_handlers_restore();
     pthread_sigmask(SIG_SETMASK, saved_mask, NULL);

@@ -44,15 +44,21 @@ static uint64_t machine_key(void)
     return key;
 }
 
+static const char *find_folder(const char **below)
+{
+    const char *named = offload_variable("TUNEBLAS_CACHE_DIR"), *xdg = offload_variable("XDG_CACHE_HOME");
+    bool has_xdg = xdg && *xdg == '/';
+    *below = named ? "" : has_xdg ? "/tuneblas" : "/.cache/tuneblas";
+    return named ? named : has_xdg ? xdg : offload_variable("HOME");
+}
+
+/* It is named as a kernel's entry is, so that clearing the cache also drops the times that rely on it. */
 static void find_path(void)
 {
-    const char *folder = offload_variable("TUNEBLAS_CACHE_DIR"), *below = "";
-    if (!folder && (folder = offload_variable("XDG_CACHE_HOME")) && *folder == '/')
-        below = "/tuneblas";
-    else if (!offload_variable("TUNEBLAS_CACHE_DIR") && (folder = offload_variable("HOME")))
-        below = "/.cache/tuneblas";
+    const char *below, *folder = find_folder(&below);
     if (!folder || !is_cache_on() ||
-        snprintf(path, sizeof path, "%s%s/%016" PRIx64 ".offload", folder, below, machine_key()) >= PATH_MAX)
+        snprintf(path, sizeof path, "%s%s/%032" PRIx64 "-offload.kernel", folder, below, machine_key()) >=
+            PATH_MAX)
         *path = '\0';
 }
 

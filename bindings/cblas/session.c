@@ -85,10 +85,12 @@ static void report(const char *what)
 
 static bool start_device(bool takes_cpu)
 {
+    static bool has_offered_cpu;
     if (is_open)
         return offload_device_choose(takes_cpu);
-    if (is_unusable && !(takes_cpu && offload_device_choose(takes_cpu)))
+    if (is_unusable && (has_offered_cpu || !takes_cpu))
         return false;
+    has_offered_cpu = takes_cpu;
     sigset_t mask;
     has_loaded_driver = true;
     offload_driver_loading(&mask);

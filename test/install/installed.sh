@@ -30,6 +30,11 @@ use() {
     exits 0 cmake/fused_layer
 
     use_in_place_of_clblast "$prefix" "$lib"
+
+    # The offload library finds libtuneblas beside itself.
+    exits 0 cc -D_GNU_SOURCE "$tree/test/offload/client.c" -L"$lib" -ltuneblas_cblas -lm -Wl,-rpath,"$lib" -o blas_client
+    TUNEBLAS_OFFLOAD=all TUNEBLAS_OFFLOAD_LOG=summary exits 0 ./blas_client nan_search
+    has err '^tuneblas: offloading to'
 }
 
 # runs_on_us PROGRAM LIBRARY: its calls reach TuneBLAS, and CLBlast's functions come from a file that matches this.

@@ -45,23 +45,28 @@ static void call_cblas(const level3_call *c, void *f, const void *alpha, const v
 }
 
 /* As C programs do, this omits the lengths of the strings. Letters may have either case. */
-static void call_fortran(const level3_call *c, void (*f)(), const void *alpha, const void *beta)
+static void call_fortran(const level3_call *c, void *f, const void *alpha, const void *beta)
 {
+    typedef const void *p;
+    typedef void with_10(p, p, p, p, p, p, p, p, p, p);
+    typedef void with_11(p, p, p, p, p, p, p, p, p, p, p);
+    typedef void with_12(p, p, p, p, p, p, p, p, p, p, p, p);
+    typedef void with_13(p, p, p, p, p, p, p, p, p, p, p, p, p);
     const char *side = c->side == CLBLAS_LEFT ? "L" : "right",
                *uplo = c->uplo == CLBLAS_UPPER ? "u" : "Lower";
     const char *trans = &"NtC"[c->trans ? c->trans - CLBLAS_NO_TRANS : 0];
     if (c->trans_b)
-        f(trans, &"nTc"[c->trans_b - CLBLAS_NO_TRANS], &c -> m, &c -> n, &c -> k, alpha, c -> a, &c -> lda,
-          c -> b, &c -> ldb, beta, c -> c, &c -> ldc);
+        ((with_13 *)f)(trans, &"nTc"[c->trans_b - CLBLAS_NO_TRANS], &c -> m, &c -> n, &c -> k, alpha, c -> a,
+                       &c -> lda, c -> b, &c -> ldb, beta, c -> c, &c -> ldc);
     else if (c->diag)
-        f(side, uplo, trans, c->diag == CLBLAS_UNIT ? "U" : "n", &c->m, &c->n, alpha, c->a, &c->lda, c->c,
-          &c->ldc);
+        ((with_11 *)f)(side, uplo, trans, c->diag == CLBLAS_UNIT ? "U" : "n", &c->m, &c->n, alpha, c->a,
+                       &c->lda, c->c, &c->ldc);
     else if (c->side)
-        f(side, uplo, &c->m, &c->n, alpha, c->a, &c->lda, c->b, &c->ldb, beta, c->c, &c->ldc);
+        ((with_12 *)f)(side, uplo, &c->m, &c->n, alpha, c->a, &c->lda, c->b, &c->ldb, beta, c->c, &c->ldc);
     else if (c->ldb)
-        f(uplo, trans, &c->n, &c->k, alpha, c->a, &c->lda, c->b, &c->ldb, beta, c->c, &c->ldc);
+        ((with_12 *)f)(uplo, trans, &c->n, &c->k, alpha, c->a, &c->lda, c->b, &c->ldb, beta, c->c, &c->ldc);
     else
-        f(uplo, trans, &c->n, &c->k, alpha, c->a, &c->lda, beta, c->c, &c->ldc);
+        ((with_10 *)f)(uplo, trans, &c->n, &c->k, alpha, c->a, &c->lda, beta, c->c, &c->ldc);
 }
 
 void level3_call_run(const level3_call *call, void *library)
@@ -76,7 +81,7 @@ void level3_call_run(const level3_call *call, void *library)
     const void *alpha = is_single ? (void *)singles : call->alpha,
                *beta = is_single ? (void *)&singles[2] : call->beta;
     if (call->is_fortran)
-        call_fortran(call, (void (*)())dlsym(library, name), alpha, beta);
+        call_fortran(call, dlsym(library, name), alpha, beta);
     else
         call_cblas(call, dlsym(library, name), alpha, beta);
 }

@@ -14,7 +14,7 @@ on_mock() {
     CLBLAST_PLATFORM='' CLBLAST_DEVICE='' first=$here/mock on_device "$@"
 }
 
-test_it_needs_only_the_c_library_until_a_call_is_large() {
+test_small_calls_do_not_load_opencl() {
     TUNEBLAS_OFFLOAD_LOG='' on_device small_products
     [[ ! -s err && ! -e cache ]]
 }
@@ -101,9 +101,11 @@ test_the_device_takes_over_when_it_pays_and_is_remembered() {
     has err measured 0
     TUNEBLAS_DISABLE=cache on_mock slow_products
     has out '^h{7,9}d+$'
-    printf damaged | dd of="$(echo cache/tuneblas/*.offload)" bs=1 seek=20 conv=notrunc status=none
+    printf damaged | dd of="$(echo cache/tuneblas/*-offload.kernel)" bs=1 seek=20 conv=notrunc status=none
     on_mock slow_products
     has out '^h{7,9}d+$'
+    exits 0 tuneblas cache --clear
+    has out 'removed: 1 entries'
 }
 
 test_a_cpu_device_is_not_used_unasked() {
