@@ -86,7 +86,7 @@ INLINE void point_at_columns(tile *t, const block *blk, const block_step *s, int
 {
     FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++) {
 #if Y_IN_PLACE
-        t->y[j] = (global const real_t *)y_at(blk, column + min(j, columns - 1), s->l).first;
+        t->y[j] = (global const real_t *)y_address(blk, column + min(j, columns - 1), s->l);
 #else
         t->y[j] = (local const real_t *)(s->y + in_panel / TILE_COLUMNS * y_tile_pitch(s->depth) +
                                          (Y_K_MAJOR ? j * s->depth : j));

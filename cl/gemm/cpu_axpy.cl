@@ -36,9 +36,9 @@ INLINE void multiply_tile(operand_view x, const int depth, const real_t y[TILE_C
 {
     vector_t tile[TILE_LAYERS][TILE_VECTORS];
     FOR_UNROLLED (int l = 0; l < depth; l++) {
-        prefetch_bytes(view_at(x, 0, l + TILE_LAYERS).first, TILE_ROWS * X_BYTES);
+        prefetch_bytes(x_data(x) + (l + TILE_LAYERS) * x.k_stride, TILE_ROWS * X_BYTES);
         FOR_UNROLLED (int v = 0; v < TILE_VECTORS; v++)
-            tile[l][v] = load_x_vector(x_data(view_at(x, v * LANES, l)));
+            tile[l][v] = load_x_vector(x_data(x) + l * x.k_stride + v * LANES);
     }
     FOR_NO_UNROLL (int j = 0; j < columns; j++, sums += TILE_VECTORS) {
         vector_t column[TILE_VECTORS];
@@ -57,7 +57,7 @@ INLINE void multiply_step(const block *blk, long first, const int depth, local v
     FOR_NO_UNROLL (int j = 0; j < blk->columns; j++) {
         real_t column[TILE_LAYERS];
         FOR_UNROLLED (int l = 0; l < depth; l++)
-            column[l] = widen_y(*y_data(y_at(blk, j, first + l)));
+            column[l] = widen_y(*y_address(blk, j, first + l));
         FOR_UNROLLED (int l = 0; l < depth; l++)
             y[j][l] = column[l];
     }

@@ -79,8 +79,8 @@ INLINE void multiply_tile(const block *blk, int row, int column)
     tile t;
     FOR_UNROLLED (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++) {
         int i = n % TILE_ROWS, j = n / TILE_ROWS;
-        t.x[i] = x_at(blk, min(row + i, blk->rows - 1), 0).first;
-        t.y[j] = y_at(blk, min(column + j, blk->columns - 1), 0).first;
+        t.x[i] = x_address(blk, min(row + i, blk->rows - 1), 0);
+        t.y[j] = y_address(blk, min(column + j, blk->columns - 1), 0);
         t.sums[j][i] = 0;
     }
     /* An X of one row often has a leading dimension of 1, and is then contiguous along k too. */
@@ -93,7 +93,7 @@ INLINE void multiply_tile(const block *blk, int row, int column)
         for (int i = 0; i < min(TILE_ROWS, blk->rows - row); i++) {
             real_t sum = sums[j][i];
             for (long l = done; l < blk->depth; l++)
-                sum += widen_x(*x_data(x_at(blk, row + i, l))) * widen_y(*y_data(y_at(blk, column + j, l)));
+                sum += widen_x(*x_address(blk, row + i, l)) * widen_y(*y_address(blk, column + j, l));
             store_sum(blk, row + i, column + j, sum);
         }
 }

@@ -90,14 +90,26 @@ INLINE operand_view make_view(const int operand, global const void *first, long 
     return (operand_view){operand, first, k_major ? ld : 1, k_major ? 1 : ld};
 }
 
+/* These take no view, because Mesa 25 loses a struct that one call returns and the next takes by value, in a
+ * loop that it unrolls. */
+INLINE global const x_t *x_address(const block *blk, long row, long l)
+{
+    return blk->x + (X_K_MAJOR ? row * blk->x_ld + l : row + l * blk->x_ld);
+}
+
+INLINE global const y_t *y_address(const block *blk, long column, long l)
+{
+    return blk->y + (Y_K_MAJOR ? column * blk->y_ld + l : column + l * blk->y_ld);
+}
+
 INLINE operand_view x_at(const block *blk, long row, long l)
 {
-    return view_at(make_view(OPERAND_X, blk->x, blk->x_ld, X_K_MAJOR), row, l);
+    return make_view(OPERAND_X, x_address(blk, row, l), blk->x_ld, X_K_MAJOR);
 }
 
 INLINE operand_view y_at(const block *blk, long column, long l)
 {
-    return view_at(make_view(OPERAND_Y, blk->y, blk->y_ld, Y_K_MAJOR), column, l);
+    return make_view(OPERAND_Y, y_address(blk, column, l), blk->y_ld, Y_K_MAJOR);
 }
 
 INLINE global const x_t *x_data(operand_view x)
@@ -156,8 +168,8 @@ INLINE block find_block(global const a_t *a, global const b_t *b, epilogue_buffe
 #else
     block blk = {a, b, o->a.ld, o->b.ld};
 #endif
-    blk.x = x_at(&blk, row, l).first;
-    blk.y = y_at(&blk, column, l).first;
+    blk.x = x_address(&blk, row, l);
+    blk.y = y_address(&blk, column, l);
     blk.rows = row_end - row;
     blk.columns = column_end - column;
     blk.depth = min(s->slice_depth, o->k - l);
