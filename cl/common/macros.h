@@ -2,6 +2,8 @@
 #ifndef TB_CL_COMMON_MACROS_H
 #define TB_CL_COMMON_MACROS_H
 
+#include "common/launch.h"
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* A pragma and its `for` are one macro, so that clang-format indents the loop like any other. Given a plain

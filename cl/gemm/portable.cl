@@ -196,13 +196,20 @@ INLINE void load_fragments(local const acc_t *buffer, const acc_t *direct, int l
 
 /* Multiplies the step in `current`, and writes the prefetched one to `next`. The fragments of each k are
  * loaded while those of the k before are multiplied. a[0] and b[0] hold a step's first fragments, on entry
- * and on return. */
+ * and on return.
+ *
+ * Only on NVIDIA's GPUs does the last product follow the barriers, which hides their latency. PoCL 7 may
+ * repeat a load from local memory where its value is used, even beyond a barrier, and by then the buffer is
+ * refilled. */
 INLINE void multiply_and_refill(panel a_panel, panel b_panel, const prefetch_registers *prefetched,
                                 local const acc_t *current, local acc_t *next, acc_t *direct, thread_map rows,
                                 thread_map columns, acc_t a[2][ITEM_M], acc_t b[2][ITEM_N],
                                 acc_t sums[ITEM_N][ITEM_M])
 {
     FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
+        const bool multiplies_first = !PTX_ARCH && l == TILE_K - 1;
+        if (multiplies_first)
+            outer_product(a[l % 2], b[l % 2], sums);
         if (l == TILE_K - 1) {
             if (BUFFERS == 1)
                 barrier(CLK_LOCAL_MEM_FENCE);
@@ -211,7 +218,8 @@ INLINE void multiply_and_refill(panel a_panel, panel b_panel, const prefetch_reg
         }
         load_fragments(l == TILE_K - 1 ? next : current, direct, (l + 1) % TILE_K, rows, columns,
                        a[(l + 1) % 2], b[(l + 1) % 2]);
-        outer_product(a[l % 2], b[l % 2], sums);
+        if (!multiplies_first)
+            outer_product(a[l % 2], b[l % 2], sums);
     }
 }
 
@@ -279,11 +287,5 @@ kernel REQUIRED_SIZE void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
                     columns, buffers, sums);
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
-    if (unit.is_slice) {
-        store_partials(&out, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), rows, columns,
-                       sums);
-        finish_slice(&out, &schedule, &unit, scratch, control, (local uint *)buffers);
-    } else {
-        store_tile(&out, rows, columns, sums);
-    }
+    store_work_unit(&out, &schedule, &unit, scratch, control, (local uint *)buffers, rows, columns, sums);
 }

@@ -40,4 +40,17 @@ INLINE void store_tile(const output *out, thread_map rows, thread_map columns, a
     }
 }
 
+/* All work-items call it. `flag` is for finish_slice(). */
+INLINE void store_work_unit(const output *out, const tb_gemm_schedule *s, const work_unit *unit,
+                            global uchar *scratch, global uint *control, local uint *flag, thread_map rows,
+                            thread_map columns, acc_t sums[ITEM_N][ITEM_M])
+{
+    if (unit->is_slice) {
+        store_partials(out, slice_partials(scratch, s, unit->split_tile, unit->slice), rows, columns, sums);
+        finish_slice(out, s, unit, scratch, control, flag);
+    } else {
+        store_tile(out, rows, columns, sums);
+    }
+}
+
 #endif

@@ -214,12 +214,15 @@ static clblas_status enqueue(tb_queue_state *queue_state, const tb_call *call, c
             a.scratch_limit = call->sequence->scratch->kernel_bytes;
             continue;
         }
-        bool no_memory;
-        status = tb_run(queue_state, prepared.program, &prepared.plan, &call->arguments, events, &no_memory);
+        tb_run_failure failure;
+        status = tb_run(queue_state, prepared.program, &prepared.plan, &call->arguments, events, &failure);
         if (!status && prepared.program->resource_failures)
             prepared.program->resource_failures = 0;
         if (!status)
             return status;
+        if (failure == TB_RUN_CUT_SHORT)
+            return tb_fail(status, "%s, after a part of the output had been enqueued", clblas_last_error());
+        bool no_memory = failure == TB_RUN_NO_MEMORY;
         bool may_fall_back = no_memory ? prepared.plan.scratch_bytes > 0 : tb_status_blames_kernel(status);
         if (!may_fall_back)
             return status;
@@ -255,8 +258,8 @@ clblas_status tb_enqueue_prepared(tb_queue_state *queue_state, const tb_prepared
                                   const tb_call *call)
 {
     const tb_events none = {0};
-    bool no_memory;
+    tb_run_failure failure;
     return prepared->family->sequence
                ? tb_sequence_enqueue(queue_state, prepared, call, &none)
-               : tb_run(queue_state, prepared->program, &prepared->plan, &call->arguments, &none, &no_memory);
+               : tb_run(queue_state, prepared->program, &prepared->plan, &call->arguments, &none, &failure);
 }

@@ -22,6 +22,7 @@ static const char *const names[TB_OPTION_COUNT] = {
     [TB_OPTION_LOG] = "TUNEBLAS_LOG",
     [TB_OPTION_CACHE_DIR] = "TUNEBLAS_CACHE_DIR",
     [TB_OPTION_CACHE_LIMIT] = "TUNEBLAS_CACHE_LIMIT",
+    [TB_OPTION_LAUNCH_LIMIT] = "TUNEBLAS_LAUNCH_LIMIT",
 };
 
 /* What TUNEBLAS_DISABLE takes besides the names of families. */
@@ -41,7 +42,8 @@ static _Atomic uint64_t epoch = 1;
 
 static bool is_limit(tb_option option)
 {
-    return option == TB_OPTION_SCRATCH_LIMIT || option == TB_OPTION_CACHE_LIMIT;
+    return option == TB_OPTION_SCRATCH_LIMIT || option == TB_OPTION_CACHE_LIMIT ||
+           option == TB_OPTION_LAUNCH_LIMIT;
 }
 
 static bool parse_bytes(const char *text, size_t *bytes)
@@ -77,8 +79,8 @@ static clblas_status check_value(tb_option option, const char *value)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is longer than %d bytes", names[option],
                        TB_OPTION_BYTES - 1);
     if (is_limit(option) && *value && !parse_bytes(value, &bytes))
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of bytes",
-                       names[option], value);
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of %s",
+                       names[option], value, option == TB_OPTION_LAUNCH_LIMIT ? "milliseconds" : "bytes");
     return option == TB_OPTION_DISABLE ? check_switches(value) : CLBLAS_SUCCESS;
 }
 
@@ -168,6 +170,11 @@ size_t tb_option_bytes(tb_option option)
 {
     tb_call_once(&once, read_environment);
     return limits[option];
+}
+
+uint64_t tb_option_launch_limit(void)
+{
+    return tb_option_bytes(TB_OPTION_LAUNCH_LIMIT);
 }
 
 uint64_t tb_settings_epoch(void)

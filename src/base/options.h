@@ -16,6 +16,7 @@ typedef enum {
     TB_OPTION_LOG,
     TB_OPTION_CACHE_DIR,
     TB_OPTION_CACHE_LIMIT,
+    TB_OPTION_LAUNCH_LIMIT,
     TB_OPTION_COUNT
 } tb_option;
 
@@ -40,6 +41,9 @@ static inline size_t tb_option_scratch_limit(void)
 {
     return tb_option_bytes(TB_OPTION_SCRATCH_LIMIT);
 }
+
+/* In milliseconds. It has no default of its own. */
+uint64_t tb_option_launch_limit(void);
 
 /* Fails if an environment variable has an invalid value, unless clblas_set_option() has replaced it. */
 clblas_status tb_options_check(void);

@@ -1,6 +1,7 @@
 #include "core/family.h"
 
 #include "base/text.h"
+#include "core/watchdog.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,7 +49,9 @@ static const char *why_unavailable(const tb_family *family, const tb_device *dev
 {
     if (!tb_device_has_type(device, tb_problem_type(problem)))
         return "the device has no double precision";
-    const char *unmet = find_unmet(family, device, problem, values, false);
+    const char *unmet = tb_device_why_unusable(device);
+    if (!unmet)
+        unmet = find_unmet(family, device, problem, values, false);
     if (unmet)
         return unmet;
     return !family->handles || family->handles(problem) ? NULL : "it does not handle this type or shape";
@@ -122,6 +125,7 @@ void tb_config_plan(const tb_config *config, const tb_device *device, const tb_p
     memset(plan, 0, sizeof *plan);
     if (config->family->plan)
         config->family->plan(device, problem, config->values, plan);
+    tb_plan_cuts(device, problem, plan);
 }
 
 /* Upper-cases by hand: toupper() follows the host program's locale. */
@@ -138,10 +142,15 @@ void tb_config_program(const tb_config *config, const tb_device *device, const t
                        tb_program_spec *spec)
 {
     const tb_family *family = config->family;
+    *spec = (tb_program_spec){.source = family->source,
+                              .kernels = family->kernels,
+                              .takes_ranges = tb_device_cuts_launches(device)};
     /* Without -w, some drivers print a count of warnings on the host program's stderr. */
-    *spec = (tb_program_spec){
-        .source = family->source, .kernels = family->kernels, .options = "-cl-std=CL1.2 -w"};
+    tb_append(spec->options, sizeof spec->options, "%s -w",
+              family->language ? family->language(device, config->values) : "-cl-std=CL1.2");
     define(spec, "PTX_ARCH", device->ptx_arch);
+    if (spec->takes_ranges)
+        define(spec, "CUT_LAUNCHES", 1);
     for (size_t i = 0; i < problem->op->field_count; i++)
         if (problem->op->fields[i].role != TB_FIELD_SIZE && !(family->ignored_fields >> i & 1))
             define(spec, problem->op->fields[i].name, problem->field[i]);

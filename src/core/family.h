@@ -49,6 +49,8 @@ struct tb_family {
     size_t (*searched_values)(const tb_device *device, size_t param);
     /* The config for a device without measurements. False where a later family's would be better. */
     bool (*suggest)(const tb_device *device, const tb_problem *problem, int *values);
+    /* Optional. The build options that choose the language and its extensions, in place of -cl-std=CL1.2. */
+    const char *(*language)(const tb_device *device, const int *values);
     /* Fills a zeroed plan for a legal config. Sizes that overflow become SIZE_MAX scratch bytes. A sequence
      * that has nothing to plan may omit it. */
     void (*plan)(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan);

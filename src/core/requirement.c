@@ -20,6 +20,9 @@ static bool is_met(const tb_requirement *requirement, const tb_device *device)
         return device->local_bytes >= value;
     case TB_NEED_FP64_RATE:
         return tb_device_fp64_rate(device) >= value;
+    case TB_NEED_SHUFFLES:
+        return (value & TB_INTEL_SHUFFLES && device->intel_sub_groups) ||
+               (value & TB_KHRONOS_SHUFFLES && device->khronos_shuffles);
     }
     return false;
 }

@@ -13,8 +13,11 @@ typedef enum {
     TB_NEED_INT64,
     TB_NEED_ARGUMENT_BYTES,
     TB_NEED_LOCAL_BYTES,
-    TB_NEED_FP64_RATE /* a tb_fp64_rate */
+    TB_NEED_FP64_RATE, /* a tb_fp64_rate */
+    TB_NEED_SHUFFLES   /* any of these kinds */
 } tb_need;
+
+enum { TB_INTEL_SHUFFLES = 1, TB_KHRONOS_SHUFFLES = 2 };
 
 typedef struct {
     tb_need need;

@@ -1,5 +1,7 @@
 #include "core/single_launch.h"
 
+#include "core/gpu_table.h"
+
 #include <string.h>
 
 enum { LEAST_WORK_UNIT_BYTES = 32768 };
@@ -30,7 +32,8 @@ bool tb_group_is_promising(const tb_device *device, int size)
 
 int tb_group_size_near(const tb_device *device, int preferred)
 {
-    while (preferred > 1 && tb_group_why_invalid(device, preferred))
+    int most = tb_gpu_row_of(device)->most_group;
+    while (preferred > 1 && (preferred > most || tb_group_why_invalid(device, preferred)))
         preferred /= 2;
     return preferred;
 }

@@ -20,7 +20,7 @@ const char *tb_always_valid(const tb_device *device, const tb_problem *problem, 
 const char *tb_group_why_invalid(const tb_device *device, int size);
 bool tb_group_is_promising(const tb_device *device, int size);
 
-/* `preferred`, or the largest power of two below it that the device allows. */
+/* `preferred`, or the largest power of two below it that the device allows and its vendor's row advises. */
 int tb_group_size_near(const tb_device *device, int preferred);
 
 /* Families for CPUs. */

@@ -39,6 +39,8 @@ static const property counts[] = {
     PROPERTY("device_vector_width", vector_width),
     PROPERTY("device_fp64", fp64),
     PROPERTY("device_ptx_arch", ptx_arch),
+    PROPERTY("device_intel_sub_groups", intel_sub_groups),
+    PROPERTY("device_khronos_shuffles", khronos_shuffles),
 };
 
 static const struct {

@@ -7,8 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From cl_nv_device_attribute_query and cl_amd_device_attribute_query. */
-enum { NV_CAPABILITY_MAJOR = 0x4000, NV_CAPABILITY_MINOR = 0x4001, AMD_BOARD_NAME = 0x4038 };
+/* From cl_nv_device_attribute_query, cl_amd_device_attribute_query and cl_intel_required_subgroup_size. */
+enum {
+    NV_CAPABILITY_MAJOR = 0x4000,
+    NV_CAPABILITY_MINOR = 0x4001,
+    NV_KERNEL_EXEC_TIMEOUT = 0x4005,
+    AMD_BOARD_NAME = 0x4038,
+    INTEL_SUB_GROUP_SIZES = 0x4108
+};
+
+enum { LARGEST_SUB_GROUP = 64 };
 
 /* Keeps the first error, so that many queries need only one check, at their end. */
 typedef struct {
@@ -67,20 +75,64 @@ static void query_name(query *q, subject of, cl_uint what, char name[TB_NAME_BYT
     free(text);
 }
 
+/* PoCL lists every number up to its largest work-group. */
+static uint64_t query_sub_group_sizes(query *q)
+{
+    size_t bytes = 0;
+    query_info(q, OF_DEVICE, INTEL_SUB_GROUP_SIZES, 0, NULL, &bytes);
+    size_t *sizes = calloc(bytes / sizeof *sizes + 1, sizeof *sizes);
+    if (!sizes) {
+        q->status = CL_OUT_OF_HOST_MEMORY;
+        return 0;
+    }
+    query_info(q, OF_DEVICE, INTEL_SUB_GROUP_SIZES, bytes, sizes, NULL);
+    uint64_t powers = 0;
+    for (size_t i = 0; i < bytes / sizeof *sizes; i++)
+        if (sizes[i] <= LARGEST_SUB_GROUP && !(sizes[i] & (sizes[i] - 1)))
+            powers |= sizes[i];
+    free(sizes);
+    return powers;
+}
+
+static void query_shuffles(query *q, const char *extensions, tb_device *device)
+{
+    if (strstr(extensions, "cl_intel_subgroups") && strstr(extensions, "cl_intel_required_subgroup_size"))
+        device->intel_sub_groups = query_sub_group_sizes(q);
+    if (!strstr(extensions, "cl_khr_subgroup_shuffle"))
+        return;
+    char version[TB_NAME_BYTES];
+    query_name(q, OF_DEVICE, CL_DEVICE_VERSION, version);
+    device->khronos_shuffles = strstr(version, "OpenCL 1.") ? 0 : strstr(version, "OpenCL 2.") ? 20 : 30;
+}
+
+/* What the embedded profile may leave out. */
+static void query_profile(query *q, const char *extensions, tb_device *device)
+{
+    const uint64_t ieee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    char profile[TB_NAME_BYTES];
+    query_name(q, OF_DEVICE, CL_DEVICE_PROFILE, profile);
+    if (!strstr(profile, "EMBEDDED"))
+        return;
+    device->lacks_int64 = !strstr(extensions, "cles_khr_int64");
+    device->lacks_compiler = !query_uint(q, CL_DEVICE_COMPILER_AVAILABLE);
+    device->lacks_ieee_floats = (query_ulong(q, CL_DEVICE_SINGLE_FP_CONFIG) & ieee) != ieee;
+}
+
 static void query_extensions(query *q, tb_device *device)
 {
     char *extensions = query_text(q, OF_DEVICE, CL_DEVICE_EXTENSIONS);
     if (!extensions)
         return;
     device->fp64 = strstr(extensions, "cl_khr_fp64") != NULL;
-    char profile[TB_NAME_BYTES];
-    query_name(q, OF_DEVICE, CL_DEVICE_PROFILE, profile);
-    device->lacks_int64 = strstr(profile, "EMBEDDED") && !strstr(extensions, "cles_khr_int64");
+    query_profile(q, extensions, device);
+    query_shuffles(q, extensions, device);
     if (strstr(extensions, "cl_amd_device_attribute_query") && !tb_device_is_cpu(device))
         query_name(q, OF_DEVICE, AMD_BOARD_NAME, device->board);
     /* Other drivers answer this query for NVIDIA's cards too, but only NVIDIA's own takes inline PTX. */
     if (strstr(extensions, "cl_nv_device_attribute_query") && strstr(device->platform, "NVIDIA"))
         device->ptx_arch = 10 * query_uint(q, NV_CAPABILITY_MAJOR) + query_uint(q, NV_CAPABILITY_MINOR);
+    if (device->ptx_arch)
+        device->reports_watchdog = query_uint(q, NV_KERNEL_EXEC_TIMEOUT);
     free(extensions);
 }
 
@@ -108,8 +160,28 @@ clblas_status tb_device_query(cl_device_id id, tb_device *device)
     device->max_alloc_bytes = query_ulong(&q, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device->vector_width = query_uint(&q, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     device->max_argument_bytes = query_first_size(&q, CL_DEVICE_MAX_PARAMETER_SIZE);
+    device->address_bits = query_uint(&q, CL_DEVICE_ADDRESS_BITS);
     query_extensions(&q, device);
     return tb_check_cl(q.status, "clGetDeviceInfo");
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return *text == *start && strncmp(text, start, strlen(start)) == 0;
+}
+
+const char *tb_device_why_unusable(const tb_device *device)
+{
+    if (device->lacks_compiler)
+        return "the driver has no compiler, and kernels are built from source";
+    if (device->lacks_ieee_floats)
+        return "the device's fp32 lacks infinities or rounding to nearest, on which the error bounds rest";
+    if (starts_with(device->c_version, "OpenCL C 1.") && device->c_version[strlen("OpenCL C 1.")] < '2')
+        return "it needs OpenCL C 1.2 or later";
+    /* Mesa 22 does so and Mesa 25 does not. No self-check is long enough to notice. */
+    if (starts_with(device->name, "llvmpipe") && strtoull(device->driver, NULL, 10) < 25)
+        return "llvmpipe before Mesa 25 may silently end a kernel's loops after 65,535 rounds";
+    return NULL;
 }
 
 uint64_t tb_device_nvidia_driver(const tb_device *device)

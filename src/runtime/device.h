@@ -31,12 +31,21 @@ typedef struct {
     uint64_t vector_width; /* floats in a native vector */
     uint64_t fp64;         /* 0 or 1 */
     uint64_t ptx_arch;     /* compute capability times 10 under NVIDIA's own driver, else 0 */
-    /* Result files do not store these two. Zero stands for what the full profile guarantees. */
-    uint64_t lacks_int64;
+    /* With Intel's shuffles, the sum of the sub-group sizes that a kernel may require: powers of two. */
+    uint64_t intel_sub_groups;
+    uint64_t khronos_shuffles; /* 0, or the version of OpenCL C that has them there: 20 or 30 */
+    /* Result files do not store the rest. Zero stands for a 64-bit device of the full profile. */
     uint64_t max_argument_bytes;
+    uint64_t address_bits;
+    bool lacks_int64, lacks_compiler;
+    bool lacks_ieee_floats; /* it has no infinities, or does not round to nearest */
+    bool reports_watchdog;  /* only NVIDIA's driver does */
 } tb_device;
 
 clblas_status tb_device_query(cl_device_id id, tb_device *device);
+
+/* NULL, or why no kernel can be trusted to run on the device. */
+const char *tb_device_why_unusable(const tb_device *device);
 
 /* The major version of NVIDIA's driver, such as 580. It is 0 for any other driver. */
 uint64_t tb_device_nvidia_driver(const tb_device *device);

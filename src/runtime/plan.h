@@ -46,6 +46,9 @@ typedef struct {
      * NVIDIA's driver takes time over every buffer argument, even a NULL one, which shows in a small call. */
     uint32_t omitted_buffers;
     tb_launch launches[TB_MAX_LAUNCHES]; /* only the last one writes the output */
+    /* Where this is not 0, that launch is enqueued as several of so many work-groups; see core/watchdog.h. */
+    size_t groups_at_once[TB_MAX_LAUNCHES];
+    bool is_long; /* each launch is flushed, because a watchdog times all that a driver submits together */
     size_t scratch_bytes;
     size_t schedule_bytes;
     uint64_t schedule[TB_SCHEDULE_WORDS];

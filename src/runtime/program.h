@@ -13,6 +13,7 @@ typedef struct {
     const char *source;         /* static text, identified by its address */
     const char *const *kernels; /* TB_MAX_KERNELS names, unused ones NULL */
     char options[TB_BUILD_OPTION_BYTES];
+    bool takes_ranges; /* the options define CUT_LAUNCHES; see cl/common/launch.h */
 } tb_program_spec;
 
 /* The `suspended_until` of a program that is used only if no other is left. */

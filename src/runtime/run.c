@@ -17,6 +17,8 @@ typedef struct {
     cl_mem extra[EXTRA_BUFFERS];
     bool uses_queue_buffers; /* the queue's scratch or control buffer, which need its lock */
     cl_event done;           /* of the latest launch, where an event is needed */
+    bool has_written;        /* to the output */
+    bool is_within_launch;   /* some of a cut launch's ranges are enqueued, and not all */
 } job;
 
 static clblas_status create_buffer(const tb_queue_state *queue_state, size_t bytes, void *contents,
@@ -35,6 +37,13 @@ static void drop_scratch(tb_queue_state *queue_state)
         clReleaseMemObject(queue_state->scratch);
     queue_state->scratch = NULL;
     queue_state->scratch_bytes = 0;
+}
+
+static void drop_control(tb_queue_state *queue_state)
+{
+    if (queue_state->control)
+        clReleaseMemObject(queue_state->control);
+    queue_state->control = NULL;
 }
 
 /* Grows at least twofold, so that slowly growing problems do not allocate at every call. */
@@ -110,16 +119,16 @@ static clblas_status set_arguments(const job *j, cl_kernel kernel)
     return tb_check_cl(status, "clSetKernelArg");
 }
 
-static clblas_status launch(const job *j, const tb_launch *launch, const tb_events *events)
+/* `count` of the launch's work-groups, from `first` on. cl/common/launch.h reads the offsets. */
+static clblas_status enqueue_range(const job *j, const tb_launch *launch, size_t first, size_t count,
+                                   const tb_events *events)
 {
-    cl_kernel kernel = j->program->kernels[launch->kernel];
-    clblas_status status = set_arguments(j, kernel);
-    if (status)
-        return status;
-    size_t items = launch->groups * launch->group_size;
-    return tb_check_cl(clEnqueueNDRangeKernel(j->queue_state->queue, kernel, 1, NULL, &items,
-                                              &launch->group_size, events->wait_count, events->wait_list,
-                                              events->event),
+    const size_t offsets[] = {0, first, launch->groups}, items[] = {count * launch->group_size, 1, 1},
+                 group[] = {launch->group_size, 1, 1};
+    bool takes_ranges = j->program->spec.takes_ranges;
+    return tb_check_cl(clEnqueueNDRangeKernel(j->queue_state->queue, j->program->kernels[launch->kernel],
+                                              takes_ranges ? 3 : 1, takes_ranges ? offsets : NULL, items,
+                                              group, events->wait_count, events->wait_list, events->event),
                        "clEnqueueNDRangeKernel");
 }
 
@@ -141,28 +150,53 @@ static cl_int enqueue_wait(const tb_queue_state *queue_state,
     return CL_SUCCESS;
 }
 
-/* The first launch waits for `events`. On an out-of-order queue each later one waits for the one before. On
- * an in-order queue all wait for `events`, because such a queue need not pass a failure on. */
+/* On an out-of-order queue the next launch is to wait for this one. On an in-order queue all wait for the
+ * caller's events, because such a queue need not pass a failure on. */
+static void pass_event_on(job *j, cl_event done, tb_events *events)
+{
+    if (j->done)
+        clReleaseEvent(j->done);
+    j->done = done;
+    if (done && j->queue_state->holds_events)
+        tb_event_hold(done);
+    if (j->queue_state->out_of_order)
+        *events = (tb_events){1, &j->done, NULL};
+}
+
+static clblas_status launch_ranges(job *j, unsigned index, bool wants_event, tb_events *events)
+{
+    const tb_launch *launch = &j->plan->launches[index];
+    bool writes_output = index + 1 == j->plan->launch_count;
+    size_t at_once = j->program->spec.takes_ranges ? j->plan->groups_at_once[index] : 0;
+    clblas_status status = set_arguments(j, j->program->kernels[launch->kernel]);
+    for (size_t first = 0, count; !status; first += count) {
+        count = at_once && at_once < launch->groups - first ? at_once : launch->groups - first;
+        bool is_last = first + count == launch->groups, ends_plan = is_last && writes_output;
+        bool is_chained = j->queue_state->out_of_order && (!ends_plan || j->uses_queue_buffers);
+        bool needs_event = is_chained || (ends_plan && wants_event) || j->queue_state->holds_events;
+        cl_event done = NULL;
+        status =
+            enqueue_range(j, launch, first, count,
+                          &(tb_events){events->wait_count, events->wait_list, needs_event ? &done : NULL});
+        if (status)
+            break;
+        pass_event_on(j, done, events);
+        j->has_written = writes_output;
+        j->is_within_launch = !is_last;
+        if (j->plan->is_long)
+            clFlush(j->queue_state->queue);
+        if (is_last)
+            break;
+    }
+    return status;
+}
+
 static clblas_status launch_all(job *j, tb_events events)
 {
     bool wants_event = events.event != NULL;
     clblas_status status = create_kernels(j);
-    for (unsigned i = 0; i < j->plan->launch_count && !status; i++) {
-        bool is_last = i + 1 == j->plan->launch_count;
-        bool is_chained = j->queue_state->out_of_order && (!is_last || j->uses_queue_buffers);
-        cl_event done = NULL;
-        events.event = is_chained || (is_last && wants_event) || j->queue_state->holds_events ? &done : NULL;
-        status = launch(j, &j->plan->launches[i], &events);
-        if (status)
-            break;
-        if (j->done)
-            clReleaseEvent(j->done);
-        j->done = done;
-        if (done && j->queue_state->holds_events)
-            tb_event_hold(done);
-        if (j->queue_state->out_of_order)
-            events = (tb_events){1, &j->done, NULL};
-    }
+    for (unsigned i = 0; i < j->plan->launch_count && !status; i++)
+        status = launch_ranges(j, i, wants_event, &events);
     /* A fallback must not use the caller's workspace while an earlier launch of this plan still writes it. */
     if (status && j->done && j->arguments->workspace && j->queue_state->out_of_order)
         enqueue_wait(j->queue_state, clEnqueueBarrierWithWaitList, &(tb_events){1, &j->done, NULL});
@@ -207,9 +241,7 @@ static void end_chain(tb_queue_state *queue_state)
 {
     forget_last_user(queue_state);
     drop_scratch(queue_state);
-    if (queue_state->control)
-        clReleaseMemObject(queue_state->control);
-    queue_state->control = NULL;
+    drop_control(queue_state);
 }
 
 /* Work that waits for a failed event fails too, so a cancelled call must end the chain. Its buffers cannot be
@@ -247,6 +279,9 @@ static clblas_status run_with_queue_buffers(job *j, const tb_events *events, boo
     status = queue_state->last_user ? launch_after_last_user(j, events) : launch_locked(j, events);
     if (queue_state->out_of_order && j->done)
         note_last_user(j, !status && events->event);
+    /* Only a whole launch leaves the counters at zero. */
+    if (j->is_within_launch && j->plan->uses_control)
+        drop_control(queue_state);
     /* Some drivers allocate a buffer only when a launch first uses it. */
     *no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (*no_memory)
@@ -255,7 +290,7 @@ static clblas_status run_with_queue_buffers(job *j, const tb_events *events, boo
 }
 
 clblas_status tb_run(tb_queue_state *queue_state, tb_program *program, const tb_plan *plan,
-                     const tb_arguments *arguments, const tb_events *events, bool *no_memory)
+                     const tb_arguments *arguments, const tb_events *events, tb_run_failure *failure)
 {
     job j = {.queue_state = queue_state, .program = program, .plan = plan, .arguments = arguments};
     j.uses_queue_buffers =
@@ -263,21 +298,23 @@ clblas_status tb_run(tb_queue_state *queue_state, tb_program *program, const tb_
     clblas_status status = CLBLAS_SUCCESS;
     if (arguments->table)
         status = create_buffer(queue_state, arguments->table_bytes, arguments->table, &j.extra[TABLE]);
-    *no_memory = status != CLBLAS_SUCCESS;
+    *failure = TB_RUN_NO_MEMORY;
     if (status)
         return status;
 
+    bool no_memory = false;
     if (arguments->is_in_sequence) {
-        status = run_with_queue_buffers(&j, events, no_memory);
+        status = run_with_queue_buffers(&j, events, &no_memory);
     } else if (j.uses_queue_buffers) {
         tb_mutex_lock(&queue_state->lock);
-        status = run_with_queue_buffers(&j, events, no_memory);
+        status = run_with_queue_buffers(&j, events, &no_memory);
         tb_mutex_unlock(&queue_state->lock);
     } else {
         j.extra[SCRATCH] = plan->scratch_bytes ? arguments->workspace : NULL;
         status = launch_locked(&j, events);
     }
 
+    *failure = j.has_written ? TB_RUN_CUT_SHORT : no_memory ? TB_RUN_NO_MEMORY : TB_RUN_REFUSED;
     if (!status && events->event)
         *events->event = j.done;
     else if (j.done)

@@ -25,10 +25,15 @@ typedef struct {
     cl_event *event;
 } tb_events;
 
-/* Enqueues a plan. After a failure the output is untouched, and *no_memory is true if the cause was a buffer
- * that could not be allocated. */
+typedef enum {
+    TB_RUN_REFUSED,   /* the output is untouched */
+    TB_RUN_NO_MEMORY, /* the same, because a buffer could not be allocated */
+    TB_RUN_CUT_SHORT  /* a cut launch has begun to write the output, so nothing may fall back */
+} tb_run_failure;
+
+/* Enqueues a plan. After an error, *failure tells what is left. */
 clblas_status tb_run(tb_queue_state *queue_state, tb_program *program, const tb_plan *plan,
-                     const tb_arguments *arguments, const tb_events *events, bool *no_memory);
+                     const tb_arguments *arguments, const tb_events *events, tb_run_failure *failure);
 
 /* Keeps other threads off the queue's buffers until tb_queue_state_unlock(), so that a sequence of calls can
  * pass data through `bytes` of scratch. Those calls run in order, on an out-of-order queue too. After an

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "core/gpu_table.h"
 
 #include <stdio.h>
 
@@ -57,10 +58,14 @@ static void offer_families(shortlist *list, bool recommended)
 {
     const tb_request *request = list->request;
     const tb_op *op = request->problem->op;
+    char reason[sizeof list->choices->reason] = "derived from the device's properties";
+    if (tb_gpu_is_known(request->device) && !request->device->ptx_arch)
+        snprintf(reason, sizeof reason, "the unmeasured default for %s GPUs",
+                 tb_gpu_row_of(request->device)->name);
     for (size_t i = 0; i < op->family_count && list->count < list->most; i++) {
         tb_config config;
         if (tb_family_default(op->families[i], request->device, request->problem, &config) == recommended)
-            offer(list, config, "derived from the device's properties");
+            offer(list, config, reason);
     }
 }
 

@@ -67,12 +67,16 @@ static clblas_status drop_if_to_blame(const checker *c, clblas_status status)
 static clblas_status run(const checker *c, const tb_test_case *test, const tb_plan *plan)
 {
     tb_call call;
-    bool no_memory = true;
+    tb_run_failure failure = TB_RUN_NO_MEMORY;
+    /* A program that takes ranges of work-groups is checked on two of them. */
+    tb_plan halved = *plan;
+    for (unsigned i = 0; i < halved.launch_count; i++)
+        halved.groups_at_once[i] = (halved.launches[i].groups + 1) / 2;
     clblas_status status = tb_call_form(&call, test->problem.op, test->desc, c->context_state->context);
     if (!status)
-        status = tb_run(c->queue_state, c->program, plan, &call.arguments, &(tb_events){0}, &no_memory);
+        status = tb_run(c->queue_state, c->program, &halved, &call.arguments, &(tb_events){0}, &failure);
     tb_call_close(&call);
-    return no_memory ? status : drop_if_to_blame(c, status);
+    return failure == TB_RUN_NO_MEMORY ? status : drop_if_to_blame(c, status);
 }
 
 static clblas_status compare(const checker *c, const tb_test_operand *output)

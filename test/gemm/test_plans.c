@@ -21,7 +21,7 @@ enum { PROBLEMS = 300, KIB = 1024 };
     }
 #define COMMON                                                                                               \
     .driver = "580.0", .cache_bytes = 4 << 20, .global_bytes = 1ULL << 34, .max_alloc_bytes = 1ULL << 32,    \
-    .fp64 = 1
+    .fp64 = 1, .intel_sub_groups = 8 + 16
 
 static const tb_device devices[] = {
     GPU("one work-item", 1, 1, 0, 0),  GPU("16 work-items", 2, 16, 1, 0),

@@ -187,7 +187,9 @@ static void test_an_old_driver_gets_the_default_for_a_large_shape(void **state)
 static struct {
     const char *profile, *extensions;
     size_t argument_bytes;
-} embedded;
+    bool lacks_compiler;
+    cl_device_fp_config floats;
+} embedded = {.floats = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST};
 
 /* Stands in for the driver. What it does not answer stays empty or zero. */
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
@@ -201,6 +203,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         *param_value_size_ret = strlen(text);
     if (param_value && param_name == CL_DEVICE_MAX_PARAMETER_SIZE)
         memcpy(param_value, &embedded.argument_bytes, sizeof(size_t));
+    else if (param_value && param_name == CL_DEVICE_SINGLE_FP_CONFIG)
+        memcpy(param_value, &embedded.floats, sizeof embedded.floats);
+    else if (param_value && param_name == CL_DEVICE_COMPILER_AVAILABLE)
+        *(cl_bool *)param_value = !embedded.lacks_compiler;
     else if (param_value)
         strncpy(param_value, text, param_value_size);
     return CL_SUCCESS;
@@ -241,6 +247,41 @@ static void test_the_embedded_profile(void **state)
     }
 }
 
+static void assert_every_operation_is_refused(const char *words)
+{
+    for (size_t i = 0; i < tb_op_count; i++)
+        assert_refused(support_of(tb_ops[i], "EMBEDDED_PROFILE", "cles_khr_int64", 1024), CLBLAS_UNSUPPORTED,
+                       words);
+}
+
+static void test_what_else_an_embedded_device_may_lack(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < tb_op_count; i++)
+        assert_success(support_of(tb_ops[i], "EMBEDDED_PROFILE", "cles_khr_int64", 1024));
+    embedded.floats = CL_FP_INF_NAN | CL_FP_ROUND_TO_ZERO;
+    assert_every_operation_is_refused("rounding to nearest");
+    embedded.floats = CL_FP_ROUND_TO_NEAREST;
+    assert_every_operation_is_refused("infinities");
+    embedded.floats |= CL_FP_INF_NAN;
+    embedded.lacks_compiler = true;
+    assert_every_operation_is_refused("no compiler");
+    embedded.lacks_compiler = false;
+}
+
+static void test_drivers_that_are_too_old(void **state)
+{
+    (void)state;
+    const tb_problem problem = made_up_gemm(CLBLAS_F32, 64, 64, 64);
+    tb_device device = made_up_gpu("llvmpipe (LLVM 15.0.6, 256 bits)");
+    memcpy(device.driver, "22.3.6", sizeof "22.3.6");
+    assert_refused(tb_check_device_support(&device, &problem), CLBLAS_UNSUPPORTED, "65,535 rounds");
+    memcpy(device.driver, "25.0.7", sizeof "25.0.7");
+    assert_success(tb_check_device_support(&device, &problem));
+    memcpy(device.c_version, "OpenCL C 1.1 ", sizeof "OpenCL C 1.1 ");
+    assert_refused(tb_check_device_support(&device, &problem), CLBLAS_UNSUPPORTED, "OpenCL C 1.2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +291,8 @@ int main(void)
         cmocka_unit_test(test_requirements_of_some_configs),
         cmocka_unit_test(test_an_old_driver_gets_the_default_for_a_large_shape),
         cmocka_unit_test(test_the_embedded_profile),
+        cmocka_unit_test(test_what_else_an_embedded_device_may_lack),
+        cmocka_unit_test(test_drivers_that_are_too_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

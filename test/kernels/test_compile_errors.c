@@ -18,6 +18,7 @@ static bool find_program_for(tb_problem problem, const tb_family *family, tb_pro
     tb_device devices[] = {made_up_nvidia("NVIDIA H100", 90, 580), made_up_gpu("CPU")};
     devices[1].type = CL_DEVICE_TYPE_CPU;
     devices[1].vector_width = 4;
+    devices[1].intel_sub_groups = 8;
 
     assert_success(tb_problem_complete(&problem));
     op->verifier->shrink(&problem, TB_SHRINK_RAGGED);

@@ -89,8 +89,8 @@ static bool call_passes(trial *t, tb_program *program)
     tb_tensor_case_open(&test, t->device, &t->call, tb_random_next(&t->random));
     assert_success(tb_call_form(&call, t->op, &test.call.desc, t->device->context));
     tb_config_plan(&t->config, &device, &t->problem, &plan);
-    bool no_memory;
-    assert_success(tb_run(t->queue_state, program, &plan, &call.arguments, &(tb_events){0}, &no_memory));
+    tb_run_failure failure;
+    assert_success(tb_run(t->queue_state, program, &plan, &call.arguments, &(tb_events){0}, &failure));
     size_t wrong = tb_tensor_case_check(&test);
     if (wrong) {
         char config[TB_CONFIG_TEXT_BYTES], problem[TB_PROBLEM_TEXT_BYTES];

@@ -1,5 +1,6 @@
 /* The families of reductions: cpu (cl/vector/reduce_cpu.cl) and stream (cl/vector/reduce_stream.cl). Their
  * partial results lie at the end of the queue's control buffer, so they need no scratch. */
+#include "core/watchdog.h"
 #include "ops/dot/dot.h"
 
 extern const char tb_cl_vector_reduce_cpu[], tb_cl_vector_reduce_stream[];
@@ -16,6 +17,9 @@ enum {
 };
 
 enum { MOST_GROUPS = 8192, PARTIALS_OFFSET = TB_CONTROL_BYTES - MOST_GROUPS * TB_PARTIAL_BYTES };
+
+/* Under a watchdog a work-group reads no more than this, so that a long launch can be cut. */
+enum { LONGEST_GROUP_BYTES = 16 << 20 };
 
 _Static_assert(PARTIALS_OFFSET >= TB_CONTROL_COUNTERS * sizeof(uint32_t), "the counters must stay zero");
 
@@ -112,7 +116,10 @@ static bool stream_suggest(const tb_device *device, const tb_problem *problem, i
 
 static void stream_plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *plan)
 {
-    uint64_t most_groups = tb_min(tb_mul(device->compute_units, v[GROUPS]), MOST_GROUPS);
+    uint64_t most_groups = tb_mul(device->compute_units, v[GROUPS]);
+    if (tb_may_have_watchdog(device))
+        most_groups = tb_max(most_groups, (uint64_t)(problem->op->bytes(problem) / LONGEST_GROUP_BYTES));
+    most_groups = tb_min(most_groups, MOST_GROUPS);
     plan_launches(tb_tile_schedule(problem, v, 1, most_groups), v[TB_TILE_GROUP_SIZE], v[FUSED], plan);
 }
 

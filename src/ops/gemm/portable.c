@@ -1,6 +1,7 @@
 /* The portable family (cl/gemm/portable.cl): any type and problem on any device. */
 #include "base/status.h"
-#include "ops/gemm/tiling.h"
+#include "core/gpu_table.h"
+#include "ops/gemm/register_tile.h"
 
 extern const char tb_cl_gemm_portable[];
 
@@ -67,7 +68,7 @@ static int thread_count(const int *v)
 /* The 32-bit registers that hold a work-item's loads of A and B in each step. */
 static int prefetch_registers(const tb_problem *problem, const int *v)
 {
-    int registers_each = (int)tb_problem_type(problem)->accumulator->bytes / 4;
+    int registers_each = tb_sum_registers(problem);
     if (!v[BUFFERS])
         return registers_each * v[TILE_K] * (v[ITEM_M] + v[ITEM_N]);
     int staged = (v[DIRECT] == DIRECT_A ? 0 : v[TILE_M]) + (v[DIRECT] == DIRECT_B ? 0 : v[TILE_N]);
@@ -102,7 +103,7 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "without buffers, DIRECT must be 0";
     if (v[WARP_N] > 1 && (v[TILE_N] / v[ITEM_N] % v[WARP_N] || v[TILE_M] / v[ITEM_M] % (32 / v[WARP_N])))
         return "the blocks of 32 work-items must divide the work-group";
-    if (v[ITEM_M] * v[ITEM_N] * (int)tb_problem_type(problem)->accumulator->bytes / 4 > MAX_SUM_REGISTERS)
+    if (v[ITEM_M] * v[ITEM_N] * tb_sum_registers(problem) > MAX_SUM_REGISTERS)
         return "a work-item has more sums than registers can hold";
     if (prefetch_registers(problem, v) > MAX_PREFETCH_REGISTERS)
         return "a work-item loads more in a step than registers can hold";
@@ -142,16 +143,11 @@ static size_t searched_values(const tb_device *device, size_t param)
 
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
-    const uint64_t *f = problem->field;
     tb_gemm_tile tile = tile_of(problem, v);
-    if (tile.m >= 2 * tb_max(f[TB_GEMM_M], 8) || tile.n >= 2 * tb_max(f[TB_GEMM_N], 8))
-        return false;
-    if (2 * tile.m < tb_min(f[TB_GEMM_M], 32) || 2 * tile.n < tb_min(f[TB_GEMM_N], 16))
-        return false;
     if (v[VECTOR_LOAD] * (int)tb_problem_type(problem)->bytes > 16)
         return false;
     return (!device->ptx_arch || suits_nvidia(device, problem, v)) &&
-           tb_tiling_is_promising(device, problem, &tile);
+           tb_register_tile_is_promising(device, problem, &tile);
 }
 
 static void shape_group(const tb_device *device, const tb_problem *problem, int threads, int *v)
@@ -172,23 +168,14 @@ static void shape_group(const tb_device *device, const tb_problem *problem, int 
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    /* A work-item has 255 registers on NVIDIA's GPUs. Elsewhere only 32 registers of sums are known to be
-     * safe. */
-    int registers_each = (int)tb_problem_type(problem)->accumulator->bytes / 4;
-    int sums = (device->ptx_arch ? 128 : 32) / registers_each;
-    int threads = tb_device_is_cpu(device) ? 16 : 128;
-    while ((uint64_t)threads > tb_device_group_limit(device) && threads > 1)
-        threads /= 2;
-    v[TILE_M] = tb_power_covering(problem->field[TB_GEMM_M], 32, 128);
-    v[TILE_N] = tb_power_covering(problem->field[TB_GEMM_N], 32, 128);
-    tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
-    while (v[TILE_M] * v[TILE_N] > sums * threads)
-        v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
+    const tb_gemm_defaults *defaults = &tb_gpu_row_of(device)->gemm;
+    int threads = tb_register_tile_suggest(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_group(device, problem, threads, v);
+    v[OMIT_SIZE] = defaults->omits_size;
 
     /* Takes the longest steps and the most buffers that leave local memory for a second work-group. */
-    v[TILE_K] = v[TILE_M] * v[TILE_N] * registers_each >= 128 * 128 ? 8 : 16;
-    v[BUFFERS] = threads > 1 ? 2 : 0;
+    v[TILE_K] = v[TILE_M] * v[TILE_N] * tb_sum_registers(problem) >= 128 * 128 ? 8 : defaults->step;
+    v[BUFFERS] = threads > 1 ? defaults->buffers : 0;
     while (why_invalid(device, problem, v) || 2 * tile_of(problem, v).local_bytes > device->local_bytes) {
         if (v[TILE_K] > (v[BUFFERS] ? 4 : 2))
             v[TILE_K] /= 2;

@@ -36,11 +36,11 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
 
 extern const tb_spread tb_gemm_spread;
 extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu_axpy, tb_gemm_cpu,
-    tb_gemm_skinny, tb_gemm_portable;
+    tb_gemm_skinny, tb_gemm_subgroup, tb_gemm_portable;
 
 static const tb_family *const families[] = {
     &tb_gemm_hopper, &tb_gemm_mma,    &tb_gemm_cpu_dot,  &tb_gemm_cpu_axpy,
-    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_portable,
+    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_subgroup, &tb_gemm_portable,
 };
 
 tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand)

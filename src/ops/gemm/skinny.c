@@ -1,5 +1,6 @@
 /* The skinny family (cl/gemm/skinny.cl): a thin C, or a small one, on any device. */
 #include "base/status.h"
+#include "core/gpu_table.h"
 #include "ops/gemm/tiling.h"
 
 extern const char tb_cl_gemm_skinny[];
@@ -105,7 +106,10 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[LANES_K] /= 2;
         v[LANES_LONG] *= 2;
     }
-    while (why_invalid(device, problem, v) && v[LANES_LONG] * v[LANES_K] > 1)
+    const tb_gpu_row *row = tb_gpu_row_of(device);
+    while (tile_of(problem, v).registers > (uint64_t)row->registers && v[ITEM_THIN] * v[ITEM_K] > 1)
+        v[v[ITEM_THIN] > v[ITEM_K] ? ITEM_THIN : ITEM_K] /= 2;
+    while (v[LANES_LONG] * v[LANES_K] > (why_invalid(device, problem, v) ? 1 : row->most_group))
         v[v[LANES_K] > v[LANES_LONG] ? LANES_K : LANES_LONG] /= 2;
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);

@@ -1,6 +1,8 @@
 #include "ops/gemm/tiling.h"
 
 #include "cl/gemm/triangle.h"
+#include "core/gpu_table.h"
+#include "core/watchdog.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +17,7 @@ enum {
     UNIT_REGISTERS = 65536,
     UNIT_THREADS = 2048,
     UNIT_GROUPS = 16,
+    MOST_FORCED_SCRATCH = 64 << 20, /* for slices that only keep work-groups short */
     HOPPER_LOCAL_BYTES = 228 * 1024,
 };
 
@@ -98,6 +101,19 @@ static uint64_t best_slices(const tb_gemm_tile *tile, uint64_t tiles, uint64_t s
     return best;
 }
 
+/* The slices that keep a work-group well within a watchdog's time. Only a C of few tiles can have so long a
+ * k, or the operands would not fit in memory. */
+static uint64_t least_slices(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                             uint64_t tiles)
+{
+    const tb_type *type = tb_problem_type(problem);
+    double flops =
+        (type->is_complex ? 8.0 : 2.0) * (double)(tile->m * tile->n) * (double)problem->field[TB_GEMM_K];
+    double needed = ceil(flops / tb_most_group_flops(device, problem));
+    uint64_t most = MOST_FORCED_SCRATCH / tb_mul(tiles, tile->m * tile->n * type->accumulator->bytes);
+    return (uint64_t)fmin(needed, (double)most);
+}
+
 /* Mirrors locate_tile() in cl/gemm/tiling.h. */
 static bool has_bands_of_rows(const tb_problem *problem, const tb_gemm_tile *tile)
 {
@@ -126,6 +142,11 @@ static void partition(const tb_device *device, const tb_problem *problem, const 
                      has_bands_of_rows(problem, tile) ? s->tiles_m : s->tiles_n);
     s->steps = step_count(problem, tile);
     s->slices = candidates ? best_slices(tile, candidates, slots, s->steps) : 1;
+    uint64_t least = slots && tiles <= TB_CONTROL_COUNTERS ? least_slices(device, problem, tile, tiles) : 0;
+    if (least > 1) {
+        candidates = tiles;
+        s->slices = tb_ceil_div(s->steps, tb_ceil_div(s->steps, tb_max(least, s->slices)));
+    }
     s->steps_per_slice = tb_ceil_div(s->steps, s->slices);
     s->split_tiles = s->slices > 1 ? candidates : 0;
     s->whole_tiles = tiles - s->split_tiles;
@@ -226,7 +247,7 @@ void tb_tiling_shrink(const tb_device *device, const tb_problem *problem, int *t
 {
     uint64_t slices = tb_min(tb_ceil_div(problem->field[TB_GEMM_K] + 1, 1024), 16);
     while (*tile_m * *tile_n > 32 * 32 &&
-           tb_mul(tb_tile_count(problem, *tile_m, *tile_n), slices) < device->compute_units)
+           tb_mul(tb_tile_count(problem, *tile_m, *tile_n), slices) < tb_gpu_cores(device))
         *(*tile_m > *tile_n ? tile_m : tile_n) /= 2;
     if (problem->field[TB_GEMM_BLOCK_TRIANGLE])
         *tile_m = (int)tb_min(*tile_m, TB_TRIANGLE_BLOCK);
@@ -235,7 +256,8 @@ void tb_tiling_shrink(const tb_device *device, const tb_problem *problem, int *t
 void tb_tiling_suggest(const tb_device *device, const tb_gemm_tile *tile, int *params)
 {
     params[TB_TILING_BAND] = 8;
-    params[TB_TILING_SPLIT] = (int)tb_min(tb_tile_occupancy(device, tile), 4);
+    params[TB_TILING_SPLIT] = (int)tb_ceil_div(tb_min(tb_tile_occupancy(device, tile), 4),
+                                               (uint64_t)tb_gpu_row_of(device)->units_per_core);
     params[TB_TILING_SPLIT_COST] = 128;
     params[TB_TILING_FUSED] = device->ptx_arch >= 70;
 }

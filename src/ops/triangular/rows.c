@@ -112,7 +112,7 @@ static bool shape_group(const tb_device *device, const tb_problem *problem, uint
     divide_work(device, problem, order, v);
     v[GROUP_SIZE] = tb_power_covering(order, 32, 512);
     v[ROWS] = tb_power_covering(tb_ceil_div(order, (uint64_t)v[GROUP_SIZE]), 1, 4);
-    while (tb_group_why_invalid(device, v[GROUP_SIZE]) && v[ROWS] < 4 && v[GROUP_SIZE] > 16) {
+    while (tb_group_size_near(device, v[GROUP_SIZE]) < v[GROUP_SIZE] && v[ROWS] < 4 && v[GROUP_SIZE] > 16) {
         v[GROUP_SIZE] /= 2;
         v[ROWS] *= 2;
     }

@@ -17,16 +17,23 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
 }
 
 /* On NVIDIA's GPUs one launch does better. In a narrow band, the products would be too small to matter. */
-static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+static bool is_faster(const tb_device *device, const tb_problem *problem, const int *v)
 {
     tb_matrix_shape shape = tb_trsv_shape(problem);
     return device->ptx_arch < 70 && device->compute_units > 1 &&
            tb_band_width(tb_shape_band(&shape, true)) > 2 * (uint64_t)v[BLOCK];
 }
 
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    return is_faster(device, problem, v) || tb_trsv_is_too_long_for_one_group(device, problem);
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     v[BLOCK] = tb_device_is_cpu(device) ? 1024 : 256;
+    if (!is_faster(device, problem, v) && tb_trsv_is_too_long_for_one_group(device, problem))
+        v[BLOCK] = 2048;
     return is_promising(device, problem, v);
 }
 

@@ -1,4 +1,5 @@
 /* The trsv operation's fields, routines and families. */
+#include "core/watchdog.h"
 #include "ops/trsv/trsv.h"
 
 #include "core/spread.h"
@@ -44,6 +45,15 @@ void tb_trsv_plan(const tb_problem *problem, uint64_t groups, int group_size, tb
     TB_PLAN_SINGLE_LAUNCH(plan, schedule, groups, group_size);
     plan->omitted_buffers = 3U << TB_TRSV_OPERAND_COUNT; /* the table and scratch */
     plan->scratch_bytes = groups > INT32_MAX ? SIZE_MAX : 0;
+}
+
+/* Even in a narrow band, an equation takes as long as 256 elements do. */
+bool tb_trsv_is_too_long_for_one_group(const tb_device *device, const tb_problem *problem)
+{
+    enum { LEAST_WIDTH = 256, MOST_ELEMENTS = 1 << 24 };
+    tb_matrix_shape shape = tb_trsv_shape(problem);
+    uint64_t width = tb_max(tb_band_width(tb_shape_band(&shape, true)), LEAST_WIDTH);
+    return device->ptx_arch < 70 && tb_may_have_watchdog(device) && tb_mul(shape.n, width) > MOST_ELEMENTS;
 }
 
 static clblas_status complete(tb_problem *problem)

@@ -19,6 +19,8 @@ enum { MOST_ITEMS = 32 };
 
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)
 {
+    if (!v[CHAINED] && tb_trsv_is_too_long_for_one_group(device, problem))
+        return "one work-group would run for too long on a GPU that may drive a display";
     uint64_t block = v[BLOCK], lanes = v[GROUP_SIZE] / block;
     if (lanes == 0 || lanes > block || block / lanes > MOST_ITEMS)
         return "each work-item must have one equation, and from 1 to 32 of its coefficients in a block";

@@ -34,4 +34,7 @@ void tb_trsv_plan(const tb_problem *problem, uint64_t groups, int group_size, tb
 extern const tb_family tb_trsv_blocked, tb_trsv_cpu, tb_trsv_rows;
 extern const tb_verifier tb_trsv_verifier;
 
+/* Whether a solve by one work-group might outlast a watchdog. A chain of work-groups can be cut. */
+bool tb_trsv_is_too_long_for_one_group(const tb_device *device, const tb_problem *problem);
+
 #endif

@@ -1,0 +1,21 @@
+/* What the families with a register tile share (cl/gemm/register_tile.h): portable and subgroup. */
+#ifndef TB_GEMM_REGISTER_TILE_H
+#define TB_GEMM_REGISTER_TILE_H
+
+#include "ops/gemm/tiling.h"
+
+/* The 32-bit registers of one sum. */
+static inline int tb_sum_registers(const tb_problem *problem)
+{
+    return (int)tb_problem_type(problem)->accumulator->bytes / 4;
+}
+
+/* False where a tile is twice as large as C, or far smaller than it need be. */
+bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *problem,
+                                   const tb_gemm_tile *tile);
+
+/* The default tile: as large as the device's row in core/gpu_table.c allows, and small enough to give every
+ * core some work. Returns the work-items that it should have. */
+int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n);
+
+#endif
