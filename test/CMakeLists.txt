@@ -36,6 +36,9 @@ target_link_options(test_support INTERFACE -rdynamic LINKER:--as-needed)
 add_library(test_spy OBJECT runtime/spy.c runtime/tracked.c runtime/faults.c runtime/fake_devices.c)
 target_link_libraries(test_spy PRIVATE tuneblas_flags)
 
+add_library(test_vendors OBJECT vendors/problems.c)
+target_link_libraries(test_vendors PRIVATE tuneblas_flags)
+
 # test_program(test/FOLDER/NAME [LIBRARY...]), from the C file of that name.
 function(test_program path)
     tuneblas_program(${path} SOURCES ${PROJECT_SOURCE_DIR}/${path}.c LIBRARIES ${ARGN})
@@ -49,6 +52,8 @@ list(TRANSFORM tests REPLACE "\\.c$" "")
 foreach(test IN LISTS tests)
     if(test MATCHES ^test/runtime/)
         test_program(${test} test_spy test_support)
+    elseif(test MATCHES ^test/vendors/)
+        test_program(${test} test_vendors test_spy test_support)
     elseif(NOT test MATCHES ^test/compat/)
         test_program(${test} test_support)
     elseif(TUNEBLAS_BUILD_DROP_IN)
@@ -58,6 +63,9 @@ endforeach()
 
 # The scheduler runs on a simulated clock and device.
 target_sources(test-tuning-test_schedule PRIVATE tuning/simulation.c)
+
+# What `make test-vendors` compiles.
+test_program(test/vendors/list_programs test_vendors test_spy test_support)
 
 # A tuner whose candidates crash, hang and lie.
 test_program(test/tuning/faulty_tuner test_support)

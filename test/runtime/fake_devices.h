@@ -13,13 +13,21 @@ typedef struct {
     cl_uint vendor_id, compute_units;
     size_t group, item_sizes[3];
     cl_ulong local_bytes;
-    const char *board;  /* AMD's */
-    cl_uint capability; /* NVIDIA's, times 10 */
-    bool fp64;
+    const char *board;    /* AMD's */
+    cl_uint capability;   /* NVIDIA's, times 10 */
+    size_t sub_groups[3]; /* the sizes that go with Intel's shuffles */
+    bool fp64, khronos_shuffles, reports_watchdog;
+    bool is_embedded, is_narrow; /* the embedded profile; 32-bit addresses */
+    const char *row;             /* of core/gpu_table.c, which it should get */
+    const char *target;          /* for its vendor's compiler, in `make test-vendors` */
+    bool is_run; /* test_fake_devices runs routines on it; the others only get configs and plans */
 } tb_fake_device;
 
 extern const tb_fake_device tb_fake_devices[];
 extern const size_t tb_fake_device_count;
+
+/* The first whose name contains this. */
+const tb_fake_device *tb_fake_device_named(const char *name);
 
 /* The value of a device or platform query. With no bytes, the real driver is to answer. */
 typedef struct {

@@ -300,6 +300,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                       event);
 }
 
+cl_int clFlush(cl_command_queue command_queue)
+{
+    tb_spy.flushes++;
+    return REAL(clFlush)(command_queue);
+}
+
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                    const cl_event *event_wait_list, cl_event *event)
 {

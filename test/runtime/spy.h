@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     unsigned calls; /* of any OpenCL function */
-    unsigned builds, loads, launches, markers, barriers, buffers, queues, device_queries;
+    unsigned builds, loads, launches, flushes, markers, barriers, buffers, queues, device_queries;
     size_t buffer_bytes;
 
     unsigned failing_call;   /* the call that brings `calls` to this fails, ... */

@@ -27,9 +27,15 @@ static void assert_fp64_is_as_reported(const tb_test_device *device)
 
 static void test_fake_device(void **state)
 {
-    static size_t turn;
-    const tb_fake_device *fake_device = &tb_fake_devices[turn++];
+    static const tb_fake_device *next = tb_fake_devices;
+    static tb_fake_device imitated;
     const tb_test_device *device = *state;
+    while (!next->is_run)
+        next++;
+    imitated = *next++;
+    if (!device->target.device.intel_sub_groups)
+        imitated.sub_groups[0] = 0;
+    const tb_fake_device *fake_device = &imitated;
     if (fake_device->type == CL_DEVICE_TYPE_CPU && !tb_device_is_cpu(&device->target.device))
         skip_because("only a CPU can imitate one");
     tb_spy.fake_device = fake_device;
@@ -43,9 +49,12 @@ static void test_fake_device(void **state)
 int main(void)
 {
     struct CMUnitTest tests[tb_fake_device_count];
+    size_t count = 0;
     for (size_t i = 0; i < tb_fake_device_count; i++) {
-        tests[i] = (struct CMUnitTest)tb_spy_test(test_fake_device);
-        tests[i].name = tb_fake_devices[i].name;
+        if (!tb_fake_devices[i].is_run)
+            continue;
+        tests[count] = (struct CMUnitTest)tb_spy_test(test_fake_device);
+        tests[count++].name = tb_fake_devices[i].name;
     }
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return _cmocka_run_group_tests("fake devices", tests, count, NULL, NULL);
 }
