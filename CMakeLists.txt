@@ -36,6 +36,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 include(GNUInstallDirs)
 include(cmake/functions.cmake)
+include(cmake/systems.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)

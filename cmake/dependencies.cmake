@@ -63,5 +63,4 @@ elseif(TUNEBLAS_BUILD_COMMANDS)
     target_link_libraries(tuneblas_csv INTERFACE ${CSV_LIBRARY})
 endif()
 
-find_package(Threads REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/opencl.cmake)

@@ -15,11 +15,27 @@ list(TRANSFORM functions REPLACE "(.+)\\(" "void \\1(void) {}\n")
 string(CONCAT functions ${functions})
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/opencl_stub.c CONTENT "${functions}")
 
-# Its file is not called libOpenCL.so.1, so a program that has this folder in its run path never loads it.
+# No program that has this folder in its run path loads the file, since the loader goes by another name.
+set(stub ${PROJECT_BINARY_DIR}/opencl_stub)
 add_library(tuneblas_opencl_stub SHARED ${PROJECT_BINARY_DIR}/generated/opencl_stub.c)
 set_target_properties(tuneblas_opencl_stub PROPERTIES OUTPUT_NAME OpenCL NO_SONAME ON
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/opencl_stub)
-target_link_options(tuneblas_opencl_stub PRIVATE LINKER:-soname,libOpenCL.so.1)
+    LIBRARY_OUTPUT_DIRECTORY ${stub} RUNTIME_OUTPUT_DIRECTORY ${stub})
+if(WIN32)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+        message(FATAL_ERROR "32-bit Windows needs the OpenCL.lib of an SDK. Set OpenCL_LIBRARY to its path.")
+    endif()
+    set_target_properties(tuneblas_opencl_stub PROPERTIES PREFIX "" WINDOWS_EXPORT_ALL_SYMBOLS ON)
+elseif(APPLE)
+    target_link_options(tuneblas_opencl_stub PRIVATE
+        LINKER:-install_name,/System/Library/Frameworks/OpenCL.framework/Versions/A/OpenCL)
+    file(CONFIGURE OUTPUT ${stub}/include/OpenCL/opencl.h CONTENT "#include <CL/opencl.h>\n")
+    list(APPEND OpenCL_INCLUDE_DIR ${stub}/include)
+elseif(ANDROID)
+    set_target_properties(tuneblas_opencl_stub PROPERTIES OUTPUT_NAME OpenCL_stub)
+    target_link_options(tuneblas_opencl_stub PRIVATE LINKER:-soname,libOpenCL.so)
+else()
+    target_link_options(tuneblas_opencl_stub PRIVATE LINKER:-soname,libOpenCL.so.1)
+endif()
 
 add_library(OpenCL::OpenCL INTERFACE IMPORTED)
 target_include_directories(OpenCL::OpenCL INTERFACE ${OpenCL_INCLUDE_DIR})

@@ -10,18 +10,27 @@ enum { N = 1024, CALLS = 20 };
 
 static float a[N * N], b[N * N], c[N * N];
 
+static double seconds_now(void)
+{
+#ifdef _WIN32 /* MinGW lacks timespec_get(), and clock() gives the elapsed time there. */
+    return (double)clock() / CLOCKS_PER_SEC;
+#else
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+#endif
+}
+
 /* Seconds for each call. */
 static double multiply(cl_command_queue queue, const cl_mem buffers[3], int calls)
 {
-    struct timespec start, end;
-    timespec_get(&start, TIME_UTC);
+    double start = seconds_now();
     for (int i = 0; i < calls; i++)
         check(clblas_gemm(CLBLAS_F32, CLBLAS_COL_MAJOR, CLBLAS_NO_TRANS, CLBLAS_NO_TRANS, N, N, N, 1.0,
                           buffers[0], 0, N, buffers[1], 0, N, 0.0, buffers[2], 0, N, queue, 0, NULL, NULL),
               "clblas_gemm");
     check(clFinish(queue), "clFinish");
-    timespec_get(&end, TIME_UTC);
-    return ((double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec)) / calls;
+    return (seconds_now() - start) / calls;
 }
 
 /* The operands are small whole numbers, so every sum is exact. */

@@ -2,6 +2,20 @@
 add_custom_target(test-programs)
 add_dependencies(test-programs tuneblas tuneblas_static ${commands} database-generate examples benchmarks)
 
+# test_program(test/FOLDER/NAME [LIBRARY...]), from the C file of that name.
+function(test_program path)
+    tuneblas_program(${path} SOURCES ${PROJECT_SOURCE_DIR}/${path}.c LIBRARIES ${ARGN})
+    string(REPLACE / - target ${path})
+    add_dependencies(test-programs ${target})
+endfunction()
+
+if(WIN32)
+    if(TUNEBLAS_TEST_OPENBLAS)
+        add_subdirectory(windows)
+    endif()
+    return()
+endif()
+
 # test_library(TARGET PATH FILE...): a shared library for the tests, at PATH in the build folder.
 function(test_library target path)
     cmake_path(GET path FILENAME name)
@@ -38,13 +52,6 @@ target_link_libraries(test_spy PRIVATE tuneblas_flags)
 
 add_library(test_vendors OBJECT vendors/problems.c)
 target_link_libraries(test_vendors PRIVATE tuneblas_flags)
-
-# test_program(test/FOLDER/NAME [LIBRARY...]), from the C file of that name.
-function(test_program path)
-    tuneblas_program(${path} SOURCES ${PROJECT_SOURCE_DIR}/${path}.c LIBRARIES ${ARGN})
-    string(REPLACE / - target ${path})
-    add_dependencies(test-programs ${target})
-endfunction()
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */test_*.c)
 list(FILTER tests EXCLUDE REGEX ^test/offload/)

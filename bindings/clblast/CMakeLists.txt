@@ -23,31 +23,41 @@ add_library(tuneblas_clblast_code OBJECT ${sources} ${generated})
 target_include_directories(tuneblas_clblast_code PRIVATE ${stand_in}/include)
 target_link_libraries(tuneblas_clblast_code PRIVATE tuneblas_flags)
 
-# drop_in(TARGET PATH): a shared library that finds libtuneblas at this path from itself,
+set(prefix lib)
+if(WIN32)
+    set(prefix "")
+endif()
+
+# drop_in(TARGET LIBRARY PATH): a shared library that finds libtuneblas at this path from itself,
 # so that naming one file is enough wherever they lie.
-function(drop_in target path)
+function(drop_in target library path)
     add_library(${target} SHARED $<TARGET_OBJECTS:tuneblas_clblast_code>)
-    target_link_libraries(${target} PRIVATE tuneblas Threads::Threads PUBLIC OpenCL::OpenCL)
-    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN${path} BUILD_WITH_INSTALL_RPATH ON)
+    target_link_libraries(${target} PRIVATE ${library} ${system_libraries} PUBLIC OpenCL::OpenCL)
+    set_target_properties(${target} PROPERTIES PREFIX "${prefix}" INSTALL_RPATH ${origin}${path} BUILD_WITH_INSTALL_RPATH ON)
     tuneblas_export_only(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
         target_link_options(${target} PRIVATE LINKER:--as-needed,-Bsymbolic-functions)
     endif()
 endfunction()
 
-drop_in(tuneblas_clblast "")
+drop_in(tuneblas_clblast tuneblas "")
 set_target_properties(tuneblas_clblast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME clblast)
 target_include_directories(tuneblas_clblast INTERFACE
     $<BUILD_INTERFACE:${stand_in}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}/tuneblas/clblast/include>)
 add_library(TuneBLAS::clblast ALIAS tuneblas_clblast)
 
-drop_in(tuneblas_stand_in /../../..)
+# A DLL has no run path, so clblast.dll holds the whole library, and can replace CLBlast's as one file.
+drop_in(tuneblas_stand_in $<IF:$<BOOL:${WIN32}>,tuneblas_static,tuneblas> /../../..)
 set_target_properties(tuneblas_stand_in PROPERTIES SOVERSION 1)
 set_source_files_properties(${static_objects} PROPERTIES GENERATED ON)
 add_library(tuneblas_stand_in_static STATIC $<TARGET_OBJECTS:tuneblas_clblast_code> ${static_objects})
 add_dependencies(tuneblas_stand_in_static tuneblas_static)
 set_target_properties(tuneblas_stand_in tuneblas_stand_in_static PROPERTIES OUTPUT_NAME clblast
-    LIBRARY_OUTPUT_DIRECTORY ${stand_in}/lib ARCHIVE_OUTPUT_DIRECTORY ${stand_in}/lib)
+    LIBRARY_OUTPUT_DIRECTORY ${stand_in}/lib ARCHIVE_OUTPUT_DIRECTORY ${stand_in}/lib
+    RUNTIME_OUTPUT_DIRECTORY ${stand_in}/bin)
+if(MSVC)
+    set_target_properties(tuneblas_stand_in_static PROPERTIES OUTPUT_NAME clblast_static)
+endif()
 add_custom_target(tuneblas_stand_in_folder)
 add_dependencies(tuneblas_stand_in_folder tuneblas_stand_in tuneblas_stand_in_static)
 

@@ -72,6 +72,16 @@ static bool write_whole(const char *path, const char *mode, const void *data, si
     return fclose(file) == 0 && written;
 }
 
+clblas_status tb_file_write_through(const char *draft, const char *target, const char *path, const void *data,
+                                    size_t bytes)
+{
+    if (write_whole(draft, "wx", data, bytes) && tb_file_rename(draft, target))
+        return CLBLAS_SUCCESS;
+    clblas_status status = tb_fail_on_path(path, "write");
+    tb_file_unlink(draft);
+    return status;
+}
+
 clblas_status tb_file_write(const char *path, const void *data, size_t bytes)
 {
     tb_path_kind kind = tb_path_kind_of(path);
@@ -82,11 +92,7 @@ clblas_status tb_file_write(const char *path, const void *data, size_t bytes)
     char resolved[TB_PATH_BYTES], temporary[TB_PATH_BYTES + 32];
     const char *target = tb_path_resolve(path, resolved) ? resolved : path;
     snprintf(temporary, sizeof temporary, "%s.%016" PRIx64 ".tmp", target, tb_unique_number());
-    if (write_whole(temporary, "wx", data, bytes) && tb_file_rename(temporary, target))
-        return CLBLAS_SUCCESS;
-    clblas_status status = tb_fail_on_path(path, "write");
-    tb_file_unlink(temporary);
-    return status;
+    return tb_file_write_through(temporary, target, path, data, bytes);
 }
 
 clblas_status tb_file_remove(const char *path)

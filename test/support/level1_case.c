@@ -15,13 +15,13 @@ enum { GUARD_BYTE = 0x4b };
 static size_t place_of(const tb_host_vector *v, size_t i)
 {
     ptrdiff_t inc = v->on_device.inc;
-    return v->on_device.offset + (inc < 0 ? v->n - 1 - i : i) * (size_t)labs(inc);
+    return v->on_device.offset + (inc < 0 ? v->n - 1 - i : i) * (size_t)llabs(inc);
 }
 
 tb_host_vector tb_host_vector_open(const tb_test_device *device, const tb_type *type, size_t n,
                                    const double complex *values, tb_placement p)
 {
-    size_t total = p.offset + (n ? n - 1 : 0) * (size_t)labs(p.inc) + 1 + p.tail;
+    size_t total = p.offset + (n ? n - 1 : 0) * (size_t)llabs(p.inc) + 1 + p.tail;
     tb_host_vector v = {device, type, n, total, {NULL, p.offset, p.inc, 0}, tb_allocate(total, type->bytes)};
     memset(v.contents, p.is_written ? GUARD_BYTE : TB_NAN_BYTE, total * type->bytes);
     for (size_t i = 0; i < n; i++)

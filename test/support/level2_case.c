@@ -50,8 +50,8 @@ tb_level2_call tb_level2_lay_out(tb_level2_call c)
     a->k *= !is_general && is_band;
     a->ld += is_band ? a->kl + a->ku + a->k + 1 : a->layout == CLBLAS_COL_MAJOR ? a->m : a->n;
     a->stride += a->ld * (a->layout == CLBLAS_COL_MAJOR ? a->n : a->m);
-    c.x.stride += vector_length(&c, TB_LEVEL2_X) * (size_t)labs(c.x.inc);
-    c.y.stride += vector_length(&c, TB_LEVEL2_Y) * (size_t)labs(c.y.inc);
+    c.x.stride += vector_length(&c, TB_LEVEL2_X) * (size_t)llabs(c.x.inc);
+    c.y.stride += vector_length(&c, TB_LEVEL2_Y) * (size_t)llabs(c.y.inc);
     c.batch = strcmp(c.routine, "gemv") == 0 ? c.batch : 1;
     return c;
 }
@@ -123,7 +123,7 @@ static void draw_vector(tb_level2_case *test, size_t operand, const tb_vector *v
     allocate(&test->operands[operand], v->offset + c->batch * v->stride + test->guard + 1);
     for (size_t product = 0; product < c->batch && (operand == TB_LEVEL2_X || has_y(c)); product++)
         for (size_t i = 0; i < vector_length(c, operand); i++)
-            set(&test->operands[operand], v->offset + product * v->stride + i * (size_t)labs(v->inc),
+            set(&test->operands[operand], v->offset + product * v->stride + i * (size_t)llabs(v->inc),
                 draw_value(random, tb_type_of(c->type)));
 }
 

@@ -5,6 +5,7 @@
  *   LOCKS        "nfs" for file locks with the rules of NFS, or "none" for a file system that has none.
  *   WITNESS      a file, which gets a line whenever a check overlaps another one or, on a CPU, a build. */
 #include "base/status.h"
+#include "base/text.h"
 #include "cl/gemm/arguments.h"
 #include "ops/gemm/gemm.h"
 #include "platform/commands/this_process.h"
@@ -13,16 +14,19 @@
 #include "tuning/tuner/tuner.h"
 #include "verify/device.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifndef _WIN32
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 
 extern const char tb_test_tuning_faulty[];
 
@@ -65,7 +69,7 @@ static void read_candidates(const char *text)
 {
     char *words = strdup(text ? text : "right"), *rest = NULL;
     for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        const char *name = strsep(&word, ":");
+        const char *name = tb_next_field(&word, ":");
         size_t i = 0;
         while (i < TB_COUNT(kinds) && strcmp(kinds[i].name, name) != 0)
             i++;
@@ -123,6 +127,8 @@ static const tb_family faulty = {
     .suggest = suggest,
     .plan = plan,
 };
+
+#ifndef _WIN32 /* Windows cannot put a function in front of another, so there only the kernels misbehave. */
 
 /* Close the result to leave. */
 static int enter_witnessed(int lock)
@@ -201,6 +207,8 @@ static void lift_file_limit(void)
     setrlimit(RLIMIT_FSIZE, &limit);
 }
 
+#endif
+
 int main(int argc, char **argv)
 {
     tb_program_start(&argc, &argv);
@@ -215,7 +223,9 @@ int main(int argc, char **argv)
     const char *poison = getenv("POISON");
     if (poison)
         trials_left_before_poison = strtol(poison, NULL, 10);
+#ifndef _WIN32
     if (argc > 1 && !strcmp(argv[1], TB_WORKER_FLAG))
         lift_file_limit();
+#endif
     return tb_tuner_main(&op, argc, argv);
 }

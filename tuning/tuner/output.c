@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "tuning/util/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { MOST_UNTIMED_NAMED = 5 };
@@ -56,7 +57,7 @@ static bool describe(tb_section *section, const tb_session *session, const tb_ta
     const tb_settings *s = &session->settings;
     json_t *tuning = json_pack(
         "{ss so sf so sb sI sb}", "strategy", task->has_begun ? tb_strategy_name(s->strategy) : "configs",
-        "seed", json_sprintf("%ju", (uintmax_t)s->seed), "count", task->count, "seconds",
+        "seed", json_sprintf("%" PRIu64, s->seed), "count", task->count, "seconds",
         milliseconds(tb_session_elapsed(session)), "interrupted", tb_session_must_stop(session), "trials",
         (json_int_t)task->trial_count, "searched", !task->has_begun || tb_task_is_searched(task, s));
     return tb_extra_set(&section->extra, "tuning", tuning) &&

@@ -7,7 +7,12 @@
 #include <stdint.h>
 #include <tuneblas.h>
 
-enum { TB_MAX_CHILD_ARGUMENTS = 8, TB_CHILD_END_BYTES = 64 };
+enum {
+    TB_MAX_CHILD_ARGUMENTS = 8,
+    TB_MAX_CHILDREN = 512,
+    TB_MAX_MESSAGE_BYTES = 1 << 16,
+    TB_CHILD_END_BYTES = 64
+};
 
 /* Starts zeroed. */
 typedef struct {
@@ -40,7 +45,7 @@ tb_child_event tb_child_receive(const tb_child *child, void *message, size_t byt
 bool tb_children_wait(const tb_child *children, size_t count, double seconds);
 
 /* The rest is for the child. It first passes its last argument here, and from then on dies with its parent
- * and leaves no core dump. */
+ * and leaves neither a core dump nor a crash dialog. */
 void tb_child_attach(const char *last_argument);
 
 /* These end the process if the parent is gone. Receiving waits. */

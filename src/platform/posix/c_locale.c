@@ -2,6 +2,10 @@
 
 #include <locale.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 void *tb_c_locale_enter(void)
 {
     locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 tb_path_kind tb_path_kind_of(const char *path)
 {
@@ -11,6 +12,12 @@ tb_path_kind tb_path_kind_of(const char *path)
     if (stat(path, &facts) != 0)
         return TB_PATH_MISSING;
     return S_ISREG(facts.st_mode) ? TB_PATH_FILE : S_ISDIR(facts.st_mode) ? TB_PATH_FOLDER : TB_PATH_STREAM;
+}
+
+bool tb_path_is_link(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
 }
 
 size_t tb_path_root_length(const char *path)
@@ -26,6 +33,11 @@ bool tb_path_resolve(const char *path, char resolved[TB_PATH_BYTES])
 bool tb_folder_make_one(const char *path, bool is_private)
 {
     return mkdir(path, is_private ? S_IRWXU : 0777) == 0;
+}
+
+bool tb_folder_remove_if_empty(const char *path)
+{
+    return rmdir(path) == 0;
 }
 
 clblas_status tb_folder_list(const char *folder, clblas_status (*visit)(const char *name, void *context),

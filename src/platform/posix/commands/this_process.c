@@ -1,20 +1,26 @@
 #include "platform/commands/this_process.h"
 
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 void tb_program_start(int *argc, char ***argv) // NOLINT(readability-non-const-parameter)
 {
     (void)argc, (void)argv;
 }
 
-bool tb_program_folder(char path[TB_PATH_BYTES])
+bool tb_program_path(char path[TB_PATH_BYTES])
 {
-    char program[TB_PATH_BYTES];
-    return realpath("/proc/self/exe", program) && snprintf(path, TB_PATH_BYTES, "%s", dirname(program)) > 0;
+#ifdef __APPLE__
+    char link[TB_PATH_BYTES];
+    return _NSGetExecutablePath(link, &(uint32_t){sizeof link}) == 0 && realpath(link, path);
+#else
+    return realpath("/proc/self/exe", path);
+#endif
 }
 
 void tb_environment_set(const char *name, const char *value)

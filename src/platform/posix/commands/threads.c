@@ -4,11 +4,17 @@
 #include <pthread.h>
 #include <sched.h>
 #include <time.h>
+#include <unistd.h>
 
 size_t tb_core_count(void)
 {
+#ifdef __linux__
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (size_t)CPU_COUNT(&cores);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (size_t)online : 1;
 }
 
 void tb_run_in_threads(void *(*work)(void *item), void *items, size_t count, size_t item_bytes)
