@@ -70,7 +70,7 @@ DEMO_SECONDS ?= 20
 demo: all
 	rm -rf $(DEMO) && mkdir -p $(DEMO)/results
 	$(BUILD)/bin/tuner_xgemm -m 1024 -n 1024 -k 1024 --budget $(DEMO_SECONDS) --no-save --output $(DEMO)/tuned.json
-	$(BUILD)/database/generate --results $(DEMO)/results --output $(DEMO)/generated $(DEMO)/tuned.json
+	$(BUILD)/database/generate --force --results $(DEMO)/results --output $(DEMO)/generated $(DEMO)/tuned.json
 	cp $(DEMO)/generated/*.c $(DEMO)/table.c
 	$(call build,demo-first_gemm)
 	TUNEBLAS_DISABLE=store $(DEMO)/first_gemm

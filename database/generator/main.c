@@ -1,13 +1,15 @@
 /* The program behind database/regenerate. Nothing is written until every file has been read. */
 #include "base/array.h"
 #include "database/generator/emit.h"
+#include "database/generator/review.h"
 #include "platform/commands/this_process.h"
 #include "platform/files.h"
 #include "tuning/cli/cli.h"
+#include "tuning/util/memory.h"
 
 typedef struct {
     const char *results, *output;
-    bool check;
+    bool check, force;
 } settings;
 
 typedef struct {
@@ -34,50 +36,60 @@ static clblas_status add_file(const char *path, void *catalog)
     return status;
 }
 
-static clblas_status check_file(const char *path, void *unused)
+static clblas_status save(tb_results *added, const char *name, const settings *s)
 {
-    (void)unused;
-    tb_results results = {0};
-    clblas_status status = tb_results_read(&results, path);
-    tb_results_close(&results);
-    return status;
-}
-
-static clblas_status save_all(const tb_results *added, char **paths, int count, const char *folder)
-{
-    clblas_status status = CLBLAS_SUCCESS;
-    for (int i = 0; i < count && !status; i++) {
-        char path[TB_PATH_BYTES];
-        status = tb_results_save_in(&added[i], folder, path);
-        if (!status && path[0])
-            tb_print(stdout, "added %s as %s\n", paths[i], path);
-        if (!status && !path[0]) {
-            print_notes(&added[i]);
-            tb_print(stdout, "skipped %s: it holds nothing to keep\n", paths[i]);
-        }
+    char path[TB_PATH_BYTES];
+    size_t dropped = s->force ? 0 : tb_drop_unsearched(added);
+    if (dropped)
+        tb_print(stdout,
+                 "%s: left out %zu shape%s for which it has only the library's own choice, unsearched\n",
+                 name, dropped, dropped == 1 ? "" : "s");
+    clblas_status status = tb_results_save_in(added, s->results, path);
+    if (!status && path[0])
+        tb_print(stdout, "added %s as %s\n", name, path);
+    if (!status && !path[0]) {
+        print_notes(added);
+        tb_print(stdout, "skipped %s: it holds nothing to keep\n", name);
     }
     return status;
 }
 
-static clblas_status add_contributions(char **paths, int count, const char *folder)
+static clblas_status review(const tb_results *added, size_t count, const settings *s)
 {
-    tb_results *added = calloc((size_t)count, sizeof *added);
-    if (!added)
-        return tb_out_of_memory();
+    tb_results database = {0};
     clblas_status status =
-        tb_path_exists(folder) ? tb_folder_visit(folder, ".json", check_file, NULL) : CLBLAS_SUCCESS;
-    for (int i = 0; i < count && !status; i++) {
+        tb_path_exists(s->results) ? tb_results_read(&database, s->results) : CLBLAS_SUCCESS;
+    size_t thin = status ? 0 : tb_review(&database, added, count);
+    tb_results_close(&database);
+    fflush(stdout);
+    if (thin && !s->force)
+        return tb_fail(
+            CLBLAS_BAD_FILE,
+            "%zu thorough result%s would give way to a thin one, so nothing was added. Tune for longer, "
+            "or give --force",
+            thin, thin == 1 ? "" : "s");
+    return status;
+}
+
+static clblas_status add_contributions(char **paths, size_t count, const settings *s)
+{
+    tb_results *added = tb_allocate(count, sizeof *added);
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < count && !status; i++) {
         status = tb_results_read(&added[i], paths[i]);
         if (!status && added[i].is_newer)
             status = tb_fail(CLBLAS_BAD_FILE, "%s: tuneblas_format: newer than this version's %d", paths[i],
                              TB_RESULTS_FORMAT);
     }
     if (!status)
-        status = tb_folder_make(folder);
-    if (!status)
-        status = save_all(added, paths, count, folder);
-    for (int i = 0; i < count; i++)
+        status = review(added, count, s);
+    if (!status && !s->check)
+        status = tb_folder_make(s->results);
+    for (size_t i = 0; i < count; i++) {
+        if (!status && !s->check)
+            status = save(&added[i], paths[i], s);
         tb_results_close(&added[i]);
+    }
     free(added);
     return status;
 }
@@ -151,7 +163,7 @@ static clblas_status publish(output *o)
 int main(int argc, char **argv)
 {
     tb_program_start(&argc, &argv);
-    settings s = {"database/results", "database/generated", false};
+    settings s = {"database/results", "database/generated", false, false};
     tb_cli cli = {.name = "database/regenerate",
                   .operands = "[FILE...]",
                   .summary =
@@ -159,14 +171,18 @@ int main(int argc, char **argv)
                   .example = "database/regenerate tuneblas_xgemm_32.json"};
     tb_cli_text(&cli, "results", "FOLDER", &s.results, "the database's result files (database/results)");
     tb_cli_text(&cli, "output", "FOLDER", &s.output, "where the C files go (database/generated)");
-    tb_cli_switch(&cli, "check", &s.check, "write nothing, and fail if the tables are out of date");
+    tb_cli_switch(&cli, "check", &s.check,
+                  "write nothing: say what the files would displace, or whether the tables are out of date");
+    tb_cli_switch(&cli, "force", &s.force, "add thin searches too, even in place of thorough ones");
     int first = tb_cli_parse(&cli, argc, argv);
-    if (s.check && first < argc)
-        tb_cli_usage_error(&cli, "--check adds no files");
 
     output o = {.settings = &s};
     clblas_status status =
-        first < argc ? add_contributions(argv + first, argc - first, s.results) : CLBLAS_SUCCESS;
+        first < argc ? add_contributions(argv + first, (size_t)(argc - first), &s) : CLBLAS_SUCCESS;
+    if (!status && s.check && first < argc) {
+        puts("the files can be added");
+        return TB_EXIT_OK;
+    }
     if (!status)
         status = generate(&o);
     if (!status)

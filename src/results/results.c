@@ -128,6 +128,15 @@ size_t tb_section_trials(const tb_section *section)
     return trials > 0 && trials < INT32_MAX ? (size_t)trials : section->result_count;
 }
 
+bool tb_section_set_trials(tb_section *section, size_t trials)
+{
+    /* A copy, because the section's own copies share the object. */
+    json_t *old = json_object_get(section->extra, "tuning");
+    json_t *tuning = json_is_object(old) ? json_copy(old) : json_object();
+    return tb_extra_set(&section->extra, "tuning", tuning) &&
+           !json_object_set_new(tuning, "trials", json_integer((json_int_t)trials));
+}
+
 static bool is_listed(const tb_section *section, const tb_config *config, const size_t *shortlist,
                       size_t count)
 {

@@ -102,6 +102,7 @@ const tb_result *tb_section_best(const tb_section *section);
 
 /* How many configs the search tried, which is more than the section holds if it is a shortlist. */
 size_t tb_section_trials(const tb_section *section);
+bool tb_section_set_trials(tb_section *section, size_t trials); /* false when out of memory */
 
 /* Gives the indices of the results worth keeping, fastest first, and returns how many: the three fastest, and
  * those that need less scratch than all faster ones, down to the one that needs least. */

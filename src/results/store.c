@@ -25,6 +25,9 @@ static bool add_shortlist(tb_results *kept, const tb_section *section)
     tb_section *copy = tb_results_add_copy(kept, &header);
     size_t shortlist[TB_MAX_SHORTLIST], count = tb_section_shortlist(section, shortlist);
     bool added = copy != NULL;
+    /* Files of the first release do not record how many trials a shortlist was chosen from. */
+    if (added && section->kind == TB_SECTION_TUNED && section->result_count > TB_MAX_SHORTLIST)
+        added = tb_section_set_trials(copy, tb_section_trials(section));
     for (size_t i = 0; i < count && added; i++)
         added = tb_section_add_copy(copy, &section->results[shortlist[i]]);
     for (size_t i = 0; i < section->result_count && added; i++)

@@ -130,15 +130,23 @@ static bool add_range(tb_result_table *table, tb_table_entry *entry, const tb_se
     return copy != NULL;
 }
 
+tb_provenance tb_section_provenance(const tb_section *section)
+{
+    size_t shortlist[TB_MAX_SHORTLIST];
+    const tb_result *best =
+        tb_section_shortlist(section, shortlist) ? &section->results[shortlist[0]] : tb_section_best(section);
+    return section->kind == TB_SECTION_IMPORTED             ? TB_PROVENANCE_IMPORTED
+           : best->revision < best->config.family->revision ? TB_PROVENANCE_OUTDATED
+                                                            : TB_PROVENANCE_CURRENT;
+}
+
 static bool add_section(tb_catalog *catalog, const tb_section *section)
 {
     size_t shortlist[TB_MAX_SHORTLIST], count = tb_section_shortlist(section, shortlist);
     if (count == 0)
         return true;
     const tb_result *best = &section->results[shortlist[0]];
-    tb_provenance provenance = section->kind == TB_SECTION_IMPORTED             ? TB_PROVENANCE_IMPORTED
-                               : best->revision < best->config.family->revision ? TB_PROVENANCE_OUTDATED
-                                                                                : TB_PROVENANCE_CURRENT;
+    tb_provenance provenance = tb_section_provenance(section);
     tb_result_table *table = table_for(catalog, &section->device, provenance, &section->problem);
     tb_table_entry *entry = table ? tb_result_table_add_entry(table, &section->problem) : NULL;
     if (!entry)

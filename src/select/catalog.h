@@ -53,6 +53,9 @@ typedef struct {
 
 void tb_catalog_close(tb_catalog *catalog);
 
+/* For a section that has a usable result. */
+tb_provenance tb_section_provenance(const tb_section *section);
+
 /* Copies each section's shortlist, and takes ownership of the models in `results`. */
 clblas_status tb_catalog_add(tb_catalog *catalog, tb_results *results);
 

@@ -96,6 +96,40 @@ a_contribution_changes_no_other_file() {
     diff -r alone apart
 }
 
+with_trials() {
+    sed "s/\"trials\": 1,/\"trials\": $2,/" "$1.json" >"$1_$2.json"
+}
+
+# fast.json is the newer of the two, and so displaces slow.json.
+a_thin_search_displaces_a_thorough_one_only_by_force() {
+    local into=(generate --results reviewed --output reviewed)
+    with_trials slow 80
+    with_trials fast 3
+    with_trials fast 45
+    "${into[@]}" slow_80.json
+    cp -r reviewed thorough
+    says 1 'give --force' "${into[@]}" fast_3.json
+    grep -q '^displaces, with a thin search: gemm fp32 m=200 n=136 k=72 on ' said
+    grep -q "^  old  .*json, 80 trials: $slow" said
+    grep -q "^  new  fast_3.json, 3 trials: $fast" said
+    says 0 'displaces: gemm fp32 m=200' "${into[@]}" --check fast_45.json
+    diff -r thorough reviewed
+    says 0 'displaces, with a thin search' "${into[@]}" --force fast_3.json
+    grep -qF "$fast" reviewed/*-gemm.c
+    says 0 'stays behind: gemm fp32 m=200' "${into[@]}" slow_80.json
+
+    # The first release did not record the number of trials.
+    sed '/"trials"/d' slow.json >first_release.json
+    generate --results older --output older first_release.json
+    says 1 'a search of unrecorded length' generate --results older --output older fast_3.json
+}
+
+an_unsearched_default_is_not_contributed() {
+    tuner_xgemm "${shape[@]}" --evaluations 1 --output unsearched.json
+    says 0 'left out 1 shape' generate --results none --output none unsearched.json
+    [[ -z $(ls none) ]]
+}
+
 a_bad_file_leaves_the_database_alone() {
     sed 's/"time": /"time": "soon", "then": /' slow.json >mistyped.json
     head -c 900 slow.json >cut.json
@@ -121,6 +155,10 @@ a_survey_becomes_a_model() {
     says 0 '(5 shapes)' tuneblas evaluate held_out.json --model model.json
     says 1 'no model' tuneblas evaluate surveyed.json --model model.json
     TUNEBLAS_STORE=trained TUNEBLAS_DISABLE=builtin says 0 'the model predicts' tuneblas explain gemm "${shape[@]}"
+    grep -q '^file:    trained/.*json$' said
+    generate --results modelled --output modelled model.json
+    tuneblas train held_out.json --trees 20 --no-save --output small_model.json
+    says 1 'displaces, with a thin survey: the model for gemm fp32' generate --results modelled --output modelled small_model.json
 }
 
 # Its first stage writes a file after two trials. The later ones would take many minutes.
@@ -146,6 +184,8 @@ check a_conflict_is_timed_and_an_illegal_config_loses
 check an_absent_device_needs_a_preference
 check the_same_files_give_the_same_tables
 check a_contribution_changes_no_other_file
+check a_thin_search_displaces_a_thorough_one_only_by_force
+check an_unsearched_default_is_not_contributed
 check a_bad_file_leaves_the_database_alone
 check a_survey_becomes_a_model
 check a_fresh_clblast_file_is_imported

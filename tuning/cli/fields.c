@@ -1,11 +1,13 @@
 #include "tuning/cli/fields.h"
 
 #include "base/status.h"
+#include "base/text.h"
 #include "ops/gemm/gemm.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -187,4 +189,14 @@ clblas_status tb_parse_layout(const char *text, bool *is_row_major)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "layout is \"%.40s\", not column or row", text);
     *is_row_major = value;
     return CLBLAS_SUCCESS;
+}
+
+const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES])
+{
+    const tb_op *op = problem->op;
+    snprintf(text, TB_PROBLEM_TEXT_BYTES, "%s %s", op->name, tb_problem_type(problem)->name);
+    for (size_t i = TB_PRECISION + 1; i < op->field_count; i++)
+        if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
+            tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, op->fields[i].name, problem->field[i]);
+    return text;
 }

@@ -28,4 +28,7 @@ clblas_status tb_parse_list(const tb_list_field *list, const char *text, tb_prob
 /* For the operations that have a swap_layout hook. */
 clblas_status tb_parse_layout(const char *text, bool *is_row_major);
 
+/* "gemm fp32", with any other field that sets the kind apart. Returns `text`. */
+const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES]);
+
 #endif

@@ -46,16 +46,6 @@ void tb_check_range(const tb_cli *cli, const char *flag, uint64_t value, unsigne
         tb_cli_usage_error(cli, "--%s must be from %u to %u", flag, least, most);
 }
 
-const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES])
-{
-    const tb_op *op = problem->op;
-    snprintf(text, TB_PROBLEM_TEXT_BYTES, "%s %s", op->name, tb_problem_type(problem)->name);
-    for (size_t i = TB_PRECISION + 1; i < op->field_count; i++)
-        if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
-            tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, op->fields[i].name, problem->field[i]);
-    return text;
-}
-
 const char *tb_source_name(clblas_source source)
 {
     static const char *const names[] = {"none", "user", "builtin", "imported", "architecture", "default"};

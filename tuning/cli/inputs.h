@@ -17,9 +17,6 @@ clblas_status tb_fail_without_times(void);
 /* Exits with a usage error unless the flag's value is in the range. */
 void tb_check_range(const tb_cli *cli, const char *flag, uint64_t value, unsigned least, unsigned most);
 
-/* "gemm fp32", with any other field that sets the kind apart. Returns `text`. */
-const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES]);
-
 /* "user", "builtin" and so on. */
 const char *tb_source_name(clblas_source source);
 

@@ -4,9 +4,11 @@
 #include "tuning/merge/merge.h"
 
 #include "base/hash_map.h"
+#include "base/sizes.h"
 #include "results/format.h"
 #include "results/range.h"
 #include "tuning/cli/cli.h"
+#include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -25,14 +27,6 @@ typedef struct {
 } conflict;
 
 static const char *const side_names[] = {"first", "second"};
-
-static uint64_t key_of(const tb_section *section)
-{
-    char device[TB_NAME_BYTES];
-    uint64_t seed =
-        tb_hash_text(section->problem.op->name, tb_hash_text(tb_device_key(&section->device, device), 0));
-    return tb_hash(section->problem.field, sizeof section->problem.field, seed);
-}
 
 static const tb_result *best_within(const tb_section *section, size_t scratch_limit)
 {
@@ -207,12 +201,14 @@ static bool has_winner(const tb_section *section, const tb_config *winner)
     return best && tb_config_equal(&best->config, winner);
 }
 
-/* The range of problems that an entry serves was measured for its winner, and so follows that. */
+/* The range of problems that an entry serves was measured for its winner, and so follows that. The winner has
+ * withstood the longer of the two searches. */
 static bool resolve(merger *m, size_t index, const tb_section *other)
 {
     const tb_section *kept = &m->merged->sections[index];
     json_t *own_range = json_incref(json_object_get(kept->extra, TB_RANGE_KEY));
     tb_config own_winner = tb_section_best(kept) ? tb_section_best(kept)->config : (tb_config){0};
+    size_t trials = tb_max(tb_section_trials(kept), tb_section_trials(other));
     bool done = resolve_entries(m, index, other);
     tb_section *merged = &m->merged->sections[index];
     json_t *range = has_winner(merged, &own_winner) ? own_range : json_object_get(other->extra, TB_RANGE_KEY);
@@ -221,7 +217,7 @@ static bool resolve(merger *m, size_t index, const tb_section *other)
     else
         json_object_del(merged->extra, TB_RANGE_KEY);
     json_decref(own_range);
-    return done;
+    return done && (trials <= tb_section_trials(merged) || tb_section_set_trials(merged, trials));
 }
 
 /* Stale and imported sections cannot be timed: they are kept as they are, once. */
@@ -240,7 +236,7 @@ static uint64_t content_key(const tb_section *section)
 static bool add_section(merger *m, const tb_section *section)
 {
     bool is_tuned = section->kind == TB_SECTION_TUNED;
-    uint64_t key = is_tuned ? key_of(section) : content_key(section);
+    uint64_t key = is_tuned ? tb_hash_section(section) : content_key(section);
     size_t index;
     bool is_known = tb_hash_map_get(&m->index_of, key, &index);
     if (is_known && !is_tuned) {

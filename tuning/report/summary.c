@@ -151,7 +151,8 @@ static void append_gain(const tb_summary *summary, char *text)
     char before[DURATION_BYTES], after[DURATION_BYTES];
     if (summary->after_ms > 0 && summary->after_ms < summary->before_ms)
         tb_append(text, SENTENCE_BYTES,
-                  "The calls are %.2fx as fast, at %s instead of %s: faster configs were found for ",
+                  "The calls are %.*fx as fast, at %s instead of %s: faster configs were found for ",
+                  summary->before_ms < 1.01 * summary->after_ms ? 3 : 2,
                   summary->before_ms / summary->after_ms, duration_text(summary->after_ms, after),
                   duration_text(summary->before_ms, before));
     else

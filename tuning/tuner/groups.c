@@ -3,10 +3,10 @@
 #include "tuning/tuner/groups.h"
 
 #include "base/bits.h"
-#include "base/hash.h"
 #include "base/sizes.h"
 #include "tuning/cli/rate.h"
 #include "tuning/tuner/warm_start.h"
+#include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -58,7 +58,7 @@ static uint64_t bin_key(const tb_device *device, tb_problem problem)
             problem.field[i] = 0;
         else if (problem.op->fields[i].role == TB_FIELD_SIZE && problem.field[i] >= TB_LEAST_VARYING_SIZE)
             problem.field[i] = TB_LEAST_VARYING_SIZE + (uint64_t)tb_bit_width(problem.field[i] - 1);
-    return tb_hash(problem.field, sizeof problem.field, tb_hash_text(problem.op->name, 0));
+    return tb_hash_problem(&problem, 0);
 }
 
 /* Returns the bins, which are malloc'd. */

@@ -19,9 +19,7 @@ double tb_phase_deadline(const tb_session *session)
 
 static uint64_t shape_key(const tb_session *session, const tb_task *task)
 {
-    const tb_problem *problem = &task->problem;
-    return tb_hash(problem->field, sizeof problem->field,
-                   tb_hash_text(problem->op->name, session->phase_count));
+    return tb_hash_problem(&task->problem, session->phase_count);
 }
 
 static void take_entry(tb_session *session, tb_task *task, const tb_config *config,

@@ -267,6 +267,8 @@ static void leave_beaten_families(tb_task *task)
     for (size_t i = 0; i < task->family_count; i++) {
         tb_family_record *record = &task->families[i];
         double evidence = (double)record->programs + (double)(record->trials - record->programs) / 3;
+        /* The first trials, of the incumbent's family, may be slowed by the workers that are starting. */
+        evidence /= record->family == task->incumbent.family ? 2 : 1;
         double behind = record->best_ms / tb_task_ms(task);
         if (record->trials && behind > fmax(BEATEN, 1 + 3.5 / evidence) && (evidence >= 2 || behind > 8)) {
             record->is_left = true;

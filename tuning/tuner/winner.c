@@ -51,21 +51,20 @@ static void note_edge_case_build(const tb_session *session, const tb_task *task,
         tb_hash_map_put(programs, program, 0);
 }
 
-/* Shapes beyond the groups get about a twelfth of the budget too. A GPU builds the library's choices for
- * them, while a CPU mostly makes do with the programs that it has. */
+/* Shapes beyond the groups get about a twelfth of the budget too. The library's choices for them may need a
+ * round of builds, which a CPU can afford only for the groups. */
 static double range_seconds(const tb_session *session)
 {
-    bool is_cpu = tb_device_is_cpu(&session->settings.target.device);
-    double members = 0, all = 0, build = tb_worker_pool_load_of(session->workers).build_seconds;
+    double members = 0, all = 0, most = tb_phase_seconds(session) / 12;
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (task->best != TB_NO_TRIAL &&
             !tb_config_equal(&task->trials[task->best].config, &task->incumbent)) {
             members += tb_task_range_seconds(task, false);
             all += tb_task_range_seconds(task, true);
         }
-    double most = tb_phase_seconds(session) / 12;
-    return members + (members ? fmin(1.3 * build, most) : 0) +
-           fmin(all - members + (all && !is_cpu ? 2 * build : 0), most);
+    bool builds = (tb_device_is_cpu(&session->settings.target.device) ? members : all) > 0;
+    double building = builds ? 1.3 * tb_worker_pool_load_of(session->workers).build_seconds : 0;
+    return members + fmin(building, most) + fmin(all - members, most);
 }
 
 double tb_session_winner_seconds(const tb_session *session)
