@@ -10,6 +10,11 @@
 #include <string.h>
 
 typedef struct {
+    tb_shape_columns columns;
+    bool is_found;
+} known_columns;
+
+typedef struct {
     tb_problem base; /* in the layout of the flags */
     bool is_row_major;
     bool is_one_routine; /* that of `base` */
@@ -17,7 +22,8 @@ typedef struct {
     tb_shapes *shapes;
     tb_shape_columns columns;
     bool has_columns;
-    tb_hash_map seen; /* a row's cells, but for its count -> its shape */
+    known_columns *known; /* of a mixed list, for each operation */
+    tb_hash_map seen;     /* a row's cells, but for its count -> its shape */
 } reader;
 
 /* The column that marks the header. A size whose default is 0 follows from the others, so a list may lack it.
@@ -125,6 +131,20 @@ static clblas_status add_row(reader *r, const tb_row *row, const tb_problem *bas
     return status;
 }
 
+/* Matching a header's names takes longer than reading a row, so it is done once for each operation. */
+static clblas_status find_columns(reader *r, const tb_op *op)
+{
+    size_t i = 0;
+    while (tb_ops[i] != op)
+        i++;
+    clblas_status status = CLBLAS_SUCCESS;
+    if (!r->known[i].is_found)
+        status = tb_shape_columns_find(&r->shapes->table.header, op, &r->known[i].columns);
+    r->known[i].is_found = true;
+    r->columns = r->known[i].columns;
+    return status;
+}
+
 static clblas_status visit_mixed_row(reader *r, const tb_row *row, bool *is_kept)
 {
     tb_table *table = &r->shapes->table;
@@ -135,7 +155,7 @@ static clblas_status visit_mixed_row(reader *r, const tb_row *row, bool *is_kept
         tb_table_skip_comment(table, row);
     } else if (tb_problem_init_named(&named, name)) {
         named.field[TB_PRECISION] = r->base.field[TB_PRECISION];
-        status = tb_shape_columns_find(&table->header, named.op, &r->columns);
+        status = find_columns(r, named.op);
         status = status ? status : add_row(r, row, &named, is_kept);
     } else if (is_total(row)) {
         tb_note_line(&table->notes, "skipped as totals", row->line);
@@ -214,12 +234,13 @@ static bool last_row_is_a_sum(const reader *r)
 /* Whether the operation of some shape reads the column. */
 static bool is_column_read(const tb_shapes *shapes, int column)
 {
-    for (size_t i = 0; i < shapes->count; i++) {
-        const tb_op *op = shapes->items[i].problem.op;
+    for (size_t o = 0; o < tb_op_count; o++) {
+        size_t i = 0;
+        while (i < shapes->count && shapes->items[i].problem.op->fields != tb_ops[o]->fields)
+            i++;
         tb_shape_columns columns;
-        if ((i == 0 || op != shapes->items[i - 1].problem.op) &&
-            !tb_shape_columns_find(&shapes->table.header, op, &columns) &&
-            tb_shape_columns_have(&columns, op, column))
+        if (i < shapes->count && !tb_shape_columns_find(&shapes->table.header, tb_ops[o], &columns) &&
+            tb_shape_columns_have(&columns, tb_ops[o], column))
             return true;
     }
     return false;
@@ -283,7 +304,10 @@ clblas_status tb_shapes_read_for(const tb_cli *cli, const char *path, const tb_p
 clblas_status tb_shapes_read_mixed(const tb_cli *cli, const char *path, uint64_t precision, tb_shapes *shapes)
 {
     reader r = {.base = {tb_ops[0], {precision}}, .is_mixed = true, .shapes = shapes};
-    return read_list(cli, path, &r);
+    r.known = tb_allocate(tb_op_count, sizeof *r.known);
+    clblas_status status = read_list(cli, path, &r);
+    free(r.known);
+    return status;
 }
 
 clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes *shapes)

@@ -147,6 +147,7 @@ int tb_tune_list(const char *command, const tb_settings *s)
                       .equal_weight = s->equal_weight, .checks_neighbours = !s->configs};
     tb_session session = {0};
     snprintf(session.command, sizeof session.command, "%s", command);
+    double start = tb_now();
     clblas_status status = read_shapes(s, &shapes);
     if (!status && config_path)
         status =
@@ -154,6 +155,7 @@ int tb_tune_list(const char *command, const tb_settings *s)
     char *output = default_output(s, &shapes);
     if (!status)
         status = tb_session_open(&session, command, s, output);
+    session.start = start; /* a long list takes a while to read */
     if (!status)
         keep_own_shapes(&session.settings, &shapes);
     phase.configs = configs;
