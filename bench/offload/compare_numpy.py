@@ -91,12 +91,12 @@ def compare(product: Product, binding: Binding, options: argparse.Namespace) -> 
     times: list[list[float]] = [[], []]
     is_right = True
     for number in range(rounds):
-        for address, column in zip(binding.sides, times):
+        for address, column in zip(binding.sides, times, strict=True):
             binding.word.value = address
             column.append(product.time(TURN_SECONDS))
             if number == rounds - 1:
                 is_right &= product.is_right()
-    return [*map(statistics.median, times), first], is_right
+    return [*(statistics.median(column) for column in times), first], is_right
 
 
 def main() -> None:

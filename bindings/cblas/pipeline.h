@@ -22,7 +22,7 @@ bool offload_fits_slot(const offload_call *call);
 
 /* Starts a tile, which must not depend on an unfinished one. A call's only tile stays on one queue, which has
  * the lowest latency. After a failure, the tile counts as not started. */
-clblas_status offload_pipeline_start(const offload_call *tile, bool is_only_tile);
+clblas_status offload_pipeline_start(const offload_call *call, bool is_only_tile);
 
 clblas_status offload_pipeline_finish_all(void);
 

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ int clock_gettime(clockid_t clock, struct timespec *time) /* NOLINT(readability-
 {
     if (!client_nanoseconds)
         return (int)syscall(SYS_clock_gettime, clock, time);
-    int64_t now = client_nanoseconds += 1000;
+    int64_t now = atomic_fetch_add(&client_nanoseconds, 1000);
     *time = (struct timespec){now / 1000000000, now % 1000000000};
     return 0;
 }

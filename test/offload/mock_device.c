@@ -91,7 +91,7 @@ static cl_int enqueue(struct _cl_event command, cl_command_queue queue, cl_uint 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
     run(*events);
-    return (*events)->has_failed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
+    return !*events || (*events)->has_failed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
 }
 
 cl_int clFinish(cl_command_queue queue)
