@@ -16,7 +16,7 @@ typedef struct {
 
 static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static struct {
-    uint64_t epoch;
+    unsigned revision; /* of the option, when the file was opened */
     char path[TB_OPTION_BYTES];
     tb_record_file recording; /* closed after a failure */
     row *rows;
@@ -35,15 +35,13 @@ static void close_record(void)
 
 static clblas_status follow_option(void)
 {
-    char path[TB_OPTION_BYTES];
-    uint64_t epoch = tb_settings_epoch();
-    if (record.epoch == epoch)
+    unsigned revision = tb_option_revision(TB_OPTION_RECORD);
+    if (record.path[0] && record.revision == revision)
         return CLBLAS_SUCCESS;
-    record.epoch = epoch;
-    if (!tb_option_text(TB_OPTION_RECORD, path) || !strcmp(path, record.path))
-        return CLBLAS_SUCCESS;
+    record.revision = revision;
     close_record();
-    memcpy(record.path, path, strlen(path) + 1);
+    if (!tb_option_text(TB_OPTION_RECORD, record.path))
+        return CLBLAS_SUCCESS;
     return tb_record_file_open(&record.recording, record.path);
 }
 

@@ -33,6 +33,7 @@ static tb_once once = TB_ONCE_INITIALIZER;
 static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static char texts[TB_OPTION_COUNT][TB_OPTION_BYTES];
 static atomic_bool is_set[TB_OPTION_COUNT];
+static atomic_uint revisions[TB_OPTION_COUNT];
 static atomic_uint refused_variables; /* a bit for each option whose variable has a bad value */
 static atomic_size_t limits[TB_OPTION_COUNT] = {
     [TB_OPTION_SCRATCH_LIMIT] = DEFAULT_LIMIT,
@@ -132,12 +133,18 @@ clblas_status clblas_set_option(const char *name, const char *value)
         clblas_status status = check_value(option, value);
         if (status == CLBLAS_SUCCESS) {
             store(option, value);
+            revisions[option]++;
             tb_settings_changed();
         }
         return status;
     }
     return tb_fail(CLBLAS_INVALID_ARGUMENT, "name is \"%s\", which is not an option such as TUNEBLAS_LOG",
                    name ? name : "(NULL)");
+}
+
+unsigned tb_option_revision(tb_option option)
+{
+    return revisions[option];
 }
 
 bool tb_option_text(tb_option option, char text[TB_OPTION_BYTES])

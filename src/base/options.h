@@ -28,6 +28,9 @@ bool tb_option_text(tb_option option, char text[TB_OPTION_BYTES]);
 /* Whether the option has a value; cheap enough for every call. */
 bool tb_option_is_set(tb_option option);
 
+/* Changes whenever the option is set, even to the same value, so that its files can be opened anew. */
+unsigned tb_option_revision(tb_option option);
+
 /* Whether TUNEBLAS_DISABLE lists `name`. */
 bool tb_option_disables(const char *name);
 

@@ -12,6 +12,7 @@
 typedef struct {
     tb_catalog catalog;
     char paths[TB_PATH_BYTES]; /* what it was read from */
+    unsigned revision;         /* of the option that named them */
     char **notes;
     size_t note_count;
 } user_files;
@@ -54,16 +55,18 @@ static void add_path(user_files *files, const char *path)
         add_note(files, "skipped ", clblas_last_error());
 }
 
-/* If `files` was read from other paths than these, empties it and returns true. */
-static bool reset_if_changed(user_files *files, const char paths[TB_PATH_BYTES])
+/* If `files` was read from other paths than these, or its option has been set since, empties it and returns
+ * true. */
+static bool reset_if_changed(user_files *files, tb_option option, const char paths[TB_PATH_BYTES])
 {
-    if (strcmp(files->paths, paths) == 0)
+    unsigned revision = tb_option_revision(option);
+    if (strcmp(files->paths, paths) == 0 && files->revision == revision)
         return false;
     tb_catalog_close(&files->catalog);
     for (size_t i = 0; i < files->note_count; i++)
         free(files->notes[i]);
     free((void *)files->notes);
-    *files = (user_files){0};
+    *files = (user_files){.revision = revision};
     snprintf(files->paths, sizeof files->paths, "%s", paths);
     return true;
 }
@@ -72,12 +75,12 @@ static void read_options(void)
 {
     char paths[TB_PATH_BYTES];
     tb_option_text(TB_OPTION_RESULTS, paths);
-    if (reset_if_changed(&state.variable, paths))
+    if (reset_if_changed(&state.variable, TB_OPTION_RESULTS, paths))
         for (char *path, *rest = paths; (path = tb_next_word(&rest, TB_PATH_LIST_SEPARATOR));)
             add_path(&state.variable, path);
     if (tb_option_disables("store") || !tb_store_folder(paths) || !tb_path_exists(paths))
         paths[0] = '\0';
-    if (reset_if_changed(&state.store, paths) && paths[0])
+    if (reset_if_changed(&state.store, TB_OPTION_STORE, paths) && paths[0])
         add_path(&state.store, paths);
     state.uses_builtin = !tb_option_disables("builtin");
 }

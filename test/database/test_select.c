@@ -256,8 +256,14 @@ static void the_process_follows_its_options_and_skips_bad_files(void **state)
         add(origin, cube(256), origin, 1);
     assert_false(process_chooses(TB_FROM_STORE));
     assert_int_equal(clblas_set_option("TUNEBLAS_STORE", made_up_path("new/store")), CLBLAS_SUCCESS);
+    assert_int_equal(tb_store_add(&files[TB_FROM_CALLS], path), CLBLAS_SUCCESS);
+    assert_true(process_chooses(TB_FROM_CALLS));
+    assert_int_equal(remove(path), 0);
     assert_int_equal(tb_store_add(&files[TB_FROM_STORE], path), CLBLAS_SUCCESS);
     assert_int_equal(tb_file_write(made_up_path("new/store/a.json"), "{\"secti", 7), CLBLAS_SUCCESS);
+    /* The store is read again when its option is set, even to the same folder. */
+    assert_false(process_chooses(TB_FROM_STORE));
+    assert_int_equal(clblas_set_option("TUNEBLAS_STORE", made_up_path("new/store")), CLBLAS_SUCCESS);
     assert_true(process_chooses(TB_FROM_STORE));
     assert_int_equal(clblas_set_option("TUNEBLAS_DISABLE", "store"), CLBLAS_SUCCESS);
     assert_false(process_chooses(TB_FROM_STORE));
