@@ -13,7 +13,7 @@ ANALYZER_NODES ?= 10000
 
 .PHONY: lint format check-format tidy check-scripts
 
-lint: check-format tidy check-scripts
+lint: check-format tidy check-scripts check-python
 
 format:
 	clang-format -i $(FILES)
@@ -30,4 +30,5 @@ tidy: configure
 check-scripts:
 	shellcheck -x $(filter-out $(NOT_LINTED),$(SCRIPTS))
 	ruff check --quiet --no-cache $(PYTHON_FILES)
-	$(if $(PYTHON_FILES),mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+	mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy \
+	    $(filter-out bindings/python/tuneblas/% test/python/% $(PACKAGE_USERS),$(PYTHON_FILES))

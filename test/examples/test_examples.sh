@@ -21,19 +21,6 @@ test_record_tune_and_run_again() {
     has again "^config: $best\$" 1
 }
 
-test_python() {
-    local python
-    for python in python3 /usr/bin/python3; do
-        "$python" -c 'import pyopencl' 2>/dev/null || continue
-        LD_LIBRARY_PATH=$BUILD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} TUNEBLAS_RECORD=calls.csv \
-            exits 0 "$python" "$tree/examples/gemm_from_python.py"
-        has out 'is correct'
-        has calls.csv '^gemm,32,100,300,200,' 1
-        return
-    done
-    skip "PyOpenCL is not installed"
-}
-
 # fp16, which spares CLBlast a long build on the devices where it refuses.
 test_a_clblast_program_is_served_when_preloaded() {
     "$BUILD/bin/bench_clblast" --help >/dev/null 2>&1 || skip "CLBlast is not installed"

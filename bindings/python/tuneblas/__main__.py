@@ -1,0 +1,12 @@
+"""`python -m tuneblas` is the `tuneblas` command."""
+
+import os
+import subprocess
+import sys
+
+from ._commands import COMMAND
+
+# On Windows exec() would return to the shell while the command still runs.
+if sys.platform == "win32":
+    sys.exit(subprocess.call([COMMAND, *sys.argv[1:]]))
+os.execv(COMMAND, [str(COMMAND), *sys.argv[1:]])

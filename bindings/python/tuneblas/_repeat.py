@@ -1,0 +1,104 @@
+"""Runs a routine, and makes repeated calls on PyOpenCL arrays cheap.
+
+What a routine does depends only on its settings, and on its operands' shapes, strides and types. If it needed no
+temporary buffer and no transfer, its launches are kept. The next such call only puts its own buffers into them.
+"""
+
+from __future__ import annotations
+
+import copy
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ._call import Call
+from ._launch import Launch
+from ._layouts import CACHE_SIZE
+from ._operands import buffer_of
+
+# It takes the call, the operands, and the settings.
+Routine = Callable[..., Any]
+
+
+class Script(NamedTuple):
+    """Arrays go by their positions: first the operands, and then those that the call made."""
+
+    made: Sequence[tuple[Any, ...]]  # the arguments of Call.new_array()
+    steps: Sequence[tuple[Launch, Sequence[tuple[int, ...]]]]  # each slot, with its array and that array's itemsize
+    results: Sequence[int]
+
+
+scripts: dict[tuple[Any, ...], Script] = {}
+
+
+def write_script(call: Call, operands: Sequence[Any], result: Any) -> Script:
+    arrays = [*operands, *call.made]
+    positions = {id(array): position for position, array in enumerate(arrays)}
+    steps = []
+    for launch, views in call.steps:
+        slots = []
+        for (buffer_at, offset_at, shift), view in zip(launch.slots, views):
+            itemsize = view.dtype.itemsize
+            shift += view.offset - view.array.offset // itemsize
+            slots.append((buffer_at, offset_at, shift, positions[id(view.array)], itemsize))
+        steps.append((launch, slots))
+    made = [(array.shape, array.strides, array.dtype, array.size) for array in call.made]
+    return Script(made, steps, [positions[id(each)] for each in (result if type(result) is tuple else (result,))])
+
+
+def replay(script: Script, call: Call, arrays: list[Any]) -> Any:
+    """Returns None if the output overlaps an operand this time. Only new arrays have been written by then."""
+    for arguments in script.made:
+        arrays.append(call.new_array(*arguments))
+    for launch, slots in script.steps:
+        filled = launch.blank()
+        for buffer_at, offset_at, shift, position, itemsize in slots:
+            array = arrays[position]
+            filled[buffer_at], filled[offset_at] = buffer_of(array), array.offset // itemsize + shift
+        if not call.submit(launch, filled, True):
+            return None
+    if len(script.results) == 1:
+        return call.hand_over(arrays[script.results[0]])
+    return tuple([call.hand_over(arrays[position]) for position in script.results])
+
+
+def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...], queue: Any, scalars: Any = ()) -> Any:
+    """In place of a queue, `explain` passes a function that makes its own kind of call."""
+    if callable(queue):
+        with queue(operands, scalars) as call:
+            return routine(call, operands, *settings)
+    key, script = key_of(routine, operands, settings)
+    if script:
+        with Call(queue, operands, scalars) as call:
+            result = replay(script, call, list(operands))
+        if result is not None:
+            return result
+    # A script tells the operands apart by identity, so an array that is given twice is given as two views.
+    distinct = [copy.copy(x) if key and any(x is y for y in operands[i + 1 :]) else x for i, x in enumerate(operands)]
+    with Call(queue, operands, scalars) as call:
+        result = routine(call, distinct, *settings)
+    if key and call.is_repeatable:
+        if len(scripts) >= CACHE_SIZE:
+            scripts.clear()
+        scripts[key] = write_script(call, distinct, result)
+    return result
+
+
+def key_of(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]) -> tuple[Any, Script | None]:
+    """The key, and its script if there is one. There is no key unless all operands are PyOpenCL arrays."""
+    module = sys.modules.get("pyopencl.array")
+    if module is None:
+        return None, None
+    parts = [routine, settings]
+    for x in operands:
+        if x is None:
+            parts.append(None)
+        elif isinstance(x, module.Array) and not x.offset % x.dtype.itemsize:
+            parts += x.shape, x.strides, x.dtype
+        else:
+            return None, None
+    key = tuple(parts)
+    try:
+        return key, scripts.get(key)
+    except TypeError:
+        return None, None
