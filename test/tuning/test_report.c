@@ -62,6 +62,27 @@ static void the_shape_with_the_most_time_gets_the_plots(void **state)
     free(page);
 }
 
+static void the_page_opens_with_the_verdict_the_shares_and_what_was_not_searched(void **state)
+{
+    (void)state;
+    tb_results results = {0};
+    json_t *tuning =
+        json_loads("{\"group\": {\"shapes\": 8, \"count\": 80, \"weight\": 60, \"served_weight\": 40},"
+                   " \"needed_budget\": 250, \"untimed\": {\"shapes\": 500, \"ms\": 39, \"heaviest\":"
+                   " [{\"shape\": \"<script>\", \"ms\": 20}]}}",
+                   0, NULL);
+    tb_extra_set(&add_search(&results, "Test GPU", 1000)->extra, "tuning", tuning);
+    add_search(&results, "Test GPU", 1);
+    char *page = page_of(&results, 1, 2);
+    const char *verdict = strstr(page, "The calls are 1.44x as fast, at 69.25 ms instead of 100 ms");
+    assert_true(verdict && verdict < strstr(page, "<table>"));
+    assert_contains(page, "k=500 +7 similar</a></td><td>80</td><td>60.0%</td>");
+    assert_contains(page, "&lt;script&gt;</td><td>1</td><td>20.0%</td>");
+    assert_contains(page, "Not searched: 500 shapes (39% of the time), which would need about --budget 250.");
+    assert_contains(page, "8.0 GB/s");
+    free(page);
+}
+
 static void texts_stay_text_and_a_time_of_zero_is_drawn(void **state)
 {
     (void)state;
@@ -81,6 +102,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_page_has_the_table_the_plots_and_the_failures),
         cmocka_unit_test(the_shape_with_the_most_time_gets_the_plots),
+        cmocka_unit_test(the_page_opens_with_the_verdict_the_shares_and_what_was_not_searched),
         cmocka_unit_test(texts_stay_text_and_a_time_of_zero_is_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

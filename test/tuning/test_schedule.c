@@ -328,20 +328,21 @@ static void one_search_serves_a_group_and_the_lengths_around_it(void **state)
     }
 }
 
-/* Other configs gain on the library's at 512 cubed, and lose as m grows or k shrinks. */
+/* Other configs gain on the library's at 512 cubed. They lose that quickly as m grows, and slowly as n grows
+ * or k shrinks, so that those two are too much only together. */
 static double suited_to_one_shape(const tb_problem *problem, const tb_config *config)
 {
     tb_config usual = choice_for(problem);
-    double growth = (double)problem->field[TB_GEMM_M] / 512,
-           shrinkage = 512 / (double)problem->field[TB_GEMM_K];
-    double ratio = 0.8 * pow(fmax(growth, 1), 2) * pow(fmax(shrinkage, 1), 2);
+    const uint64_t *f = problem->field;
+    double m = (double)f[TB_GEMM_M] / 512, n = (double)f[TB_GEMM_N] / 512, k = (double)f[TB_GEMM_K] / 512;
+    double ratio = 0.8 * pow(fmax(m, 1), 2) * sqrt(fmax(n, 1) / fmin(k, 1));
     return least_ms(problem) * (config && !tb_config_equal(config, &usual) ? ratio : 1);
 }
 
 static void tuning_makes_no_nearby_shape_slower(void **state)
 {
     (void)state;
-    static const uint64_t sizes[] = {64, 256, 300, 400, 500, 512, 513, 600, 720, 1024, 4000};
+    static const uint64_t sizes[] = {64, 256, 300, 370, 500, 512, 513, 600, 720, 1024, 4000};
     enum { SIZES = TB_COUNT(sizes) };
     FILE *list = new_list();
     fputs("gemm,32,512,512,512,1,0,1\n", list);

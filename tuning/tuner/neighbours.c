@@ -13,7 +13,7 @@
 
 enum { BELOW, ABOVE, SIDES };
 enum { ROUNDS = 5, FEWEST_ROUNDS = 3 };
-static const double BATCH_SECONDS = 1e-3;
+static const double BATCH_SECONDS = 1e-3, NOISE = 1.02;
 
 typedef enum { NOT_SLOWER, SLOWER_OR_UNKNOWN, NO_SUCH_PROBLEM } finding;
 
@@ -24,7 +24,16 @@ typedef struct {
     double deadline;
     bool only_builds; /* nothing is timed and every range is accepted, to build all the programs at once */
     tb_range range;
+    double
+        ratio; /* at the latest probe: the winner's time over that of the library's choice, or 0 if untimed */
 } probing;
+
+/* A probe that has one size moved beyond the range. */
+typedef struct {
+    uint64_t size;
+    finding found;
+    double loss; /* the factor by which the winner's lead is smaller there than on the tuned shape */
+} step;
 
 static uint64_t *bounds(tb_range *range, int side)
 {
@@ -77,11 +86,11 @@ static bool is_built(const probing *p, const tb_problem *probe, const tb_config 
 static bool is_slower(const tb_timed_config *winner, const tb_timed_config *rival)
 {
     return winner->failure[0] || winner->round_count < FEWEST_ROUNDS || winner->ms > 1.1 * rival->ms ||
-           (winner->ms > 1.02 * rival->ms && tb_clearly_beats(rival, winner));
+           (winner->ms > NOISE * rival->ms && tb_clearly_beats(rival, winner));
 }
 
 /* Times the two unless their builds or their calls would pass the deadline. */
-static finding compare(const probing *p, const tb_problem *probe, tb_timed_config timed[2])
+static finding compare(probing *p, const tb_problem *probe, tb_timed_config timed[2])
 {
     const tb_task *task = p->task;
     tb_worker_pool *workers = p->session->workers;
@@ -105,13 +114,15 @@ static finding compare(const probing *p, const tb_problem *probe, tb_timed_confi
     }
     tb_time_interleaved(workers, &job, timed, 2, rounds, p->deadline + seconds);
     tb_progress_show(p->session, "timing nearby shapes", 1);
+    p->ratio = timed[0].ms / timed[1].ms;
     return is_slower(&timed[0], &timed[1]) ? SLOWER_OR_UNKNOWN : NOT_SLOWER;
 }
 
-static finding probe_at(const probing *p, const uint64_t *sizes)
+static finding probe_at(probing *p, const uint64_t *sizes)
 {
     const tb_task *task = p->task;
     tb_problem probe;
+    p->ratio = 0;
     if (!make_probe(p, sizes, &probe))
         return NO_SUCH_PROBLEM;
     tb_choice rival = {0};
@@ -136,17 +147,16 @@ static bool extend_to(probing *p, int side, const uint64_t *sizes)
     return true;
 }
 
-/* To the group's furthest member, or else half of the way. Returns whether all are served. */
-static bool cover_members(probing *p, int side)
+/* To the group's furthest member, or else half of the way. */
+static void cover_members(probing *p, int side)
 {
     tb_range wanted = p->task->group.range;
     uint64_t *sizes = bounds(&wanted, side);
     if (extend_to(p, side, sizes))
-        return true;
+        return;
     for (size_t i = 0; i < p->task->problem.op->field_count; i++)
         sizes[i] = sizes[i] / 2 + p->task->problem.field[i] / 2 + (sizes[i] & p->task->problem.field[i] & 1);
     extend_to(p, side, sizes);
-    return false;
 }
 
 static bool varies(const probing *p, size_t field)
@@ -166,28 +176,91 @@ static uint64_t further(probing *p, int side, size_t field)
     return (uint64_t)(side == ABOVE ? floor(size * factor) : ceil(size / factor));
 }
 
+static bool covers_members(const probing *p, int side)
+{
+    tb_range range = p->range, members = p->task->group.range;
+    for (size_t i = 0; i < p->task->problem.op->field_count; i++)
+        if (is_size(p, i) && bounds(&range, side)[i] != bounds(&members, side)[i])
+            return false;
+    return true;
+}
+
+/* The winner's time over the incumbent's, on the tuned shape. */
+static double tuned_ratio(const tb_task *task)
+{
+    size_t incumbent = tb_task_find(task, &task->incumbent);
+    bool is_timed = incumbent != TB_NO_TRIAL && !task->trials[incumbent].failure;
+    return is_timed ? task->trials[task->winner].ms / task->trials[incumbent].ms : 1;
+}
+
+static step take_step(probing *p, int side, size_t field)
+{
+    tb_problem moved = p->task->problem;
+    if (!is_size(p, field) || moved.field[field] < TB_LEAST_VARYING_SIZE || !covers_members(p, side))
+        return (step){.found = SLOWER_OR_UNKNOWN};
+    moved.field[field] = further(p, side, field);
+    finding found = probe_at(p, moved.field);
+    return (step){moved.field[field], found, found == NOT_SLOWER ? p->ratio / tuned_ratio(p->task) : 0};
+}
+
+/* In a corner of the range several sizes are moved at once, and their losses multiply. The steps that lose
+ * the most are taken back until the winner's lead covers the worst corner. */
+static void keep_corners_ahead(const probing *p, step steps[][SIDES])
+{
+    for (;;) {
+        double ratio = tuned_ratio(p->task);
+        step *worst = NULL;
+        for (size_t i = 0; i < p->task->problem.op->field_count; i++) {
+            step *worse = &steps[i][steps[i][ABOVE].loss > steps[i][BELOW].loss];
+            ratio *= fmax(worse->loss, 1);
+            if (!varies(p, i) && worse->loss > (worst ? worst->loss : 1))
+                worst = worse;
+        }
+        if (ratio <= NOISE || !worst)
+            return;
+        *worst = (step){.found = SLOWER_OR_UNKNOWN};
+    }
+}
+
+/* Takes only the steps of the lengths that vary in the group. */
+static void extend_lengths(probing *p, int side, step steps[][SIDES])
+{
+    tb_range wanted = p->range;
+    size_t count = 0;
+    for (size_t i = 0; i < p->task->problem.op->field_count; i++)
+        if (varies(p, i) && steps[i][side].found == NOT_SLOWER) {
+            bounds(&wanted, side)[i] = steps[i][side].size;
+            count++;
+        }
+    if (count == 1)
+        p->range = wanted;
+    else if (count)
+        extend_to(p, side, bounds(&wanted, side));
+}
+
 /* Each size is moved alone, and then those that passed are moved together. Some, such as the sides of a
  * square matrix, can only be moved together. */
-static void reach_beyond(probing *p, int side)
+static void reach_beyond(probing *p)
 {
-    const tb_problem *tuned = &p->task->problem;
-    tb_range wanted = p->range;
-    size_t passed = 0, untested = 0;
-    for (size_t i = 0; i < tuned->op->field_count; i++) {
-        if (!is_size(p, i) || tuned->field[i] < TB_LEAST_VARYING_SIZE)
-            continue;
-        tb_problem moved = *tuned;
-        moved.field[i] = further(p, side, i);
-        finding found = probe_at(p, moved.field);
-        if (found != SLOWER_OR_UNKNOWN)
-            bounds(&wanted, side)[i] = moved.field[i];
-        passed += found == NOT_SLOWER;
-        untested += found == NO_SUCH_PROBLEM;
+    size_t field_count = p->task->problem.op->field_count;
+    step steps[TB_MAX_FIELDS][SIDES];
+    for (size_t i = 0; i < field_count * SIDES; i++)
+        steps[i / SIDES][i % SIDES] = take_step(p, (int)(i % SIDES), i / SIDES);
+    keep_corners_ahead(p, steps);
+    for (int side = 0; side < SIDES; side++) {
+        tb_range wanted = p->range;
+        size_t passed = 0, untested = 0;
+        for (size_t i = 0; i < field_count; i++) {
+            if (steps[i][side].found != SLOWER_OR_UNKNOWN)
+                bounds(&wanted, side)[i] = steps[i][side].size;
+            passed += steps[i][side].found == NOT_SLOWER;
+            untested += steps[i][side].found == NO_SUCH_PROBLEM;
+        }
+        if (passed == 1 && !untested)
+            p->range = wanted;
+        else if (passed + untested && !extend_to(p, side, bounds(&wanted, side)))
+            extend_lengths(p, side, steps);
     }
-    if (passed > 1 || untested)
-        extend_to(p, side, bounds(&wanted, side));
-    else
-        p->range = wanted;
 }
 
 /* The tuned problem, with any value in the fields that hardly affect which config is best. */
@@ -203,24 +276,14 @@ static tb_range own_range(const probing *p)
     return range;
 }
 
-static bool covers_members(const probing *p, int side)
-{
-    tb_range range = p->range, members = p->task->group.range;
-    for (size_t i = 0; i < p->task->problem.op->field_count; i++)
-        if (is_size(p, i) && bounds(&range, side)[i] != bounds(&members, side)[i])
-            return false;
-    return true;
-}
-
 static void probe_task(probing p, bool goes_beyond)
 {
     p.indifferent = tb_indifferent_fields(p.task->device, &p.task->problem);
     p.range = goes_beyond ? p.task->range : own_range(&p);
-    for (int side = 0; side < SIDES; side++)
-        if (!goes_beyond)
-            cover_members(&p, side);
-        else if (covers_members(&p, side))
-            reach_beyond(&p, side);
+    for (int side = 0; side < SIDES && !goes_beyond; side++)
+        cover_members(&p, side);
+    if (goes_beyond)
+        reach_beyond(&p);
     if (!p.only_builds)
         p.task->range = p.range;
 }
