@@ -48,10 +48,7 @@ static double scattered(const tb_problem *problem, const tb_config *config)
 
 static tb_config choice_for(const tb_problem *problem)
 {
-    tb_choice choice;
-    assert_int_equal(
-        tb_select(&(tb_request){&simulation.device, problem, .scratch_limit = SIZE_MAX}, &choice, 1), 1);
-    return choice.config;
+    return tb_library_choice(&simulation.device, problem);
 }
 
 /* The library reads a store again only if its name has changed. */
@@ -328,6 +325,23 @@ static void one_search_serves_a_group_and_the_lengths_around_it(void **state)
     }
 }
 
+/* The library chooses another family for the shortest of these, which takes a build to compare with. */
+static void a_group_is_served_although_builds_are_slow(void **state)
+{
+    (void)state;
+    FILE *list = new_list();
+    for (int tokens = 17; tokens <= 32; tokens++)
+        fprintf(list, "gemm,64,2048,%d,1024,1,0,12\n", tokens);
+    simulate(cpu(), 9, the_librarys_choice_is_slow);
+    tb_problem first = made_up_gemm(CLBLAS_F64, 2048, 17, 1024),
+               last = made_up_gemm(CLBLAS_F64, 2048, 32, 1024);
+    assert_ptr_not_equal(choice_for(&first).family, choice_for(&last).family);
+    tune(close_list(list), 60, 2);
+    load_store();
+    tb_config shortest = choice_for(&first), longest = choice_for(&last);
+    assert_true(run.summary.improved.shapes == 16 && tb_config_equal(&shortest, &longest));
+}
+
 /* Other configs gain on the library's at 512 cubed. They lose that quickly as m grows, and slowly as n grows
  * or k shrinks, so that those two are too much only together. */
 static double suited_to_one_shape(const tb_problem *problem, const tb_config *config)
@@ -395,6 +409,7 @@ int main(void)
         cmocka_unit_test(a_beaten_family_is_left_and_the_builders_are_kept_busy),
         cmocka_unit_test(a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched),
         cmocka_unit_test(one_search_serves_a_group_and_the_lengths_around_it),
+        cmocka_unit_test(a_group_is_served_although_builds_are_slow),
         cmocka_unit_test(tuning_makes_no_nearby_shape_slower),
         cmocka_unit_test(one_run_tunes_several_operations_and_types),
     };

@@ -4,7 +4,6 @@
  */
 #include "tuning/tuner/session.h"
 
-#include "base/options.h"
 #include "base/sizes.h"
 #include "select/catalog.h"
 #include "tuning/util/memory.h"
@@ -125,13 +124,12 @@ static finding probe_at(probing *p, const uint64_t *sizes)
     p->ratio = 0;
     if (!make_probe(p, sizes, &probe))
         return NO_SUCH_PROBLEM;
-    tb_choice rival = {0};
-    tb_select(&(tb_request){task->device, &probe, .scratch_limit = tb_option_scratch_limit()}, &rival, 1);
-    tb_timed_config timed[] = {{task->trials[task->winner].config, .ms = 0}, {rival.config, .ms = 0}};
+    tb_config rival = tb_library_choice(task->device, &probe);
+    tb_timed_config timed[] = {{task->trials[task->winner].config, .ms = 0}, {rival, .ms = 0}};
     if (!tb_config_can_run(&timed[0].config, task->device, &probe))
         return SLOWER_OR_UNKNOWN;
-    if (!rival.config.family || tb_problem_equal(&probe, &task->problem) ||
-        tb_config_equal(&timed[0].config, &rival.config))
+    if (!rival.family || tb_problem_equal(&probe, &task->problem) ||
+        tb_config_equal(&timed[0].config, &rival))
         return NOT_SLOWER;
     return compare(p, &probe, timed);
 }
@@ -300,12 +298,26 @@ void tb_session_find_ranges(tb_session *session, double deadline)
 {
     /* The members of the groups come first, since they are known to be called. */
     for (int goes_beyond = 0; goes_beyond < 2; goes_beyond++) {
-        /* A CPU times nothing until every build has ended. */
-        if (!tb_device_is_cpu(&session->settings.target.device))
+        /* A CPU times nothing until every build has ended, so it builds ahead only for the members. */
+        if (!goes_beyond || !tb_device_is_cpu(&session->settings.target.device))
             probe_all(session, deadline, goes_beyond, true);
         probe_all(session, deadline, goes_beyond, false);
     }
     tb_worker_pool_cancel_all(session->workers);
+}
+
+bool tb_task_range_needs_builds(tb_session *session, tb_task *task)
+{
+    probing p = {session, task, .indifferent = tb_indifferent_fields(task->device, &task->problem)};
+    for (int side = 0; side < SIDES && task->group.shape_count > 1; side++) {
+        tb_problem probe;
+        tb_config rival = make_probe(&p, bounds(&task->group.range, side), &probe)
+                              ? tb_library_choice(task->device, &probe)
+                              : (tb_config){0};
+        if (rival.family && !is_built(&p, &probe, &rival))
+            return true;
+    }
+    return false;
 }
 
 double tb_task_range_seconds(const tb_task *task, bool goes_beyond)

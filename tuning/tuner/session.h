@@ -121,12 +121,15 @@ bool tb_edge_case_job(const tb_session *session, const tb_check *check, size_t i
 
 /* winner.c: times the fastest trials again, checks them on edge cases, and sets each task's winner. */
 void tb_session_choose_winners(tb_session *session);
-double tb_session_winner_seconds(const tb_session *session);
+double tb_session_winner_seconds(tb_session *session);
 
 /* neighbours.c: sets the range of each task that has a new winner. The deadline is on the clock. */
 void tb_session_find_ranges(tb_session *session, double deadline);
 
-/* What that takes for a task: for its group, or with the shapes beyond it too. */
+/* Whether the library's choices at the ends of the task's group have yet to be built. */
+bool tb_task_range_needs_builds(tb_session *session, tb_task *task);
+
+/* What a range takes for a task: for its group, or with the shapes beyond it too. */
 double tb_task_range_seconds(const tb_task *task, bool goes_beyond);
 
 /* progress.c, on stderr. `part` is how much is done apart from the budget, from 0 to 1. */

@@ -80,11 +80,12 @@ typedef struct {
     bool is_negligible;
 } tb_task;
 
+/* task.c */
+
 /* What the library chooses now. Its family is NULL if there is nothing. */
+tb_config tb_library_choice(const tb_device *device, const tb_problem *problem);
 const tb_config *tb_task_incumbent(tb_task *task);
 
-/* Sets up the search. A task must not move afterwards. Does nothing the second time. */
-void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count);
 void tb_task_close(tb_task *task);
 
 /* Whether the config's family is one of the operation's. */
@@ -97,17 +98,11 @@ bool tb_config_can_run(const tb_config *config, const tb_device *device, const t
 bool tb_task_mark_tried(tb_task *task, const tb_config *config);
 bool tb_task_has_tried(const tb_task *task, const tb_config *config);
 
-/* Whether a guided search has left the family, because it is clearly beaten. */
-bool tb_task_has_left(const tb_task *task, const tb_family *family);
-
 /* Whether it has had the least search, or every trial that it can have. */
 bool tb_task_is_searched(const tb_task *task, const tb_settings *settings);
 
 /* Whether its winner is confirmed, and is not what the library chose before. */
 bool tb_task_has_new_winner(const tb_task *task);
-
-/* The next initial config, then the strategy's next proposal. It is not yet marked as tried. */
-tb_proposal tb_task_propose(tb_task *task, tb_config *config);
 
 /* `failure` is NULL for a trial that passed. */
 void tb_task_add(tb_task *task, const tb_config *config, double ms, const char *failure, double when);
@@ -126,5 +121,22 @@ size_t tb_task_fastest_trials(const tb_task *task, size_t *trials, size_t most);
 
 /* The best time, else a guess. */
 double tb_task_ms(const tb_task *task);
+
+/* task_search.c */
+
+/* Sets up the search. A task must not move afterwards. Does nothing the second time. */
+void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *starts, size_t start_count);
+
+/* The next initial config, then the strategy's next proposal. It is not yet marked as tried. */
+tb_proposal tb_task_propose(tb_task *task, tb_config *config);
+
+/* Whether a guided search has left the family, because it is clearly beaten. */
+bool tb_task_has_left(const tb_task *task, const tb_family *family);
+
+/* Tells the strategy of a config that can run; see tb_search_tell(). */
+void tb_task_tell(tb_task *task, const tb_config *config, double cost);
+
+/* Draws a guided search's conclusions from a trial that has passed. */
+void tb_task_learn(tb_task *task, const tb_trial *trial, bool is_new_program, bool leads_program);
 
 #endif

@@ -52,22 +52,24 @@ static void note_edge_case_build(const tb_session *session, const tb_task *task,
 }
 
 /* Shapes beyond the groups get about a twelfth of the budget too. The library's choices for them may need a
- * round of builds, which a CPU can afford only for the groups. */
-static double range_seconds(const tb_session *session)
+ * round of builds, which a CPU can afford only for groups that matter. */
+static double range_seconds(tb_session *session)
 {
-    double members = 0, all = 0, most = tb_phase_seconds(session) / 12;
-    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
+    double members = 0, all = 0, budget = tb_phase_seconds(session);
+    bool builds = false;
+    for (tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (task->best != TB_NO_TRIAL &&
             !tb_config_equal(&task->trials[task->best].config, &task->incumbent)) {
             members += tb_task_range_seconds(task, false);
             all += tb_task_range_seconds(task, true);
+            builds = builds || !tb_device_is_cpu(task->device) ||
+                     (task->share > 0.02 && tb_task_range_needs_builds(session, task));
         }
-    bool builds = (tb_device_is_cpu(&session->settings.target.device) ? members : all) > 0;
     double building = builds ? 1.3 * tb_worker_pool_load_of(session->workers).build_seconds : 0;
-    return members + fmin(building, most) + fmin(all - members, most);
+    return members + fmin(building, budget / 4) + fmin(all - members, budget / 12);
 }
 
-double tb_session_winner_seconds(const tb_session *session)
+double tb_session_winner_seconds(tb_session *session)
 {
     tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
     bool is_cpu = tb_device_is_cpu(&session->settings.target.device);
