@@ -102,7 +102,7 @@ static void add_entry(review *r, entry added)
         return;
     uint64_t key = tb_hash_section(added.section);
     size_t index = r->entry_count;
-    if (!tb_hash_map_get(&r->index, key, &index)) {
+    if (!r->entries || !tb_hash_map_get(&r->index, key, &index)) {
         tb_hash_map_put(&r->index, key, index);
         *TB_APPEND(r->entries, r->entry_count) = added;
         return;

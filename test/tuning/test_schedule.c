@@ -1,4 +1,5 @@
 /* Where the budget goes, what is stored and what is said, in whole runs of the tuner on simulated times. */
+#include "api/record.h"
 #include "base/random.h"
 #include "ops/gemm/gemm.h"
 #include "platform/files.h"
@@ -381,21 +382,37 @@ static void tuning_makes_no_nearby_shape_slower(void **state)
     assert_true(faster > 20);
 }
 
-static void one_run_tunes_several_operations_and_types(void **state)
+/* Each operation has sizes of its own, some of which cannot be moved alone. */
+static void one_run_tunes_every_operation_and_finds_its_range(void **state)
 {
     (void)state;
-    FILE *list = new_list();
-    fputs("gemm,16,512,512,512,1,,10\ngemm,32,512,512,512,1,,10\ngemv,32,2048,2048,,,,20\naxpy,32,,4000000,,,"
-          ",10\n"
-          "trsm,64,512,512,,,,5\n",
-          list);
-    simulate(made_up_gpu("Test GPU"), 0.5, the_librarys_choice_is_slow);
-    tune(close_list(list), 12, 4);
-    assert_true(run.summary.count == 5 && run.summary.improved.shapes == 5);
+    char *path = tb_format("%s", made_up_path("all.csv"));
+    assert_int_equal(clblas_set_option("TUNEBLAS_RECORD", path), CLBLAS_SUCCESS);
+    for (size_t i = 0; i < tb_op_count; i++) {
+        tb_problem problem;
+        tb_problem_init(&problem, tb_ops[i]);
+        assert_int_equal(tb_problem_complete(&problem), CLBLAS_SUCCESS);
+        tb_record(&problem);
+    }
+    assert_int_equal(clblas_set_option("TUNEBLAS_RECORD", NULL), CLBLAS_SUCCESS);
+    simulate(made_up_gpu("Test GPU"), 1, the_librarys_choice_is_slow);
+    tune(path, 40, 4);
+    free(path);
+    assert_int_equal(run.summary.count, tb_op_count);
     load_store();
-    for (size_t i = 0; i < run.summary.count; i++) {
-        tb_config config = choice_for(&run.summary.shapes[i].section->problem);
-        assert_true(tb_config_equal(&config, &run.summary.shapes[i].best->config));
+    for (const tb_shape_report *shape = run.summary.shapes; shape < run.summary.shapes + tb_op_count;
+         shape++) {
+        const tb_problem *problem = &shape->section->problem;
+        tb_config config = choice_for(problem);
+        assert_true(tb_config_equal(&config, &shape->best->config));
+        tb_range range;
+        assert_true(tb_section_range(shape->section, &range));
+        bool is_wider = false;
+        for (size_t i = 0; i < problem->op->field_count; i++)
+            is_wider |= problem->op->fields[i].role == TB_FIELD_SIZE && problem->op->fields[i].weight > 0 &&
+                        range.least[i] < range.most[i];
+        if (is_wider != (shape->best != shape->before))
+            fail_msg("%s", problem->op->name);
     }
 }
 
@@ -411,7 +428,7 @@ int main(void)
         cmocka_unit_test(one_search_serves_a_group_and_the_lengths_around_it),
         cmocka_unit_test(a_group_is_served_although_builds_are_slow),
         cmocka_unit_test(tuning_makes_no_nearby_shape_slower),
-        cmocka_unit_test(one_run_tunes_several_operations_and_types),
+        cmocka_unit_test(one_run_tunes_every_operation_and_finds_its_range),
     };
     return cmocka_run_group_tests(tests, NULL, tear_down);
 }

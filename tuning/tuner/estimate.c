@@ -30,26 +30,32 @@ static uint64_t class_of(const tb_task *task, bool of_any_op)
     return tb_hash(class, sizeof class, 0);
 }
 
+/* NULL if no task of the class has been timed. */
+static class_times *times_of(const corrections *c, uint64_t class)
+{
+    size_t index = 0;
+    return c->times && tb_hash_map_get(&c->index, class, &index) ? &c->times[index] : NULL;
+}
+
 static void add_measurement(corrections *c, uint64_t class, const tb_task *task)
 {
-    size_t index = c->count;
-    if (!tb_hash_map_get(&c->index, class, &index)) {
-        tb_hash_map_put(&c->index, class, index);
-        (void)TB_APPEND(c->times, c->count);
+    class_times *times = times_of(c, class);
+    if (!times) {
+        tb_hash_map_put(&c->index, class, c->count);
+        times = TB_APPEND(c->times, c->count);
     }
-    c->times[index].measured += tb_task_ms(task);
-    c->times[index].guessed += tb_guess_ms(task->device, &task->problem);
+    times->measured += tb_task_ms(task);
+    times->guessed += tb_guess_ms(task->device, &task->problem);
 }
 
 static void estimate_call(const corrections *c, tb_task *task)
 {
-    size_t index = 0;
+    const class_times *own = times_of(c, class_of(task, false));
+    const class_times *times = own ? own : times_of(c, class_of(task, true));
+    task->is_estimate_rough = !own;
     task->estimated_ms = tb_task_ms(task);
-    task->is_estimate_rough =
-        task->best == TB_NO_TRIAL && !tb_hash_map_get(&c->index, class_of(task, false), &index);
-    if (task->best == TB_NO_TRIAL &&
-        (!task->is_estimate_rough || tb_hash_map_get(&c->index, class_of(task, true), &index)))
-        task->estimated_ms *= c->times[index].measured / c->times[index].guessed;
+    if (task->best == TB_NO_TRIAL && times)
+        task->estimated_ms *= times->measured / times->guessed;
 }
 
 static void estimate_calls(tb_task *tasks, size_t count)
@@ -84,8 +90,10 @@ static double negligible_ms(const tb_task *tasks, size_t count, double total)
     for (size_t i = 0; i < count; i++)
         ms[i] = tb_task_total_ms(&tasks[i]);
     qsort(ms, count, sizeof *ms, ascending);
-    for (size_t i = 0; i < count && sum <= total / 100; sum += ms[i++])
+    for (size_t i = 0; i < count && sum <= total / 100; i++) {
         limit = ms[i];
+        sum += ms[i];
+    }
     free(ms);
     return fmin(limit, total / 500);
 }

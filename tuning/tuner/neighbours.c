@@ -59,7 +59,7 @@ static bool make_probe(const probing *p, const uint64_t *sizes, tb_problem *prob
     for (uint64_t most_unit = 1; most_unit <= 16; most_unit *= 2) {
         *probe = *tuned;
         for (size_t i = 0; i < tuned->op->field_count; i++) {
-            uint64_t size = tuned->field[i], unit = tb_min(size & (~size + 1), most_unit);
+            uint64_t size = tuned->field[i], unit = tb_max(tb_min(size & (~size + 1), most_unit), 1);
             if (p->indifferent >> i & 1)
                 probe->field[i] = tuned->op->fields[i].absent;
             else if (is_size(p, i) && sizes[i] != size)
@@ -241,7 +241,7 @@ static void extend_lengths(probing *p, int side, step steps[][SIDES])
 static void reach_beyond(probing *p)
 {
     size_t field_count = p->task->problem.op->field_count;
-    step steps[TB_MAX_FIELDS][SIDES];
+    step steps[TB_MAX_FIELDS][SIDES] = {0};
     for (size_t i = 0; i < field_count * SIDES; i++)
         steps[i / SIDES][i % SIDES] = take_step(p, (int)(i % SIDES), i / SIDES);
     keep_corners_ahead(p, steps);

@@ -30,8 +30,10 @@ static const tb_config *nearest_best(const tb_scheduler *s, const tb_task *task,
     double nearest = INFINITY;
     for (size_t i = 0; i < s->candidate_count; i++) {
         const tb_task *other = s->candidates[i];
-        const tb_config *best = other->best == TB_NO_TRIAL ? NULL : &other->trials[other->best].config;
-        double distance = best ? tb_problem_distance(&task->problem, &other->problem) : INFINITY;
+        if (other->best == TB_NO_TRIAL)
+            continue;
+        const tb_config *best = &other->trials[other->best].config;
+        double distance = tb_problem_distance(&task->problem, &other->problem);
         if (distance < nearest && !tb_task_has_tried(task, best) && !tb_task_has_left(task, best->family) &&
             tb_config_is_promising(best, task->device, &task->problem) &&
             tb_schedule_build_state(s, task, best) == state) {
