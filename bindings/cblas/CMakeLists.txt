@@ -5,6 +5,8 @@ file(GLOB generator CONFIGURE_DEPENDS *.py ../*.py ../clblast/text.py)
 set(entries ${CMAKE_CURRENT_BINARY_DIR}/entries.c)
 add_custom_command(OUTPUT ${entries} COMMAND Python3::Interpreter -B -m bindings.cblas.generate > ${entries}
     DEPENDS ${generator} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Generating the BLAS symbols" VERBATIM)
+# Its thousand small functions only pass arguments on, and would take a long time to optimise further.
+set_source_files_properties(${entries} PROPERTIES COMPILE_OPTIONS "-O1;-g0")
 
 tuneblas_find(sources *.c)
 add_library(tuneblas_cblas SHARED ${sources} ${entries})

@@ -15,7 +15,8 @@
 /* 128 cubed takes a core about as long as the shortest round trip to a device. */
 enum { FEWEST_PRODUCTS = 128 * 128 * 128 };
 
-_Atomic uint64_t offload_fewest_products;
+/* A call with fewer products goes straight to the host. It is 0 until the settings have been read. */
+static _Atomic uint64_t shortcut_limit;
 
 /* Set while this thread is in the driver or in a timed call of the host BLAS, either of which may call us. */
 static _Thread_local bool is_nested;
@@ -114,14 +115,22 @@ static offload_outcome try_device(offload_request *request, const offload_host *
     return outcome;
 }
 
+offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products)
+{
+    if (products >= atomic_load_explicit(&shortcut_limit, memory_order_relaxed))
+        return NULL;
+    const offload_host *host = offload_host_known(symbol, caller);
+    return host ? host->function : NULL;
+}
+
 offload_pointer offload_dispatch(offload_symbol *symbol, uintptr_t caller, const void *const *arguments,
                                  offload_timer *timer)
 {
     thread_state saved;
     save_thread(&saved);
     uint64_t fewest = fewest_products(offload_settings_get());
-    if (offload_fewest_products != fewest)
-        offload_fewest_products = fewest;
+    if (shortcut_limit != fewest)
+        shortcut_limit = fewest;
     offload_timer unused;
     timer = timer ? timer : &unused;
     timer->is_running = false;

@@ -17,17 +17,9 @@ typedef struct {
     offload_call call;
 } offload_timer;
 
-/* A call with fewer products goes straight to the host. Levels 1 and 2 count as having none. */
-extern _Atomic uint64_t offload_fewest_products;
-
-/* The host's function, if the call needs no closer look; or NULL. This is all that a small call pays. */
-static inline offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products)
-{
-    if (products >= atomic_load_explicit(&offload_fewest_products, memory_order_relaxed))
-        return NULL;
-    const offload_host *host = offload_host_known(symbol, caller);
-    return host ? host->function : NULL;
-}
+/* The host's function, if the call needs no closer look; or NULL. This is all that a small call pays. Levels
+ * 1 and 2 count as having no products. */
+offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products);
 
 /* Computes the call and returns NULL, or returns the host's function for the entry point to call. If the
  * timer is then running, offload_host_returned() must follow. */
