@@ -10,11 +10,17 @@
 
 #define MAX_VECTOR_BYTES 16
 
+/* Intel's compiler keeps a union in memory if 16-bit values are put together as wider ones. */
+#define IN_SHORTS(type) (!PTX_ARCH && sizeof(type) == 2)
+
 #define VECTOR_UNION(type)                                                                                   \
     union {                                                                                                  \
         uint4 bytes16;                                                                                       \
         uint2 bytes8;                                                                                        \
         uint bytes4;                                                                                         \
+        ushort8 shorts16;                                                                                    \
+        ushort4 shorts8;                                                                                     \
+        ushort2 shorts4;                                                                                     \
         ushort bytes2;                                                                                       \
         type values[MAX_VECTOR_BYTES / sizeof(type)];                                                        \
     }
@@ -43,6 +49,12 @@
             vector_.values[i_] = (from)[i_];                                                                 \
         if ((length) == 1)                                                                                   \
             *(to) = vector_.values[0];                                                                       \
+        else if (IN_SHORTS(type) && (length) == 8)                                                           \
+            *(space ushort8 *)(to) = vector_.shorts16;                                                       \
+        else if (IN_SHORTS(type) && (length) == 4)                                                           \
+            *(space ushort4 *)(to) = vector_.shorts8;                                                        \
+        else if (IN_SHORTS(type))                                                                            \
+            *(space ushort2 *)(to) = vector_.shorts4;                                                        \
         else if ((length) * sizeof(type) == 16)                                                              \
             *(space uint4 *)(to) = vector_.bytes16;                                                          \
         else if ((length) * sizeof(type) == 8)                                                               \

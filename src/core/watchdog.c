@@ -86,6 +86,14 @@ void tb_plan_cuts(const tb_device *device, const tb_problem *problem, tb_plan *p
     }
 }
 
+uint64_t tb_plan_launches(const tb_plan *plan)
+{
+    uint64_t count = 0;
+    for (unsigned i = 0; i < plan->launch_count; i++)
+        count += plan->groups_at_once[i] ? tb_ceil_div(plan->launches[i].groups, plan->groups_at_once[i]) : 1;
+    return count;
+}
+
 double tb_most_group_flops(const tb_device *device, const tb_problem *problem)
 {
     const tb_gpu_row *row = tb_gpu_row_of(device);

@@ -19,6 +19,9 @@ bool tb_device_cuts_launches(const tb_device *device);
 /* Sets a finished plan's `groups_at_once` and `is_long`. */
 void tb_plan_cuts(const tb_device *device, const tb_problem *problem, tb_plan *plan);
 
+/* The number of launches after cutting. */
+uint64_t tb_plan_launches(const tb_plan *plan);
+
 /* A work-group cannot be cut, so a family should give none more flops than this. It is INFINITY without a
  * watchdog. TUNEBLAS_LAUNCH_LIMIT does not change it, because it shapes the order of sums. */
 double tb_most_group_flops(const tb_device *device, const tb_problem *problem);

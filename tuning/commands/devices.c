@@ -1,3 +1,5 @@
+#include "core/gpu_table.h"
+#include "core/watchdog.h"
 #include "select/sources.h"
 #include "tuning/cli/inputs.h"
 #include "tuning/cli/target.h"
@@ -78,6 +80,19 @@ static void print_entries(const tb_device *device)
         printf("  %-10s no entries; calls use defaults until tuner_xgemm has run\n", label);
 }
 
+static void print_assumptions(const tb_device *device)
+{
+    const tb_gpu_row *row = tb_gpu_row_of(device);
+    if (tb_device_why_unusable(device))
+        printf("  unusable:  %s\n", tb_device_why_unusable(device));
+    if (!tb_device_is_cpu(device))
+        printf("  defaults:  for %s GPUs%s: %s\n", row->name, device->ptx_arch ? "" : ", unmeasured",
+               row->reason);
+    if (tb_launch_limit_ms(device))
+        printf("  launches:  cut to at most %" PRIu64 " ms; TUNEBLAS_LAUNCH_LIMIT=0 lifts that\n",
+               tb_launch_limit_ms(device));
+}
+
 static void print_target(const tb_target *target, bool is_default)
 {
     const tb_device *device = &target->device;
@@ -92,6 +107,7 @@ static void print_target(const tb_target *target, bool is_default)
            device->compute_units, tb_device_group_limit(device), device->local_bytes >> 10,
            device->global_bytes >> 20);
     print_types(device);
+    print_assumptions(device);
     for (size_t i = 0; i < tb_op_count; i++)
         print_families(device, tb_ops[i]);
     print_entries(device);

@@ -1,11 +1,14 @@
 #include "api/sequence.h"
 #include "base/options.h"
+#include "core/watchdog.h"
 #include "select/select.h"
 #include "tuning/cli/inputs.h"
 #include "tuning/cli/operation.h"
 #include "tuning/cli/target.h"
 #include "tuning/commands/commands.h"
 #include "verify/test_case.h"
+
+#include <inttypes.h>
 
 enum { MOST_CHOICES = 64 };
 
@@ -54,6 +57,8 @@ static clblas_status print_choice(const tb_request *request, const tb_target *ta
     if (choice->file)
         tb_print(stdout, "file:    %s\n", choice->file);
     printf("scratch: %zu bytes\n", tb_sequence_scratch_bytes(&summary.scratch));
+    if (tb_plan_launches(&prepared.plan) > prepared.plan.launch_count)
+        printf("cut:     into %" PRIu64 " launches, to keep each short\n", tb_plan_launches(&prepared.plan));
     if (summary.call_count) {
         printf("calls:   %zu, of which the largest is %s\n", summary.call_count,
                tb_problem_text(&summary.main_problem, text));

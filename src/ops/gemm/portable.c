@@ -168,14 +168,19 @@ static void shape_group(const tb_device *device, const tb_problem *problem, int 
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
-    const tb_gemm_defaults *defaults = &tb_gpu_row_of(device)->gemm;
+    const tb_gpu_row *row = tb_gpu_row_of(device);
+    const tb_gemm_defaults *defaults = &row->gemm;
     int threads = tb_register_tile_suggest(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_group(device, problem, threads, v);
     v[OMIT_SIZE] = defaults->omits_size;
 
-    /* Takes the longest steps and the most buffers that leave local memory for a second work-group. */
+    /* Takes the longest steps and the most buffers that fit the registers, and leave local memory for a
+     * second work-group. */
     v[TILE_K] = v[TILE_M] * v[TILE_N] * tb_sum_registers(problem) >= 128 * 128 ? 8 : defaults->step;
     v[BUFFERS] = threads > 1 ? defaults->buffers : 0;
+    while (!device->ptx_arch && v[TILE_K] > (v[BUFFERS] ? 4 : 2) &&
+           tile_of(problem, v).registers > (uint64_t)row->registers)
+        v[TILE_K] /= 2;
     while (why_invalid(device, problem, v) || 2 * tile_of(problem, v).local_bytes > device->local_bytes) {
         if (v[TILE_K] > (v[BUFFERS] ? 4 : 2))
             v[TILE_K] /= 2;

@@ -89,6 +89,13 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            tb_tiling_is_promising(device, problem, &tile);
 }
 
+/* Other compilers than NVIDIA's may give each 16-bit element a whole register. */
+static int widened_registers(const tb_problem *problem, const int *v)
+{
+    int values = v[ITEM_LONG] * v[ITEM_THIN] + v[ITEM_K] * (v[ITEM_LONG] + v[ITEM_THIN]);
+    return values * (int)tb_problem_type(problem)->accumulator->bytes / 4 + 24;
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_type *type = tb_problem_type(problem);
@@ -107,7 +114,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[LANES_LONG] *= 2;
     }
     const tb_gpu_row *row = tb_gpu_row_of(device);
-    while (tile_of(problem, v).registers > (uint64_t)row->registers && v[ITEM_THIN] * v[ITEM_K] > 1)
+    while (widened_registers(problem, v) > row->registers && v[ITEM_THIN] * v[ITEM_K] > 1)
         v[v[ITEM_THIN] > v[ITEM_K] ? ITEM_THIN : ITEM_K] /= 2;
     while (v[LANES_LONG] * v[LANES_K] > (why_invalid(device, problem, v) ? 1 : row->most_group))
         v[v[LANES_K] > v[LANES_LONG] ? LANES_K : LANES_LONG] /= 2;

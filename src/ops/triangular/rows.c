@@ -2,6 +2,7 @@
 #include "ops/triangular/rows.h"
 
 #include "base/array.h"
+#include "core/gpu_table.h"
 #include "core/single_launch.h"
 
 extern const char tb_cl_triangular_trmm_rows[], tb_cl_triangular_trsm_rows[];
@@ -116,7 +117,8 @@ static bool shape_group(const tb_device *device, const tb_problem *problem, uint
         v[GROUP_SIZE] /= 2;
         v[ROWS] *= 2;
     }
-    while (why_unfit(device, problem, v) && v[VECTORS] > 4)
+    while (v[VECTORS] > 4 && (why_unfit(device, problem, v) ||
+                              registers(problem, v) > (uint64_t)tb_gpu_row_of(device)->registers))
         v[VECTORS] /= 2;
     return !why_unfit(device, problem, v);
 }
