@@ -42,6 +42,8 @@ static void assemble(sample s, char report[REPORT_BYTES])
     tb_problem problem = made_up_gemm(s.type, s.size, s.size, s.size);
     problem.field[TB_GEMM_TRANS_A] = s.trans_a;
     problem.field[TB_GEMM_TF32] = s.tf32;
+    /* 16-bit results have activations of their own in PTX, which the bf16 samples take along. */
+    problem.field[TB_GEMM_ACTIVATION] = s.type == CLBLAS_BF16 ? CLBLAS_ACTIVATION_GELU_TANH : 0;
     tb_config config;
     tb_family_default(tb_family_find(&tb_gemm_op, s.family), &device, &problem, &config);
     assert_non_null(config.family);

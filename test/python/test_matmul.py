@@ -148,6 +148,7 @@ def test_bias_with_vectors_and_empty_products(random):
     assert_same(tuneblas.matmul(a, b, bias=bias), a @ b + bias)
     assert_same(tuneblas.linear(b, a, bias), a @ b + bias)
     assert_same(tuneblas.matmul(a, b, bias=2.0), a @ b + np.float32(2))
+    assert_same(tuneblas.matmul(a, b, bias=2j), a @ b + np.complex64(2j))
     assert_same(tuneblas.linear(a[:, :0], a[:, :0], bias), np.tile(bias, (5, 1)))
     assert tuneblas.linear(a[:0], a, bias).shape == (0, 5)
 

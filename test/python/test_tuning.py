@@ -109,5 +109,9 @@ def test_ctrl_c_stops_the_tuner(tmp_path, store):
 def test_a_commands_failure_is_an_exception(tmp_path):
     with pytest.raises(tuneblas.Error, match="absent.csv"):
         tuneblas.tune(tmp_path / "absent.csv", progress=False)
+    with tuneblas.record(tmp_path / "calls.csv") as calls:
+        pass
+    with pytest.raises(ValueError, match="no call has been recorded"):
+        tuneblas.tune(calls)
     with pytest.raises(ValueError, match="budget is -1"):
         tuneblas.tune(budget=-1, progress=False)

@@ -15,7 +15,8 @@ from ._typing import Context, FilePath
 
 Struct = TypeVar("Struct", bound=ctypes.Structure)
 
-FOLDER = Path(__file__).resolve().parent / "_native"
+# It lies beside the generated modules, even in an editable installation.
+FOLDER = Path(h.__file__).resolve().parent / "_native"
 SUFFIX = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
 
 

@@ -19,6 +19,9 @@ from ._operands import View, as_array, check_output
 from ._repeat import perform
 from ._typing import Activation, DType, Math, Operand, Order, Output, Queue, Shape
 
+# As in numpy, a bias that is a Python number does not widen the result, though it may make it complex.
+WEAK_TYPES = {type(None): None, int: None, float: None, complex: _dtypes.COMPLEX64}
+
 
 class Plan(NamedTuple):
     """The launch, on A, B, C and the bias, or else the names of the operands whose strides it cannot describe."""
@@ -188,8 +191,7 @@ def product(call: Call, operands: Sequence[Any], transposes_b: bool, options: tu
     if transposes_b and len(b.shape) > 2:
         raise ValueError(f"weight has the shape {b.shape}, but must be a matrix or a vector")
     shape = result_shape(a.shape, b.shape[::-1] if transposes_b else b.shape)
-    # As in numpy, a Python number does not widen the result.
-    bias_type = None if bias is None or type(bias) in (int, float) else as_array(bias).dtype
+    bias_type = WEAK_TYPES[type(bias)] if type(bias) in WEAK_TYPES else as_array(bias).dtype
     factor_type, result_type = choose_types(a.dtype, b.dtype, bias_type, getattr(out, "dtype", None), asked)
     check_output(out, shape, result_type)
     a, b = call.read(a, factor_type), call.read(b, factor_type)

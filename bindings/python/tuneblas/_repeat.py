@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ._call import Call
@@ -63,8 +64,8 @@ def replay(script: Script, call: Call, arrays: list[Any]) -> Any:
 
 
 def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...], queue: Any, scalars: Any = ()) -> Any:
-    """In place of a queue, `explain` passes a function that makes its own kind of call."""
-    if callable(queue):
+    """In place of a queue, `explain` passes a partial function that makes its own kind of call."""
+    if type(queue) is partial:
         with queue(operands, scalars) as call:
             return routine(call, operands, *settings)
     key, script = key_of(routine, operands, settings)

@@ -58,6 +58,9 @@ def progress_bar(name: str) -> Iterator[Callable[[Progress], None]]:
 def run(
     name: str, flags: Mapping[str, Any], device: Device | str | int | None, progress: bool | Callable[[Progress], None]
 ) -> Report:
+    calls = flags["shapes"]
+    if calls is not None and os.path.isfile(calls) and not os.path.getsize(calls):
+        raise ValueError(f"{os.fspath(calls)} is empty: no call has been recorded in it")
     if progress is True:
         with progress_bar(name) as show:
             return run(name, flags, device, show)
