@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("prompt", nargs="?", default="The fastest way to multiply two matrices is")
     parser.add_argument("--model", default="distilbert/distilgpt2", help="a folder, or a model of the Hugging Face hub")
     parser.add_argument("--tokens", type=int, default=30, help="the most tokens to add (30)")
-    parser.add_argument("--temperature", type=float, default=0, help="0, the default, takes the likeliest token")
+    parser.add_argument("--temperature", type=float, default=0.7, help="0 always takes the likeliest token (0.7)")
     arguments = parser.parse_args()
     try:
         folder = find_model(arguments.model)

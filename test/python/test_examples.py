@@ -59,6 +59,7 @@ def test_gpt2_logits_agree_with_numpy(example, folder):
 
 
 def test_gpt2_continues_a_text(example, folder, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["generate_text.py", "one, two, three,", "--model", str(folder), "--tokens", "3"])
+    flags = ["--model", str(folder), "--tokens", "3", "--temperature", "0"]
+    monkeypatch.setattr(sys, "argv", ["generate_text.py", "one, two, three,", *flags])
     example["main"]()
     assert capsys.readouterr().out.startswith("one, two, three, four, five")

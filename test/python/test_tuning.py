@@ -14,6 +14,11 @@ from tuneblas import blas
 X = np.arange(4096, dtype=np.float32)
 
 
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def store(tmp_path):
     tuneblas.set_option("TUNEBLAS_STORE", tmp_path / "store")
@@ -90,20 +95,22 @@ def test_this_process_uses_what_it_has_tuned(random, tmp_path, store, capsys):
     assert_same(tuneblas.matmul(a, a), a @ a)
 
 
-def test_ctrl_c_stops_the_tuner(tmp_path, store):
+def test_ctrl_c_stops_the_tuner_which_keeps_its_trials(tmp_path, store):
     (tmp_path / "shapes.csv").write_text("operation,n\ndot,4096\n")
     seen = []
 
-    def press(progress):
+    def press_after_a_trial(progress):
         seen.append(progress)
-        signal.raise_signal(signal.SIGINT)
+        if " 0 trials" not in progress.text:
+            signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
-        tuneblas.tune(tmp_path / "shapes.csv", budget=600, progress=press)
-    assert (seen[0].total, seen[0].unit) == (600, "s")
+        tuneblas.tune("shapes.csv", budget=600, strategy="full", progress=press_after_a_trial)
     if hasattr(os, "WNOHANG"):
         with pytest.raises(ChildProcessError):
             os.waitpid(-1, os.WNOHANG)
+    assert list(tmp_path.glob("tuneblas_*.json"))
+    assert (seen[0].total, seen[0].unit) == (600, "s")
 
 
 def test_a_commands_failure_is_an_exception(tmp_path):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +38,7 @@ PROGRESS_LINES = (
     re.compile(r"progress: (?P<done>[0-9.]+)/(?P<total>[0-9.]+) (?P<unit>s), (?P<text>.*)"),
     re.compile(r"(?P<done>\d+) of (?P<total>\d+) (?P<unit>programs), (?P<text>.*)"),
 )
+OTHER_PROGRESS = re.compile(r"Tuning | *[0-9.]+ s  trial ")
 
 
 @contextmanager
@@ -71,7 +71,7 @@ def run(
                 if progress:
                     progress(Progress(float(found["done"]), float(found["total"]), found["unit"], found["text"]))
                 return True
-        return False
+        return bool(OTHER_PROGRESS.match(line))
 
     def flag(name: str, value: Any) -> str:
         if name == "dtype":
@@ -126,16 +126,16 @@ def tune(
         budget: the most seconds that the run may take.
         dtype: the type to tune the device for, or that of the list's rows that name none.
         device: the device to tune, in any form that `set_device` takes. By default it is `get_device()`.
-        output: a JSON file in which to keep every trial, for `tuneblas report` or for sharing.
+        output: the JSON file that gets every trial. By default it is tuneblas_*.json, in the current folder.
         progress: whether to show a bar on stderr; or a function, to call about once a second.
         flags: the command's other flags, such as `jobs=4` or `equal_weight=True`.
 
     Returns:
         The command's summary, with the times before and after.
     """
-    with tempfile.TemporaryDirectory() as folder:
-        own = {"shapes": calls, "budget": budget, "dtype": dtype, "output": output or Path(folder, "trials.json")}
-        report = run("tune", own | flags, device, progress)
+    report = run(
+        "tune", {"shapes": calls, "budget": budget, "dtype": dtype, "output": output} | flags, device, progress
+    )
     # Setting the store's folder, even to what it was, makes the library read it again.
     _library.set_option("TUNEBLAS_STORE", _library.options.get("TUNEBLAS_STORE"))
     return report
