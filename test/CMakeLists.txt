@@ -9,6 +9,10 @@ function(test_program path)
     add_dependencies(test-programs ${target})
 endfunction()
 
+# What runs under an emulator.
+test_program(test/cross/small_gemm tuneblas)
+target_include_directories(test-cross-small_gemm PRIVATE ${PROJECT_SOURCE_DIR})
+
 if(WIN32)
     if(TUNEBLAS_TEST_OPENBLAS)
         add_subdirectory(windows)

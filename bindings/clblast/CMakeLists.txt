@@ -52,9 +52,10 @@ set_target_properties(tuneblas_stand_in PROPERTIES SOVERSION 1)
 set_source_files_properties(${static_objects} PROPERTIES GENERATED ON)
 add_library(tuneblas_stand_in_static STATIC $<TARGET_OBJECTS:tuneblas_clblast_code> ${static_objects})
 add_dependencies(tuneblas_stand_in_static tuneblas_static)
+# $<1:...> keeps Visual Studio and Xcode from adding a folder for each kind of build.
 set_target_properties(tuneblas_stand_in tuneblas_stand_in_static PROPERTIES OUTPUT_NAME clblast
-    LIBRARY_OUTPUT_DIRECTORY ${stand_in}/lib ARCHIVE_OUTPUT_DIRECTORY ${stand_in}/lib
-    RUNTIME_OUTPUT_DIRECTORY ${stand_in}/bin)
+    LIBRARY_OUTPUT_DIRECTORY $<1:${stand_in}/lib> ARCHIVE_OUTPUT_DIRECTORY $<1:${stand_in}/lib>
+    RUNTIME_OUTPUT_DIRECTORY $<1:${stand_in}/bin>)
 if(MSVC)
     set_target_properties(tuneblas_stand_in_static PROPERTIES OUTPUT_NAME clblast_static)
 endif()
@@ -66,7 +67,19 @@ file(STRINGS generate.py clblast_version REGEX "^VERSION = ")
 string(REGEX MATCHALL "[0-9]+" clblast_version "${clblast_version}")
 list(JOIN clblast_version . clblast_version)
 configure_file(${PROJECT_SOURCE_DIR}/packaging/clblast.pc.in ${stand_in}/lib/pkgconfig/clblast.pc @ONLY)
-configure_file(${PROJECT_SOURCE_DIR}/packaging/clblast-config.cmake ${stand_in}/lib/cmake/CLBlast/CLBlastConfig.cmake COPYONLY)
+set(shared_name $<TARGET_SONAME_FILE_NAME:tuneblas_stand_in>)
+if(WIN32)
+    set(shared_name clblast.dll)
+endif()
+set(static_name $<TARGET_FILE_NAME:tuneblas_stand_in_static>)
+set(static_needs ${system_libraries} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER static_needs INCLUDE REGEX "::|c\\+\\+|^m$|advapi")
+if(NOT TUNEBLAS_FETCH_DEPENDENCIES)
+    list(APPEND static_needs jansson)
+endif()
+configure_file(${PROJECT_SOURCE_DIR}/packaging/clblast-config.cmake.in clblast-config.cmake @ONLY)
+file(GENERATE OUTPUT ${stand_in}/lib/cmake/CLBlast/CLBlastConfig.cmake INPUT ${CMAKE_CURRENT_BINARY_DIR}/clblast-config.cmake
+    CONDITION $<OR:$<NOT:$<BOOL:${CMAKE_CONFIGURATION_TYPES}>>,$<CONFIG:Release>>)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${stand_in}/lib/cmake/CLBlast/CLBlastConfigVersion.cmake
     VERSION ${clblast_version} COMPATIBILITY AnyNewerVersion)

@@ -16,8 +16,6 @@ foreach(language C CXX)
     set(CMAKE_${language}_ARCHIVE_CREATE "\"${ZIG}\" ar qcs <TARGET> <OBJECTS>")
     set(CMAKE_${language}_ARCHIVE_APPEND "\"${ZIG}\" ar qs <TARGET> <OBJECTS>")
     set(CMAKE_${language}_ARCHIVE_FINISH "")
-    # Without optimization, Zig adds a sanitizer of its own accord.
-    set(CMAKE_${language}_FLAGS_INIT -fno-sanitize=undefined)
 endforeach()
 
 set(CMAKE_FIND_ROOT_PATH ${CMAKE_BINARY_DIR})

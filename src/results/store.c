@@ -77,6 +77,7 @@ clblas_status tb_store_add(const tb_results *results, char path[TB_PATH_BYTES])
 {
     char folder[TB_PATH_BYTES];
     if (!tb_store_folder(folder))
-        return tb_fail(CLBLAS_BAD_FILE, "there is no store: set TUNEBLAS_STORE, XDG_DATA_HOME or HOME");
+        return tb_fail(CLBLAS_BAD_FILE,
+                       "there is no store: set TUNEBLAS_STORE, XDG_DATA_HOME or " TB_HOME_VARIABLE);
     return tb_results_save_in(results, folder, path);
 }

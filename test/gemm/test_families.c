@@ -29,15 +29,11 @@ static const tb_device *facts(const trial *t)
     return &t->device->target.device;
 }
 
-#ifdef _WIN32
-#define alarm(seconds) (void)(seconds)
-#else
 static void report_hang(int signal_number)
 {
     static const char text[] = "not ok test_families: the draw above did not end\n";
     _exit(write(STDOUT_FILENO, text, sizeof text - 1) < 0 ? signal_number : EXIT_FAILURE);
 }
-#endif
 
 static bool draw_program(trial *t)
 {
@@ -188,8 +184,6 @@ int main(void)
         tb_print(stderr, "TEST_FAMILY: there is no family \"%s\"\n", only);
         return TB_EXIT_USAGE;
     }
-#ifndef _WIN32
     signal(SIGALRM, report_hang);
-#endif
     return _cmocka_run_group_tests("families", tests, count, NULL, NULL);
 }

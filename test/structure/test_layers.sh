@@ -8,15 +8,27 @@ tree=$PWD
 layers="tuning bench database test api select results ops verify core runtime platform base"
 
 os_headers='(sys|linux|mach|arpa|netinet)/.*|unistd|fcntl|dirent|ftw|glob|libgen|dlfcn|poll|sched|signal|spawn'
-os_headers+='|termios|pwd|time|locale|windows|io'
+os_headers+='|termios|pwd|time|locale|windows|io|pthread|threads|strings|getopt|complex|tgmath|alloca|malloc|endian'
 # The C library's other headers declare these.
-os_calls='mk[sd]temp|realpath|popen|system|setenv|unsetenv|fdopen|fileno|pthread_create'
+os_calls='mk[sd]temp|realpath|popen|system|setenv|unsetenv|fdopen|fileno|pthread_\w+'
+# Windows lacks these, or does not take UTF-8 in them.
+not_on_windows='(secure_)?getenv|f(re)?open|json_(load|dump)_file|open_memstream|fmemopen|getline|v?asprintf|dprintf'
+not_on_windows+='|strn?casecmp|strcasestr|strsep|strtok_r|strndup|strchrnul|stpcpy|mem(mem|rchr|pcpy)|qsort_r|reallocarray'
+not_on_windows+='|aligned_alloc|alloca'
+not_in_msvc='__attribute__|__builtin_|(__)?typeof(__)?\(|__int128|_Complex|_Float16|ssize_t|M_(PI|E|SQRT2|LN2)\b'
 
-# These two print what breaks a rule in the tree that is the working folder.
+# These three print what breaks a rule in the tree that is the working folder.
 # The offload library, bindings/cblas, is for Linux and stands on the public API, so it calls the system itself.
 os_uses() {
     grep -rnE --include='*.c' --include='*.h' --include='*.cpp' --exclude-dir=platform --exclude-dir=cblas \
         "^# *include *<($os_headers)\.h>|^# *include \"platform/system\.h\"|\b($os_calls)\(|\"/(proc|sys|dev)/" "$@"
+}
+
+# src/base/ has the stand-ins, and may use the compiler's own behind an #ifdef. The drop-in reads one ASCII variable.
+# test/cross/run compiles with -Wpedantic and -Wvla, which find the rest.
+gnu_uses() {
+    grep -rnE --include='*.c' --include='*.h' --include='*.cpp' --exclude-dir={base,platform,cblas} \
+        "\b(($not_on_windows)\(|$not_in_msvc)|\[static " "$@" | grep -v 'getenv("TUNEBLAS_LOG")'
 }
 
 upward_includes() {
@@ -31,6 +43,11 @@ upward_includes() {
 
 test_only_the_platform_layer_knows_the_operating_system() {
     (cd "$tree" && os_uses src bindings tuning bench database) >out || true
+    [[ ! -s out ]]
+}
+
+test_the_code_keeps_to_what_msvc_has() {
+    (cd "$tree" && gnu_uses src bindings tuning database/generator) >out || true
     [[ ! -s out ]]
 }
 
@@ -54,6 +71,9 @@ test_these_checks_see_a_breach() {
     has out . 1
     upward_includes >out
     has out . 3
+    printf '%s\n' 'ssize_t n = __builtin_ctz(x);' 'f = fopen(path, "r");' >src/core/c.c
+    gnu_uses src >out
+    has out . 2
 }
 
 run_cases

@@ -12,7 +12,6 @@ add_library(test_support STATIC ${sources})
 target_include_directories(test_support SYSTEM PUBLIC ${TUNEBLAS_TEST_OPENBLAS}/include)
 target_link_libraries(test_support PUBLIC tuneblas_tuning cmocka ${TUNEBLAS_TEST_OPENBLAS}/bin/openblas.dll)
 
-# These use nothing of POSIX but its threads, which MinGW has.
 file(STRINGS programs.txt tests REGEX "^test/")
 foreach(test IN LISTS tests)
     string(REGEX MATCH ^test/compat/ is_compat ${test})

@@ -34,6 +34,11 @@ test_the_dlls_export_their_interface_and_need_only_windows_and_opencl() {
         grep -viE '^(kernel32|advapi32|shell32|msvcrt|opencl|api-ms-win-crt-.*)\.dll$' | diff /dev/null -
 }
 
+test_a_gemm_runs_through_the_dll() {
+    exits 0 "$wine" "$BUILD/test/cross/small_gemm"
+    has out "^0 of 63 elements are wrong"
+}
+
 # The client has nothing of ours beside it but clblast.dll.
 test_a_clblast_program_runs_records_and_caches_in_the_users_folders() {
     mkdir "$letters"
@@ -86,7 +91,7 @@ fi
 
 test_a_cache_that_others_may_write_to_is_not_used() {
     mkdir -m 777 shared
-    TUNEBLAS_CACHE_LIMIT='' TUNEBLAS_CACHE_DIR=shared TUNEBLAS_LOG=1 exits 0 "$wine" "$BUILD/examples/first_gemm"
+    TUNEBLAS_CACHE_LIMIT='' TUNEBLAS_CACHE_DIR=shared TUNEBLAS_LOG=1 exits 0 "$wine" "$BUILD/test/cross/small_gemm"
     has err 'shared: other users may write to it'
     [[ -z $(ls shared) ]]
 }

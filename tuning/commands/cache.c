@@ -1,5 +1,6 @@
 #include "runtime/cache.h"
 #include "base/options.h"
+#include "platform/environment.h"
 #include "platform/private_files.h"
 #include "tuning/cli/cli.h"
 #include "tuning/commands/commands.h"
@@ -36,7 +37,8 @@ int tb_command_cache(int argc, char **argv)
     if (tb_options_check())
         return tb_cli_failure(&cli);
     if (!tb_cache_folder(folder)) {
-        puts("There is no cache: none of TUNEBLAS_CACHE_DIR, XDG_CACHE_HOME and HOME is set.");
+        puts("There is no cache: none of TUNEBLAS_CACHE_DIR, XDG_CACHE_HOME and " TB_HOME_VARIABLE
+             " is set.");
         return TB_EXIT_OK;
     }
     tb_cache_usage usage = {0};
