@@ -2,8 +2,9 @@
 """Measures what the Python package adds to a repeated call on PyOpenCL arrays, in microseconds.
 
 The peer is the C function with the arguments that the package gave it. It is called through ctypes, whose own cost is
-measured on a function that does nothing, and counted against the package. Times are the calling thread's, so that a
-CPU device's work stays out of them: the median of interleaved rounds. New results come from a memory pool.
+measured on a function that does nothing, and counted against the package. The queue is held while calls are timed, or
+the slower contender would also pay for waking an idle device. A time is the calling thread's, and the median of
+interleaved rounds. New results come from a memory pool.
 """
 
 import ctypes
@@ -19,7 +20,7 @@ import pyopencl.tools
 import tuneblas
 from tuneblas import _chain, _library, _opencl, blas
 
-CALLS, ROUNDS, N = 200, 25, 16
+CALLS, ROUNDS, N = 50, 51, 16
 
 
 def last_c_call(routine: Callable[[], Any]) -> tuple[Any, tuple[Any, ...], Any]:
@@ -71,10 +72,13 @@ def measure(name: str, routine: Callable[[], Any], expected: Any) -> None:
     rounds: list[list[float]] = [[] for _ in contenders]
     for _ in range(ROUNDS):
         for contender, times in zip(contenders, rounds):
+            gate = pyopencl.UserEvent(result.context)
+            pyopencl.enqueue_barrier(result.queue, [gate])
             start = time.thread_time()
             for _ in range(CALLS):
                 contender()
             times.append((time.thread_time() - start) / CALLS * 1e6)
+            gate.set_status(pyopencl.command_execution_status.COMPLETE)
             result.queue.finish()
     package, through_ctypes, only_ctypes = map(statistics.median, rounds)
     in_c = through_ctypes - only_ctypes
