@@ -237,6 +237,18 @@ static void the_budget_that_is_named_searches_every_shape(void **state)
     assert_true(run.summary.searched.shapes == 24);
 }
 
+static void a_heavy_group_does_not_wait_for_lighter_single_shapes(void **state)
+{
+    (void)state;
+    FILE *list = new_list();
+    for (int length = 130; length <= 250; length += 3)
+        fprintf(list, "gemm,32,64,4,%d,32,0,60\ngemm,32,%d,4,64,32,1,60\n", length, length);
+    fputs("gemm,32,2048,4,1024,1,0,400\ngemv,32,1024,1024,,,,300\n", list);
+    simulate(cpu(), 9, scattered);
+    tune(close_list(list), 50, 2);
+    assert_true(run.summary.searched.shapes == 84);
+}
+
 static double hopper_leads(const tb_problem *problem, const tb_config *config)
 {
     const char *family = config ? config->family->name : "hopper";
@@ -423,6 +435,7 @@ int main(void)
         cmocka_unit_test(the_heaviest_shapes_are_searched_among_many_lighter_ones),
         cmocka_unit_test(a_long_log_gets_the_whole_budget_and_a_few_real_searches),
         cmocka_unit_test(the_budget_that_is_named_searches_every_shape),
+        cmocka_unit_test(a_heavy_group_does_not_wait_for_lighter_single_shapes),
         cmocka_unit_test(a_beaten_family_is_left_and_the_builders_are_kept_busy),
         cmocka_unit_test(a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched),
         cmocka_unit_test(one_search_serves_a_group_and_the_lengths_around_it),

@@ -162,16 +162,14 @@ static bool varies(const probing *p, size_t field)
     return is_size(p, field) && p->task->group.range.least[field] < p->task->group.range.most[field];
 }
 
-/* A length that varied in the recording is likely to go further in the next run, so it gets a factor of 2.
- * Other sizes get half of the way to that. */
-static uint64_t further(probing *p, int side, size_t field)
+/* A length that varied in the recording is likely to go further in the next run, so it may reach twice as
+ * far. Other sizes get half of the way to that. */
+static double reach_of(const probing *p, size_t field)
 {
     size_t lengths = 0;
     for (size_t i = 0; i < p->task->problem.op->field_count; i++)
         lengths += varies(p, i);
-    double size = (double)bounds(&p->range, side)[field],
-           factor = varies(p, field) && lengths <= 2 ? 2 : sqrt(2);
-    return (uint64_t)(side == ABOVE ? floor(size * factor) : ceil(size / factor));
+    return varies(p, field) && lengths <= 2 ? 2 : sqrt(2);
 }
 
 static bool covers_members(const probing *p, int side)
@@ -196,8 +194,13 @@ static step take_step(probing *p, int side, size_t field)
     tb_problem moved = p->task->problem;
     if (!is_size(p, field) || moved.field[field] < TB_LEAST_VARYING_SIZE || !covers_members(p, side))
         return (step){.found = SLOWER_OR_UNKNOWN};
-    moved.field[field] = further(p, side, field);
-    finding found = probe_at(p, moved.field);
+    double size = (double)bounds(&p->range, side)[field], reach = reach_of(p, field);
+    finding found = SLOWER_OR_UNKNOWN;
+    for (int tries = varies(p, field) ? 3 : 1; tries > 0 && found == SLOWER_OR_UNKNOWN; tries--) {
+        moved.field[field] = (uint64_t)(side == ABOVE ? floor(size * reach) : ceil(size / reach));
+        found = probe_at(p, moved.field);
+        reach = sqrt(reach);
+    }
     return (step){moved.field[field], found, found == NOT_SLOWER ? p->ratio / tuned_ratio(p->task) : 0};
 }
 
@@ -242,8 +245,11 @@ static void reach_beyond(probing *p)
 {
     size_t field_count = p->task->problem.op->field_count;
     step steps[TB_MAX_FIELDS][SIDES] = {0};
-    for (size_t i = 0; i < field_count * SIDES; i++)
-        steps[i / SIDES][i % SIDES] = take_step(p, (int)(i % SIDES), i / SIDES);
+    /* The lengths come first, in case the time runs out. */
+    for (int is_length = 1; is_length >= 0; is_length--)
+        for (size_t i = 0; i < field_count; i++)
+            for (int side = ABOVE; side >= BELOW && varies(p, i) == is_length; side--)
+                steps[i][side] = take_step(p, side, i);
     keep_corners_ahead(p, steps);
     for (int side = 0; side < SIDES; side++) {
         tb_range wanted = p->range;

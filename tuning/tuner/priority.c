@@ -13,6 +13,11 @@ enum { MOST_WAITING = 16 };
 /* After so many trials without a gain, a task's share is halved. */
 enum { PATIENCE = 100 };
 
+/* A group with such a share is served as early as the heaviest shapes. */
+static const double HEAVY_SHARE = 0.15;
+/* With time for fewer builds than this, none is spent only to complete a least search. */
+enum { FEW_BUILDS = 30 };
+
 typedef enum { FOREMOST, OWED, ORDINARY, NEVER } tier;
 
 typedef struct {
@@ -55,7 +60,7 @@ static tier tier_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind
     double seconds = missing_seconds(s, task);
     if (!seconds || seconds > fmax(task->share, 1.0 / 8) * tb_phase_seconds(s->session))
         return ORDINARY;
-    if (task->group.is_foremost)
+    if (task->group.is_foremost || task->share > HEAVY_SHARE)
         return FOREMOST;
     return s->has_time_for_all || (task->has_begun && (kind == TB_REUSE || !s->are_builds_scarce)) ? OWED
                                                                                                    : ORDINARY;
@@ -142,7 +147,7 @@ static void weigh_what_is_missing(tb_scheduler *s, double now)
             trials += task->has_begun || task->group.is_foremost ? missing_trials(s, task) : 0;
         }
     s->has_time_for_all = seconds <= 0.6 * left;
-    bool is_scarce = !s->may_build || trials * tb_session_build_cost(session) > 0.6 * left;
+    bool is_scarce = !s->may_build || fmax(trials, FEW_BUILDS) * tb_session_build_cost(session) > 0.6 * left;
     s->epoch += is_scarce && !s->are_builds_scarce;
     s->are_builds_scarce = is_scarce;
 }
