@@ -52,6 +52,10 @@ offload_outcome offload_costs_choose(offload_costs *costs, const offload_work *w
 void offload_costs_record(offload_costs *costs, const offload_work *work, offload_outcome outcome,
                           double seconds);
 
+/* After a call on the host has been recorded: how many like it can follow it there without being timed. They
+ * are counted as made. */
+unsigned offload_costs_grant_passes(offload_costs *costs, const offload_work *work, offload_outcome outcome);
+
 /* Notes that the device has started. Times of another device are dropped. */
 void offload_costs_start(offload_costs *costs, uint64_t device_key, double seconds);
 

@@ -115,9 +115,29 @@ static offload_outcome try_device(offload_request *request, const offload_host *
     return outcome;
 }
 
+/* NULL if a call of this size always gets a closer look. */
+static atomic_uchar *passes_of(offload_symbol *symbol, uint64_t products)
+{
+    uint64_t multiple = products / FEWEST_PRODUCTS;
+    if (!multiple || multiple >> OFFLOAD_SHORT_OCTAVES)
+        return NULL;
+    return &symbol->passes[63 - __builtin_clzll(multiple)];
+}
+
+/* Threads that race may share a pass, which does no harm. */
+static bool take_pass(offload_symbol *symbol, uint64_t products)
+{
+    atomic_uchar *passes = passes_of(symbol, products);
+    unsigned char left = passes ? atomic_load_explicit(passes, memory_order_relaxed) : 0;
+    if (left)
+        atomic_store_explicit(passes, left - 1, memory_order_relaxed);
+    return left;
+}
+
 offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products)
 {
-    if (products >= atomic_load_explicit(&shortcut_limit, memory_order_relaxed))
+    if (products >= atomic_load_explicit(&shortcut_limit, memory_order_relaxed) &&
+        !take_pass(symbol, products))
         return NULL;
     const offload_host *host = offload_host_known(symbol, caller);
     return host ? host->function : NULL;
@@ -160,7 +180,11 @@ void offload_host_returned(offload_timer *timer)
     thread_state saved;
     save_thread(&saved);
     double seconds = offload_now() - timer->start;
-    offload_session_host_took(&timer->work, timer->outcome, seconds);
+    /* The log must see every call. */
+    atomic_uchar *passes = shortcut_limit ? passes_of(timer->call.symbol, timer->products) : NULL;
+    unsigned granted = offload_session_host_took(&timer->work, timer->outcome, seconds, passes != NULL);
+    if (passes)
+        *passes = granted;
     is_nested = false;
     offload_log_call(&timer->call, timer->outcome, seconds);
     restore_thread(&saved);

@@ -11,6 +11,7 @@
 /* Times a level-3 call on the host. */
 typedef struct {
     bool is_running;
+    uint64_t products;
     double start;
     offload_outcome outcome;
     offload_work work;

@@ -110,7 +110,7 @@ def entry(function: Function, interface: Interface) -> list[str]:
     if function.name == "sdsdot":
         result = f" (float)({'*(const float *)' * interface.is_fortran}addend + result)"
     is_timed = function.level == 3
-    work, timer = (products(function, interface), "&timer") if is_timed else ("0", "NULL")
+    work, timer = ("timer.products", "&timer") if is_timed else ("0", "NULL")
     dispatch = [
         *([f"{computed} result = 0;"] if result else []),
         f"const void *arguments[] = {{{', '.join(addresses)}}};",
@@ -120,6 +120,7 @@ def entry(function: Function, interface: Interface) -> list[str]:
     ]
     body = [
         *(["offload_timer timer;", "timer.is_running = false;"] if is_timed else []),
+        *([f"timer.products = {products(function, interface)};"] if is_timed else []),
         f"offload_pointer host = offload_shortcut(&symbol_{name}, OFFLOAD_CALLER, {work});",
         *block(["if (!host)"], dispatch),
         *host_call(function, interface, list(types)),

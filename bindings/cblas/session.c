@@ -172,11 +172,13 @@ static offload_outcome choose(const offload_work *work)
     return outcome;
 }
 
-static void record(const offload_work *work, offload_outcome outcome, double seconds)
+static unsigned record(const offload_work *work, offload_outcome outcome, double seconds, bool takes_passes)
 {
     pthread_mutex_lock(&costs_lock);
     offload_costs_record(&costs, work, outcome, seconds);
+    unsigned passes = takes_passes ? offload_costs_grant_passes(&costs, work, outcome) : 0;
     pthread_mutex_unlock(&costs_lock);
+    return passes;
 }
 
 /* Starts the device, and measures it in this type unless an earlier run has. That may change the choice. */
@@ -228,15 +230,17 @@ offload_outcome offload_session_run_if_faster(offload_request *request, const of
         release_device();
     if (outcome == OFFLOAD_ON_DEVICE) {
         failures[work->type] = 0;
-        record(work, outcome, request->seconds);
+        record(work, outcome, request->seconds, false);
     }
     failures[work->type] += outcome == OFFLOAD_FAILED;
     return outcome;
 }
 
-void offload_session_host_took(const offload_work *work, offload_outcome outcome, double seconds)
+unsigned offload_session_host_took(const offload_work *work, offload_outcome outcome, double seconds,
+                                   bool takes_passes)
 {
-    if (outcome == OFFLOAD_HOST_IS_FASTER || outcome == OFFLOAD_HOST_IS_TIMED ||
-        outcome == OFFLOAD_SETUP_IS_SLOW)
-        record(work, outcome, seconds);
+    if (outcome != OFFLOAD_HOST_IS_FASTER && outcome != OFFLOAD_HOST_IS_TIMED &&
+        outcome != OFFLOAD_SETUP_IS_SLOW)
+        return 0;
+    return record(work, outcome, seconds, takes_passes);
 }

@@ -118,6 +118,29 @@ static void test_a_stall_of_the_host_is_soon_forgotten(void **state)
     assert_in_range(simulate(&FAST_GPU, 256, 2000).on_device, 1, 150);
 }
 
+static void test_short_calls_share_a_choice_and_still_pay_for_the_start(void **state)
+{
+    (void)state;
+    offload_work work = cube(1024), long_work = cube(4096);
+    simulate(&FAST_GPU, 4096, 2);
+    assert_int_equal(offload_costs_grant_passes(&costs, &long_work, OFFLOAD_SETUP_IS_SLOW), 0);
+    int calls = 0, choices = 0;
+    for (offload_outcome outcome; (outcome = offload_costs_choose(&costs, &work)) != OFFLOAD_ON_DEVICE;
+         choices++) {
+        offload_costs_record(&costs, &work, outcome, work.flops / 2e12);
+        calls += 1 + (int)offload_costs_grant_passes(&costs, &work, outcome);
+    }
+    assert_true(3 * choices < calls);
+    reset(state);
+    simulate(&FAST_GPU, 4096, 2);
+    machine m = FAST_GPU;
+    m.host_flops = 2e12;
+    simulate(&m, 1024, calls - 10);
+    assert_false(costs.is_started);
+    simulate(&m, 1024, 20);
+    assert_true(costs.is_started);
+}
+
 static void test_a_later_run_offloads_its_first_call_unless_the_device_differs(void **state)
 {
     simulate(&FAST_GPU, 8192, 5);
@@ -148,6 +171,7 @@ int main(void)
         cmocka_unit_test_setup(test_a_weak_device_is_measured_and_not_used, reset),
         cmocka_unit_test_setup(test_a_choice_is_revised_when_a_side_changes, reset),
         cmocka_unit_test_setup(test_a_stall_of_the_host_is_soon_forgotten, reset),
+        cmocka_unit_test_setup(test_short_calls_share_a_choice_and_still_pay_for_the_start, reset),
         cmocka_unit_test_setup(test_a_later_run_offloads_its_first_call_unless_the_device_differs, reset),
         cmocka_unit_test_setup(test_more_shapes_than_entries_keep_working, reset),
     };
