@@ -19,8 +19,8 @@
 
 #if !DIVIDES(16, GROUP_SIZE)
 #error "GROUP_SIZE must be a multiple of 16"
-#elif STEP != 8 && STEP != 16
-#error "STEP must be 8 or 16"
+#elif STEP != 4 && STEP != 8 && STEP != 16
+#error "STEP must be 4, 8 or 16"
 #elif !DIVIDES(ROWS, STEP)
 #error "ROWS must divide STEP"
 #elif !IS_POWER_OF_TWO(VECTORS) || VECTORS > GROUP_SIZE
@@ -32,7 +32,7 @@
 #define ORDER (GROUP_SIZE * ROWS)
 
 /* Short steps leave the registers to load each one a whole step ahead. Staging does so without them. */
-#define LOADS_AHEAD (K_MAJOR || STEP == 8)
+#define LOADS_AHEAD (K_MAJOR || STEP <= 8)
 
 /* The padding spreads the panel's rows over the banks, and keeps them aligned for vector loads. */
 #define PANEL_VECTOR MIN(VECTORS, MAX_VECTOR_BYTES / ACC_BYTES)

@@ -70,12 +70,12 @@ def fault(program: Program, tools: Path) -> str:
 
 
 def sample(programs: list[Program]) -> list[Program]:
-    """Each family in each type for each vendor, on each target, and the first GEMM of each type on each target."""
+    """Each family in each type for each vendor, on each target, and the first, a large GEMM, on all targets."""
     groups: dict[tuple[bool, str], dict[str, dict[str, list[Program]]]] = defaultdict(dict)
     chosen: dict[object, Program] = {}
     for p in programs:
         groups[p.is_amd, p.source].setdefault(p.type, {}).setdefault(p.target, []).append(p)
-        chosen.setdefault((p.target, p.type), p)
+        chosen.setdefault(p.target, p)
     for turn, types in enumerate(groups.values()):
         uses: dict[str, int] = defaultdict(int)
         for name, targets in sorted(types.items(), key=lambda item: len(item[1])):

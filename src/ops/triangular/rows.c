@@ -14,7 +14,7 @@ static const tb_param params[] = {
     {"ROWS", TB_VALUES(1, 2, 4), false, "rows of the triangle for each work-item"},
     {"VECTORS", TB_VALUES(1, 2, 4, 8, 16, 32), false,
      "columns of B for a work-group, or rows if A is on the right"},
-    {"STEP", TB_VALUES(8, 16), false, "columns of the triangle that are taken at once"},
+    {"STEP", TB_VALUES(4, 8, 16), false, "columns of the triangle that are taken at once"},
 };
 
 static const tb_requirement requirements[] = {TB_TRIANGULAR_REQUIREMENTS, {0}};
@@ -81,7 +81,8 @@ static uint64_t group_count(const tb_problem *problem, int vectors)
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     uint64_t groups = group_count(problem, v[VECTORS]);
-    return v[GROUP_SIZE] >= 32 && v[ROWS] <= 2 && (v[VECTORS] >= 4 || tb_triangular_count(problem) < 64) &&
+    return (v[STEP] >= 8 || tb_gpu_row_of(device)->registers < MOST_REGISTERS) && v[GROUP_SIZE] >= 32 &&
+           v[ROWS] <= 2 && (v[VECTORS] >= 4 || tb_triangular_count(problem) < 64) &&
            2 * most_order(v) < 3 * tb_max(tb_triangle_order(problem), 32) &&
            (uint64_t)v[VECTORS] < 2 * tb_triangular_count(problem) &&
            (v[VECTORS] <= 4 || 4 * groups >= device->compute_units) &&
@@ -120,6 +121,8 @@ static bool shape_group(const tb_device *device, const tb_problem *problem, uint
     while (v[VECTORS] > 4 && (why_unfit(device, problem, v) ||
                               registers(problem, v) > (uint64_t)tb_gpu_row_of(device)->registers))
         v[VECTORS] /= 2;
+    if (registers(problem, v) > (uint64_t)tb_gpu_row_of(device)->registers && !why_unfit(device, problem, v))
+        v[STEP] = 4;
     return !why_unfit(device, problem, v);
 }
 
