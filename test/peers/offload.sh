@@ -46,6 +46,8 @@ run_blas_tester() {
     status=$(offloaded "$log" "$program" "$input")
     if ((level == 1)); then
         mapfile -t names < <(awk '/Test of subprogram/ { print tolower($NF) }' "$log")
+        # This one test of CBLAS calls the Fortran routine.
+        names=("${names[@]/cblas_cscal/cscal}")
         passes=$(grep -c -- '- PASS -' "$log") expected=${#names[@]}
     else
         # Each routine passes the error exits, and the computations in each layout.
