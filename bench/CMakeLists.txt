@@ -8,7 +8,7 @@ add_library(bench_shared OBJECT ${sources})
 target_link_libraries(bench_shared PRIVATE tuneblas_tuning)
 
 tuneblas_program(bin/bench_race SOURCES race/main.c LIBRARIES bench_shared tuneblas_command)
-tuneblas_program(bin/bench_first_call SOURCES first_call/main.c LIBRARIES bench_shared tuneblas_command)
+tuneblas_program(bin/bench_first_call SOURCES first_call/main.c first_call/caches.c first_call/workload.c LIBRARIES bench_shared tuneblas_command)
 tuneblas_program(bin/bench_clblast SOURCES drop_in/main.c LIBRARIES bench_shared tuneblas_command clblast)
 tuneblas_program(bin/bench_select SOURCES select/main.c LIBRARIES tuneblas_command)
 set_property(TARGET bin-bench_clblast PROPERTY BUILD_RPATH $ORIGIN/../lib)

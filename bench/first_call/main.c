@@ -1,11 +1,15 @@
 /* How long a process's first fp32 GEMM takes, from the call to its finished result, with each cache cold or
  * warm. Every figure comes from a new process, forked from one that has not touched OpenCL. */
 #include "base/array.h"
+#include "bench/first_call/caches.h"
+#include "bench/first_call/workload.h"
 #include "bench/peers/contender.h"
 #include "ops/gemm/gemm.h"
 #include "platform/commands/temporary_folder.h"
 #include "platform/commands/this_process.h"
 #include "platform/folders.h"
+#include "tuning/prepare/builder.h"
+#include "tuning/prepare/sweep.h"
 #include "tuning/timing/timing.h"
 #include "tuning/util/memory.h"
 #include "tuning/util/statistics.h"
@@ -17,18 +21,16 @@
 
 enum { MOST_ROUNDS = 99 };
 
-typedef enum { COLD, WARM, OFF } cache_state;
-
 static const char *const state_names[] = {"cold", "warm", "off"};
 
 /* A cold run fills the caches for the warm ones after it. */
 static const struct {
     const tb_contender *contender;
-    cache_state ours, drivers;
+    tb_cache_state ours, drivers;
 } scenarios[] = {
-    {&tb_tuneblas, COLD, COLD}, {&tb_tuneblas, WARM, WARM}, {&tb_tuneblas, OFF, WARM},
-    {&tb_tuneblas, WARM, COLD}, {&tb_tuneblas, WARM, OFF},  {&tb_clblast, OFF, COLD},
-    {&tb_clblast, OFF, WARM},
+    {&tb_tuneblas, TB_COLD, TB_COLD}, {&tb_tuneblas, TB_WARM, TB_WARM}, {&tb_tuneblas, TB_OFF, TB_WARM},
+    {&tb_tuneblas, TB_WARM, TB_COLD}, {&tb_tuneblas, TB_WARM, TB_OFF},  {&tb_clblast, TB_OFF, TB_COLD},
+    {&tb_clblast, TB_OFF, TB_WARM},
 };
 
 typedef struct {
@@ -93,23 +95,6 @@ static clblas_status time_first_call(first_call *f, cl_context context, cl_comma
     return status ? tb_fail(status, "%s: %s", f->contender->name, clblas_last_error()) : CLBLAS_SUCCESS;
 }
 
-static void set_caches(const char *root, cache_state ours, cache_state drivers)
-{
-    char *our_folder = tb_format("%s/ours", root), *drivers_folder = tb_format("%s/drivers", root);
-    if (ours == COLD)
-        tb_remove_tree(our_folder);
-    if (drivers != WARM)
-        tb_remove_tree(drivers_folder);
-    tb_environment_set("TUNEBLAS_CACHE_DIR", our_folder);
-    tb_environment_set("TUNEBLAS_CACHE_LIMIT", ours == OFF ? "0" : "");
-    tb_environment_set("POCL_CACHE_DIR", drivers_folder);
-    tb_environment_set("POCL_KERNEL_CACHE", drivers == OFF ? "0" : "1");
-    tb_environment_set("CUDA_CACHE_PATH", drivers_folder);
-    tb_environment_set("CUDA_CACHE_DISABLE", drivers == OFF ? "1" : "0");
-    free(our_folder);
-    free(drivers_folder);
-}
-
 static int measure(void *context, void *result_address)
 {
     first_call *f = context;
@@ -142,10 +127,12 @@ static void print_table(const char *device, size_t size, double ms[][MOST_ROUNDS
 int main(int argc, char **argv)
 {
     tb_program_start(&argc, &argv);
+    tb_builder_serve_if_asked(argc, argv, NULL);
     tb_cli cli = {.name = "bench_first_call",
                   .summary =
                       "Times a process's first call with the caches cold, warm and off. It uses folders\n"
-                      "of its own, and controls the caches of PoCL and of NVIDIA's driver.",
+                      "of its own, and controls the caches of PoCL and of NVIDIA's driver. With --shapes it\n"
+                      "times how long a whole program waits, from cold and after `tuneblas prepare`.",
                   .example = "bench_first_call --size 1024 --rounds 5 --no-peer"};
     uint64_t size = 512, rounds = 3;
     bool no_peer = false;
@@ -154,7 +141,16 @@ int main(int argc, char **argv)
     tb_cli_integer(&cli, "size", "N", &size, "m, n and k (512)");
     tb_cli_integer(&cli, "rounds", "N", &rounds, "processes for each figure (3)");
     tb_cli_switch(&cli, "no-peer", &no_peer, "leave out CLBlast, even if it is installed");
+    tb_workload workload = {&cli, .target = &target};
+    tb_cli_input(&cli, "shapes", "FILE.csv", &workload.path, "a program's calls, in place of one GEMM");
+    tb_cli_sweep(&cli, &workload.sweep);
+    tb_cli_text(&cli, "start", "LIST", &workload.starts,
+                "with --shapes: of cold, warm, shapes and all (each)");
     tb_cli_parse(&cli, argc, argv);
+    if (!workload.path && (workload.sweep || workload.starts))
+        tb_cli_usage_error(&cli, "--sweep and --start need --shapes");
+    if (workload.path)
+        return tb_workload_measure(&workload);
     if (size < 1 || size > 16384 || rounds < 1 || rounds > MOST_ROUNDS)
         tb_cli_usage_error(&cli, "--size must be from 1 to 16384, and --rounds from 1 to %d", MOST_ROUNDS);
 
@@ -168,7 +164,7 @@ int main(int argc, char **argv)
         size_t i = turn % TB_COUNT(scenarios);
         if (no_peer && !scenarios[i].contender->is_tuneblas)
             continue;
-        set_caches(root, scenarios[i].ours, scenarios[i].drivers);
+        tb_set_caches(root, scenarios[i].ours, scenarios[i].drivers);
         is_well = tb_run_in_copy(measure, &(first_call){&cli, target, scenarios[i].contender, .size = size},
                                  &result, sizeof result);
         ms[i][turn / TB_COUNT(scenarios)] = result.ms;

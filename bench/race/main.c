@@ -2,16 +2,14 @@
 #include "bench/race/csv_report.h"
 #include "bench/race/options.h"
 #include "platform/commands/this_process.h"
-#include "platform/commands/threads.h"
-#include "tuning/util/memory.h"
+#include "tuning/prepare/builder.h"
+#include "tuning/prepare/prepare.h"
 
 #include <stdlib.h>
 
-/* One process's share of the work: every options->jobs'th case, from `first` on. */
 typedef struct {
     const tb_bench_options *options;
     tb_bench_cases cases;
-    size_t first;
     tb_target target;
     tb_queue_state *queue_state;
     tb_race_settings race; /* with the contenders that have been loaded */
@@ -97,72 +95,50 @@ static clblas_status race_all(job *j)
     return tb_csv_report_close(&j->csv);
 }
 
-static void prepare_share(job *j)
+static clblas_status race(job *j)
 {
-    for (size_t i = j->first; i < j->cases.count; i += j->options->jobs)
-        if (tb_race_prepare(&j->options->race, &j->cases.items[i].problem, j->queue_state))
-            report_failure(j, tb_tuneblas.name, &j->cases.items[i].problem, clblas_last_error());
-}
-
-/* Returns an exit status. The parameters are those that tb_run_in_copy() asks for. */
-static int run_job(void *context, void *unused)
-{
-    (void)unused;
-    job *j = context;
-    cl_context cl = NULL;
+    cl_context context = NULL;
     cl_command_queue queue = NULL;
-    j->target = j->options->target;
-    if (tb_target_find(&j->target) || tb_target_open(&j->target, &cl, &queue))
-        return tb_cli_failure(&j->options->cli);
-    clblas_status status = tb_queue_state_open(queue, &j->queue_state);
-    if (!status) {
-        if (j->options->only_prepares)
-            prepare_share(j);
-        else
-            status = race_all(j);
+    clblas_status status = tb_target_open(&j->target, &context, &queue);
+    if (status)
+        return status;
+    if (!(status = tb_queue_state_open(queue, &j->queue_state))) {
+        status = race_all(j);
         tb_queue_state_close(j->queue_state);
     }
-    int exit_status = status ? tb_cli_failure(&j->options->cli) : j->has_failures;
-    tb_target_close(cl, queue);
-    return exit_status;
+    tb_target_close(context, queue);
+    return status;
 }
 
-/* A driver compiles one program at a time, so each job needs a process. A thread waits for each. */
-static void *run_job_in_process(void *item)
+static clblas_status list_programs(tb_program_list *list, const void *context)
 {
-    job *j = item;
-    char unused = 0;
-    if (!tb_run_in_copy(run_job, j, &unused, sizeof unused)) {
-        fprintf(stderr, "FAILED: job %zu did not prepare all of its shapes\n", j->first + 1);
-        j->has_failures = true;
-    }
-    return NULL;
+    const job *j = context;
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < j->cases.count && !status; i++)
+        status = tb_race_list_programs(&j->options->race, &j->cases.items[i].problem, list);
+    return status;
 }
 
-static int run_jobs(const tb_bench_options *options, tb_bench_cases cases)
+static clblas_status prepare(job *j)
 {
-    if (options->jobs == 1)
-        return run_job(&(job){options, .cases = cases}, NULL);
-    size_t count = options->jobs < cases.count ? options->jobs : cases.count;
-    job *jobs = tb_allocate(count, sizeof *jobs);
-    for (size_t i = 0; i < count; i++)
-        jobs[i] = (job){options, cases, .first = i};
-    tb_run_in_threads(run_job_in_process, jobs, count, sizeof *jobs);
-    bool has_failures = false;
-    for (size_t i = 0; i < count; i++)
-        has_failures |= jobs[i].has_failures;
-    free(jobs);
-    return has_failures ? TB_EXIT_FAILURE : TB_EXIT_OK;
+    const tb_prepare_settings settings = {j->options->jobs, .shows_progress = true};
+    tb_prepare_summary summary;
+    clblas_status status =
+        tb_prepare_calls(&j->target, (tb_call_source){list_programs, j}, &settings, &summary);
+    j->has_failures = summary.failed || summary.left;
+    return status;
 }
 
 int main(int argc, char **argv)
 {
     tb_program_start(&argc, &argv);
+    tb_builder_serve_if_asked(argc, argv, NULL);
     tb_bench_options options;
-    tb_bench_cases cases;
     tb_bench_parse(&options, argc, argv);
-    int exit_status = tb_cases_list(&options.cli, &options.source, &cases) ? tb_cli_failure(&options.cli)
-                                                                           : run_jobs(&options, cases);
-    tb_cases_close(&cases);
-    return exit_status;
+    job j = {&options, .target = options.target};
+    clblas_status status = tb_cases_list(&options.cli, &options.source, &j.cases);
+    if (!status && !(status = tb_target_find(&j.target)))
+        status = options.only_prepares ? prepare(&j) : race(&j);
+    tb_cases_close(&j.cases);
+    return status ? tb_cli_failure(&options.cli) : j.has_failures;
 }

@@ -4,12 +4,13 @@
 #include "platform/folders.h"
 #include "tuning/cli/inputs.h"
 #include "tuning/cli/operation.h"
+#include "tuning/prepare/prepare.h"
 #include "tuning/util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { OVERHEAD_SIZE = 16, MOST_ROUNDS = 1000, MOST_JOBS = 256 };
+enum { OVERHEAD_SIZE = 16, MOST_ROUNDS = 1000 };
 
 #define PEER_NAMES "cublas, openblas, clblast, copy and plain"
 
@@ -64,7 +65,8 @@ static void check(const tb_bench_options *o)
     const tb_cli *cli = &o->cli;
     const char *problem_flag = given_problem_flag(cli);
     tb_check_range(cli, "rounds", o->race.rounds, 1, MOST_ROUNDS);
-    tb_check_range(cli, "jobs", o->jobs, 1, MOST_JOBS);
+    if (tb_cli_given(cli, "jobs"))
+        tb_check_range(cli, "jobs", o->jobs, 1, TB_MOST_BUILDERS);
     if (o->source.any_operation && (problem_flag || !o->source.path))
         tb_cli_usage_error(cli, "name the operation first, or give only --shapes with an `operation` column");
     if (!o->source.path && !problem_flag && !o->measures_overhead)
@@ -89,7 +91,8 @@ static void parse(tb_bench_options *o, int argc, char **argv)
     tb_cli_switch(cli, "overhead", &o->measures_overhead,
                   "time a queued call with sizes of 16 against an empty kernel");
     tb_cli_switch(cli, "prepare", &o->only_prepares, "only build the kernels, to fill the caches");
-    tb_cli_integer(cli, "jobs", "N", &o->jobs, "processes that share the work of --prepare (1)");
+    tb_cli_integer(cli, "jobs", "N", &o->jobs,
+                   "processes that share the work of --prepare (one for each core)");
     tb_cli_target(cli, &o->target);
     tb_cli_operation(cli, argc, argv, &o->source.base);
     o->source.any_operation = cli->needs_operation;
@@ -114,8 +117,7 @@ void tb_bench_parse(tb_bench_options *options, int argc, char **argv)
                 .example =
                     "bench_race gemm --shapes bench/gemm_suite.csv --cpu --types fp32,fp64 --peer openblas"},
         .source.skips_1x1 = strcmp(program, "bench_movers") == 0,
-        .race.rounds = 5,
-        .jobs = 1};
+        .race.rounds = 5};
     if (strcmp(program, "bench_gemm") != 0) {
         parse(options, argc, argv);
         return;

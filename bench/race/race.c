@@ -169,31 +169,16 @@ void tb_race_run(const tb_race_settings *settings, const tb_problem *problem, tb
     free(participants);
 }
 
-/* The buffers stay unfilled. They are made because a descriptor may leave an operand out by giving none. */
-static clblas_status prepare(const tb_race_settings *settings, const tb_contender *contender,
-                             const tb_problem *problem, tb_queue_state *queue_state)
-{
-    tb_test_case test;
-    tb_test_options options = options_for(settings, problem);
-    tb_contender_call call;
-    clblas_status status = tb_test_open(&test, problem, &options);
-    if (!status && !(status = tb_test_allocate(&test, queue_state->context_state)) &&
-        !(status = tb_contender_bind(contender, &test, queue_state->queue, &call)) &&
-        !(status = activate(contender, &call)))
-        status = tb_prepare(problem->op, test.desc, queue_state->queue);
-    tb_test_close(&test);
-    return status;
-}
-
-clblas_status tb_race_prepare(const tb_race_settings *settings, const tb_problem *problem,
-                              tb_queue_state *queue_state)
+clblas_status tb_race_list_programs(const tb_race_settings *settings, const tb_problem *problem,
+                                    tb_program_list *list)
 {
     clblas_status status = CLBLAS_SUCCESS;
     for (size_t i = 0; i < settings->contender_count && !status; i++) {
         const tb_contender *contender = settings->contenders[i];
-        tb_problem own;
-        if (contender->is_tuneblas && tb_contender_offers(contender, problem, &own))
-            status = prepare(settings, contender, &own, queue_state);
+        tb_configured_problem own = {0};
+        if (contender->is_tuneblas && tb_contender_offers(contender, problem, &own.problem) &&
+            !(status = activate(contender, NULL)))
+            status = tb_program_list_add(list, &own);
     }
     return status;
 }

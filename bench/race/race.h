@@ -3,6 +3,7 @@
 #define TB_BENCH_RACE_H
 
 #include "bench/peers/contender.h"
+#include "tuning/prepare/program_list.h"
 
 enum { TB_MAX_CONTENDERS = 8, TB_FAILURE_BYTES = 512 };
 
@@ -24,8 +25,8 @@ typedef struct {
 void tb_race_run(const tb_race_settings *settings, const tb_problem *problem, tb_queue_state *queue_state,
                  tb_race_result *results);
 
-/* Only builds the kernels that TuneBLAS would need for that. */
-clblas_status tb_race_prepare(const tb_race_settings *settings, const tb_problem *problem,
-                              tb_queue_state *queue_state);
+/* Adds the programs that TuneBLAS would need for that. */
+clblas_status tb_race_list_programs(const tb_race_settings *settings, const tb_problem *problem,
+                                    tb_program_list *list);
 
 #endif

@@ -8,7 +8,8 @@ typedef struct {
     tb_context_state *context_state;
     bool builds;
     tb_sequence_summary *summary;
-    size_t first_reserved_bytes; /* what was known to be reserved when the first call was chosen */
+    size_t first_reserved_bytes;      /* what was known to be reserved when the first call was chosen */
+    const tb_choice_visitor *visitor; /* optional, where nothing is built */
 } measuring;
 
 /* The second pass, which enqueues. Each call is held back until the next is known, because the last one must
@@ -36,12 +37,13 @@ static clblas_status explain_call(const measuring *m, const tb_call *call, tb_pr
     const tb_problem *problem = &call->problem, *main = &summary->main_problem;
     tb_choice choice;
     clblas_status status = tb_dispatch_choose(m->context_state, call, &choice, prepared);
-    if (!status && !prepared->family->sequence &&
-        (!main->op || problem->op->flops(problem) > main->op->flops(main))) {
+    if (status || prepared->family->sequence)
+        return status;
+    if (!main->op || problem->op->flops(problem) > main->op->flops(main)) {
         summary->main_problem = *problem;
         summary->main_choice = choice;
     }
-    return status;
+    return m->visitor ? m->visitor->visit(problem, &choice.config, m->visitor->context) : CLBLAS_SUCCESS;
 }
 
 static clblas_status measure_call(tb_sequence *sequence, tb_call *call)
@@ -88,6 +90,14 @@ clblas_status tb_sequence_explain(tb_context_state *context_state, const tb_prep
 {
     return measure(&(measuring){context_state, false, .summary = summary}, prepared, call,
                    call->scratch_limit);
+}
+
+clblas_status tb_sequence_visit(tb_context_state *context_state, const tb_prepared *prepared,
+                                const tb_call *call, const tb_choice_visitor *visitor)
+{
+    tb_sequence_summary summary;
+    return measure(&(measuring){context_state, false, .summary = &summary, .visitor = visitor}, prepared,
+                   call, call->scratch_limit);
 }
 
 clblas_status tb_sequence_prepare(tb_context_state *context_state, const tb_prepared *prepared,

@@ -17,6 +17,16 @@ typedef struct {
 clblas_status tb_sequence_explain(tb_context_state *context_state, const tb_prepared *prepared,
                                   const tb_call *call, tb_sequence_summary *summary);
 
+typedef struct {
+    /* An error ends the walk. */
+    clblas_status (*visit)(const tb_problem *problem, const tb_config *config, void *context);
+    void *context;
+} tb_choice_visitor;
+
+/* Shows the visitor each call whose program tb_sequence_prepare() would build. Makes no OpenCL call. */
+clblas_status tb_sequence_visit(tb_context_state *context_state, const tb_prepared *prepared,
+                                const tb_call *call, const tb_choice_visitor *visitor);
+
 /* Builds the programs of all of its calls. */
 clblas_status tb_sequence_prepare(tb_context_state *context_state, const tb_prepared *prepared,
                                   const tb_call *call);

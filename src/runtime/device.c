@@ -184,6 +184,11 @@ const char *tb_device_why_unusable(const tb_device *device)
     return NULL;
 }
 
+bool tb_device_is_pocl(const tb_device *device)
+{
+    return strcmp(device->platform, "Portable Computing Language") == 0;
+}
+
 uint64_t tb_device_nvidia_driver(const tb_device *device)
 {
     return device->ptx_arch ? strtoull(device->driver, NULL, 10) : 0;

@@ -65,6 +65,8 @@ tb_fp64_rate tb_device_fp64_rate(const tb_device *device);
 /* The most local memory that a kernel may declare. */
 uint64_t tb_device_local_limit(const tb_device *device);
 
+bool tb_device_is_pocl(const tb_device *device);
+
 static inline bool tb_device_is_cpu(const tb_device *device)
 {
     return (device->type & CL_DEVICE_TYPE_CPU) && !(device->type & CL_DEVICE_TYPE_GPU);

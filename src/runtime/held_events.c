@@ -13,11 +13,6 @@ static tb_mutex lock = TB_MUTEX_INITIALIZER;
 static cl_event *events;
 static size_t count, capacity, count_after_sweep;
 
-bool tb_device_needs_held_events(const tb_device *device)
-{
-    return strcmp(device->platform, "Portable Computing Language") == 0;
-}
-
 static void sweep(void)
 {
     size_t kept = 0;

@@ -7,8 +7,6 @@
 
 #include "runtime/device.h"
 
-bool tb_device_needs_held_events(const tb_device *device);
-
 /* Takes a reference of its own, and releases earlier events whose commands have ended. */
 void tb_event_hold(cl_event event);
 

@@ -133,9 +133,10 @@ static void save(const tb_programs *programs, const tb_program *program)
 
 /* A program whose self-check may have ended an earlier process or its context becomes a last resort. It is
  * not built until dispatch has no other left. */
-static clblas_status refuse_if_check_crashed(tb_program *program)
+static clblas_status refuse_if_check_crashed(const tb_programs *programs, tb_program *program)
 {
-    if (!program->was_suspected && !program->handle && tb_cache_has_unfinished_check(program->key)) {
+    if (!programs->is_preparing && !program->was_suspected && !program->handle &&
+        tb_cache_has_unfinished_check(program->key)) {
         program->was_suspected = true;
         program->suspended_until = TB_LAST_RESORT;
     }
@@ -173,6 +174,9 @@ static clblas_status check_and_save(tb_programs *programs, tb_program *program, 
     if (status)
         return tb_fail(status, "the self-check could not run: %s", message);
     tb_log("passed the self-check");
+    if (!programs->is_preparing && !atomic_exchange(&programs->has_suggested_preparing, true))
+        tb_log("calls wait while their programs are built. To build them beforehand and in parallel, record "
+               "this run with TUNEBLAS_RECORD=calls.csv, and run \"tuneblas prepare --shapes calls.csv\"");
     program->is_checked = true;
     save(programs, program);
     return CLBLAS_SUCCESS;
@@ -190,7 +194,7 @@ clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_sp
         found->key = tb_cache_key_of(device, spec->source, spec->options);
         status = load(programs, found);
     }
-    if (!status && !found->is_checked && !(status = refuse_if_check_crashed(found)) &&
+    if (!status && !found->is_checked && !(status = refuse_if_check_crashed(programs, found)) &&
         !(status = build(programs, found)))
         status = check_and_save(programs, found, check, context);
     tb_mutex_unlock(&found->build_lock);
@@ -209,6 +213,13 @@ void tb_program_fail(tb_program *program, clblas_status status, uint64_t call)
     /* The fault may lie with the binary, so the next process builds from source. */
     if (atomic_exchange(&program->is_from_cache, false))
         tb_cache_remove(program->key);
+}
+
+void tb_programs_drop(tb_programs *programs, const tb_program_spec *spec)
+{
+    tb_program *program = find_or_add(programs, spec);
+    if (program)
+        program->dropped = true;
 }
 
 void tb_programs_resume(tb_programs *programs, uint64_t call)

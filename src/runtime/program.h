@@ -43,6 +43,9 @@ typedef struct {
     tb_program *first;
     _Atomic uint64_t calls;  /* gives each call its number */
     atomic_bool has_faulted; /* the context may be dead, so later faults say nothing about their programs */
+    atomic_bool has_suggested_preparing;
+    bool is_preparing; /* this process only fills the cache, so it can afford a check that has crashed before
+                        */
 } tb_programs;
 
 void tb_programs_init(tb_programs *programs, cl_context context, cl_device_id device);
@@ -67,6 +70,9 @@ clblas_status tb_programs_get_checked(tb_programs *programs, const tb_program_sp
  * except after CL_OUT_OF_RESOURCES, which may pass. Then it is suspended for the rest of that call, and for
  * twice as many calls each time that it happens again. */
 void tb_program_fail(tb_program *program, clblas_status status, uint64_t call);
+
+/* For a program that is known to fail, although `programs` has not tried it. */
+void tb_programs_drop(tb_programs *programs, const tb_program_spec *spec);
 
 /* Call this when no program worked for a call. The device as a whole lacked resources, so the next call may
  * use every suspended program again. */

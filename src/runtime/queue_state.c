@@ -192,7 +192,7 @@ static clblas_status add_queue_state(cl_command_queue queue, tb_queue_state **ad
     }
     tb_mutex_init(&queue_state->lock);
     queue_state->references = 1;
-    queue_state->holds_events = tb_device_needs_held_events(&queue_state->context_state->device);
+    queue_state->holds_events = tb_device_is_pocl(&queue_state->context_state->device);
     queue_state->context_state->references++;
     if (context_states != newest)
         retire_abandoned_queues(old);

@@ -71,10 +71,13 @@ test_im2col_and_conv_race_clblast() {
 
 test_prepare_fills_the_cache_in_several_processes() {
     printf '%s\n' m,n,k,precision 24,8,40,fp32 24,8,40,c64 >shapes.csv
-    TUNEBLAS_LOG=1 exits 0 bench_race gemm --shapes shapes.csv --prepare --jobs 2
-    has err '^tuneblas: gemm fp32 .*chose'
-    has err '^tuneblas: gemm c64 .*chose'
+    unset TUNEBLAS_CACHE_LIMIT
+    exits 0 bench_race gemm --shapes shapes.csv --prepare --jobs 2
     has out . 0
+    TUNEBLAS_LOG=1 exits 0 bench_race gemm --shapes shapes.csv --peer copy --rounds 1
+    has err '^tuneblas: loaded from the cache: .*PRECISION=32 '
+    has err '^tuneblas: loaded from the cache: .*PRECISION=6464 '
+    has err '^tuneblas: building .*PRECISION' 0
 }
 
 test_overhead_is_measured_against_an_empty_kernel() {

@@ -140,6 +140,7 @@ clblas_status tb_shape_row_read(const tb_row *row, const tb_shape_columns *colum
             status = tb_parse_list(&op->lists[i], tb_row_cell(row, columns->list[i]), problem);
     if (!status && *tb_row_cell(row, columns->layout))
         status = tb_parse_layout(tb_row_cell(row, columns->layout), &is_row_major);
+    shape->is_row_major = is_row_major;
     if (!status && is_row_major)
         problem->op->swap_layout(problem);
     return status ? status : tb_problem_complete(problem);

@@ -50,8 +50,7 @@ static bool is_header(const tb_row *row, void *context)
 
 static bool is_mixed_header(const tb_row *row, void *context)
 {
-    (void)context;
-    bool found = false;
+    bool found = is_header(row, context);
     for (size_t i = 0; i < row->cell_count && !found; i++)
         found = tb_is_name_for(NULL, "operation", row->cells[i]);
     return found;
@@ -198,6 +197,7 @@ static clblas_status visit_row(const tb_row *row, bool *is_kept, void *context)
     if (!r->has_columns && tb_shape_columns_find(&table->header, r->base.op, &r->columns))
         return CLBLAS_BAD_FILE;
     r->has_columns = true;
+    r->is_mixed = r->is_mixed && r->columns.operation != TB_NO_COLUMN;
     *is_kept = false;
     if (r->is_mixed)
         return visit_mixed_row(r, row, is_kept);
@@ -303,7 +303,9 @@ clblas_status tb_shapes_read_for(const tb_cli *cli, const char *path, const tb_p
 
 clblas_status tb_shapes_read_mixed(const tb_cli *cli, const char *path, uint64_t precision, tb_shapes *shapes)
 {
-    reader r = {.base = {tb_ops[0], {precision}}, .is_mixed = true, .shapes = shapes};
+    reader r = {.is_mixed = true, .shapes = shapes};
+    tb_problem_init(&r.base, tb_ops[0]);
+    r.base.field[TB_PRECISION] = precision;
     r.known = tb_allocate(tb_op_count, sizeof *r.known);
     clblas_status status = read_list(cli, path, &r);
     free(r.known);

@@ -11,6 +11,7 @@ typedef struct {
     tb_problem problem; /* completed */
     double count;       /* how often it is called */
     const tb_row *row;  /* for other columns */
+    bool is_row_major;  /* the row was; the problem is column-major all the same */
 } tb_shape;
 
 typedef struct {
@@ -27,8 +28,8 @@ clblas_status tb_shapes_read(const char *path, const tb_problem *base, tb_shapes
 clblas_status tb_shapes_read_for(const tb_cli *cli, const char *path, const tb_problem *base,
                                  tb_shapes *shapes);
 
-/* The same for a list whose rows each name their own operation or routine. `precision` is for the rows that
- * give none. */
+/* The same for a list whose rows each name their own operation or routine. Without a column for that, all
+ * are GEMMs. `precision` is for the rows that give none. */
 clblas_status tb_shapes_read_mixed(const tb_cli *cli, const char *path, uint64_t precision,
                                    tb_shapes *shapes);
 

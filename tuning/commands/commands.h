@@ -6,6 +6,7 @@ int tb_command_tune(int argc, char **argv);
 int tb_command_devices(int argc, char **argv);
 int tb_command_families(int argc, char **argv);
 int tb_command_explain(int argc, char **argv);
+int tb_command_prepare(int argc, char **argv);
 int tb_command_profile(int argc, char **argv);
 int tb_command_shapes(int argc, char **argv);
 int tb_command_candidates(int argc, char **argv);

@@ -16,6 +16,7 @@ static const struct {
     {"explain", tb_command_explain, "print the config that a call gets, and why"},
     {"families", tb_command_families, "list the kernel families and their parameters"},
     {"merge", tb_command_merge, "combine two sets of results, timing the configs where they differ"},
+    {"prepare", tb_command_prepare, "build and check kernels beforehand, so that no call waits for them"},
     {"profile", tb_command_profile, "verify and time one problem"},
     {"shapes", tb_command_shapes, "print a seeded list of shapes to train on"},
     {"candidates", tb_command_candidates, "print the most promising configs from several searches"},

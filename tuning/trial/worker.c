@@ -1,4 +1,5 @@
 #include "tuning/trial/worker.h"
+#include "tuning/prepare/builder.h"
 
 #include "api/sequence.h"
 #include "platform/clock.h"
@@ -289,6 +290,7 @@ static void serve(worker *w)
 
 void tb_worker_serve_if_asked(int argc, char **argv, const tb_op *op)
 {
+    tb_builder_serve_if_asked(argc, argv, op);
     if (argc != 5 || strcmp(argv[1], TB_WORKER_FLAG) != 0)
         return;
     tb_child_attach(argv[4]);

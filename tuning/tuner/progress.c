@@ -2,19 +2,19 @@
 #include "tuning/tuner/session.h"
 
 #include "base/text.h"
-#include "platform/commands/terminal.h"
+#include "tuning/cli/progress_bar.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BAR_CELLS = 16, LINE_BYTES = 256 };
+enum { LINE_BYTES = 256 };
 enum { MOST_FAILURES_SHOWN = 20, MOST_FAILURES_IN_FULL = 3, FAILURE_COLUMNS = 200 };
 
 void tb_progress_clear(const tb_session *session)
 {
     if (session->progress.is_terminal)
-        fputs("\r\033[K", stderr);
+        tb_progress_bar_clear();
 }
 
 void tb_progress_note(tb_session *session, const char *format, ...)
@@ -47,15 +47,6 @@ static void append_best(const tb_session *session, char line[LINE_BYTES])
         tb_append(line, LINE_BYTES, ", best %.2fx", before / after);
 }
 
-static void draw_bar(double part, const char *line)
-{
-    char text[2 * LINE_BYTES] = "[";
-    for (int i = 0; i < BAR_CELLS; i++)
-        text[1 + i] = i < part * BAR_CELLS ? '#' : '.';
-    tb_append(text, sizeof text, "] %s", line);
-    fprintf(stderr, "\r%.*s\033[K", tb_terminal_columns() - 1, text);
-}
-
 void tb_progress_show(tb_session *session, const char *phase, double part)
 {
     tb_progress *progress = &session->progress;
@@ -81,7 +72,7 @@ void tb_progress_show(tb_session *session, const char *phase, double part)
     tb_append(line, sizeof line, ", %zu trials", session->trial_count);
     if (session->failure_count)
         tb_append(line, sizeof line, " (%zu failed)", session->failure_count);
-    draw_bar(part, line);
+    tb_progress_bar_draw(part, line);
 }
 
 /* A config that fails does so on many shapes, and is shown for the first only. */

@@ -93,6 +93,8 @@ void tb_session_keep(tb_session *session, const tb_results *trials, const tb_res
         free(earlier);
         session->stored[0] = '\0';
     }
+    if (winners && !session->settings.no_save && !tb_session_must_stop(session))
+        tb_session_cache_winners(session, winners);
 }
 
 int tb_session_close(tb_session *session, clblas_status status)

@@ -132,6 +132,9 @@ bool tb_task_range_needs_builds(tb_session *session, tb_task *task);
 /* What a range takes for a task: for its group, or with the shapes beyond it too. */
 double tb_task_range_seconds(const tb_task *task, bool goes_beyond);
 
+/* cache_winners.c: leaves their programs in the disk cache, so that the first calls build nothing. */
+void tb_session_cache_winners(tb_session *session, const tb_results *winners);
+
 /* progress.c, on stderr. `part` is how much is done apart from the budget, from 0 to 1. */
 void tb_progress_show(tb_session *session, const char *phase, double part);
 void tb_progress_trial(tb_session *session, const tb_task *task);

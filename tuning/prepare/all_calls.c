@@ -1,0 +1,196 @@
+/* A config comes from a model's pool, from a tuned shape or from the defaults. The first two can be listed.
+ * The defaults and the inner calls of a sequence depend on the sizes, so those are found by sampling. */
+#include "tuning/prepare/all_calls.h"
+
+#include "base/array.h"
+#include "base/options.h"
+#include "base/random.h"
+#include "base/sizes.h"
+#include "results/identity.h"
+#include "select/defaults.h"
+#include "select/sources.h"
+#include "tuning/cli/fields.h"
+#include "tuning/prepare/sweep.h"
+#include "tuning/util/memory.h"
+
+#include <math.h>
+
+/* For each combination of options. A sequence makes many calls for one draw, and so gets fewer draws. */
+enum { DRAWS = 1000, MOST_DRAWN_CALLS = 4000, MOST_INNER_CALLS = 200 };
+
+enum { LARGEST_OVER_DEFAULT = 8, LARGEST_OPTIONAL_SIZE = 256, MOST_VALUE = TB_FULL_ALIGNMENT };
+
+static const char *const usual_fields[] = {"trans", "trans_a", "trans_b",       "side", "uplo",
+                                           "diag",  "strided", "channels_last", NULL};
+
+typedef struct {
+    tb_program_list *list;
+    const tb_call_range *range;
+    uint32_t varied_fields;
+    tb_problem *tuned; /* the shapes that the device has results for */
+    size_t tuned_count;
+    tb_config *pool;
+    size_t pool_count;
+    tb_hash_map seen; /* the problems that have been added */
+} walk;
+
+static void copy_table(walk *w, const tb_result_table *table)
+{
+    for (size_t i = 0; i < table->entry_count; i++) {
+        tb_problem *problem = TB_APPEND(w->tuned, w->tuned_count);
+        *problem = table->entries[i].problem;
+        tb_problem_clear_derived(problem);
+    }
+    for (size_t i = 0; table->model && i < table->model->pool_count; i++)
+        *TB_APPEND(w->pool, w->pool_count) = table->model->pool[i].config;
+}
+
+static void copy_results(walk *w, const tb_problem *kind)
+{
+    const tb_device *device = &w->list->chooser.device;
+    char key[TB_NAME_BYTES], architecture[TB_NAME_BYTES];
+    tb_device_key(device, key);
+    tb_device_architecture(device, architecture);
+    tb_problem similar = *kind;
+    tb_problem_in_similar_type(kind, &similar);
+    tb_sources sources;
+    w->tuned_count = w->pool_count = 0;
+    tb_sources_lock(device, kind, &sources);
+    for (size_t origin = 0; origin < TB_CATALOG_COUNT; origin++) {
+        const tb_catalog *catalog = sources.catalogs[origin];
+        for (size_t i = 0; catalog && i < catalog->table_count; i++) {
+            const tb_result_table *table = &catalog->tables[i];
+            bool is_for_device =
+                !strcmp(table->device, key) ||
+                (origin == TB_FROM_BUILTIN && tb_result_table_is_of_architecture(table, architecture));
+            if (is_for_device && (tb_problem_same_kind(&table->kind, kind) ||
+                                  (table->model && tb_problem_same_kind(&table->kind, &similar))))
+                copy_table(w, table);
+        }
+    }
+    tb_sources_unlock();
+}
+
+/* Adds the pool's configs that can serve the problem, and takes them out of the pool. */
+static void add_pool(walk *w, const tb_problem *problem)
+{
+    const tb_request request = {&w->list->chooser.device, problem,
+                                .scratch_limit = tb_option_scratch_limit()};
+    for (size_t i = w->pool_count; i-- > 0;) {
+        if (!tb_request_admits(&request, &w->pool[i]) ||
+            tb_family_why_slow(w->pool[i].family, request.device, problem))
+            continue;
+        tb_program_list_add(w->list, &(tb_configured_problem){*problem, w->pool[i]});
+        w->pool[i] = w->pool[--w->pool_count];
+    }
+}
+
+/* Many combinations of fields and sizes make no valid problem, and are passed over. */
+static void add_if_valid(walk *w, tb_problem problem)
+{
+    if (tb_problem_complete(&problem))
+        return;
+    uint64_t key = tb_hash(problem.field, sizeof problem.field, 0);
+    w->list->call_limit = w->list->call_count + MOST_INNER_CALLS;
+    if (tb_hash_map_get(&w->seen, key, NULL) ||
+        tb_program_list_add(w->list, &(tb_configured_problem){.problem = problem}))
+        return;
+    tb_hash_map_put(&w->seen, key, 0);
+    add_pool(w, &problem);
+}
+
+/* Log-uniform, and mostly a multiple of 8, as aligned operands need. */
+static uint64_t draw_size(tb_random *random, uint64_t largest)
+{
+    uint64_t size = (uint64_t)pow((double)largest, tb_random_unit(random));
+    return largest > LARGEST_OPTIONAL_SIZE && tb_random_below(random, 8) ? tb_round_up(size, 8) : size;
+}
+
+/* Sizes with a default of 0 or 1, such as a batch, mostly keep it. Those of little weight always do. */
+static void draw_sizes(tb_random *random, tb_problem *problem)
+{
+    bool has_optional_size = false;
+    for (size_t i = 0; i < problem->op->field_count; i++) {
+        const tb_field *field = &problem->op->fields[i];
+        if (field->role != TB_FIELD_SIZE)
+            continue;
+        if (field->absent > 1) {
+            problem->field[i] = draw_size(random, LARGEST_OVER_DEFAULT * field->absent);
+        } else if (field->weight > 0.5 && !has_optional_size && !tb_random_below(random, 4)) {
+            problem->field[i] = draw_size(random, LARGEST_OPTIONAL_SIZE);
+            has_optional_size = true;
+        }
+    }
+}
+
+static void add_variant(walk *w, const tb_problem *variant)
+{
+    const tb_op *op = variant->op;
+    copy_results(w, variant);
+    tb_random random = {0};
+    size_t call_limit = w->list->call_count + MOST_DRAWN_CALLS;
+    for (size_t i = 0; i < DRAWS && w->list->call_count < call_limit; i++) {
+        tb_problem problem = *variant;
+        draw_sizes(&random, &problem);
+        add_if_valid(w, problem);
+    }
+    for (size_t i = 0; i < w->tuned_count; i++) {
+        tb_problem problem = *variant;
+        for (size_t f = 0; f < op->field_count; f++)
+            if (op->fields[f].role == TB_FIELD_SIZE)
+                problem.field[f] = w->tuned[i].field[f];
+        add_if_valid(w, problem);
+    }
+}
+
+/* Counts through the values of the varied fields. False after the last combination. */
+static bool next_variant(const walk *w, tb_problem *problem)
+{
+    for (size_t i = 0; i < problem->op->field_count; i++) {
+        if (!(w->varied_fields >> i & 1))
+            continue;
+        if (problem->field[i]++ < tb_min(problem->op->fields[i].max, MOST_VALUE))
+            return true;
+        problem->field[i] = 0;
+    }
+    return false;
+}
+
+static void add_routine(walk *w, tb_problem problem)
+{
+    const tb_op *op = problem.op;
+    w->varied_fields = w->range->varied_fields;
+    for (size_t i = 0; i < op->field_count; i++) {
+        bool is_fixed = w->range->fixed_fields >> i & 1;
+        if (is_fixed)
+            problem.field[i] = w->range->base.field[i];
+        else if (w->varied_fields >> i & 1 || tb_is_among(usual_fields, op->fields[i].name))
+            w->varied_fields |= UINT32_C(1) << i;
+        else if (!strncmp(op->fields[i].name, "align", strlen("align")))
+            problem.field[i] = TB_FULL_ALIGNMENT;
+        if (w->varied_fields >> i & 1)
+            problem.field[i] = 0;
+    }
+    do
+        add_variant(w, &problem);
+    while (next_variant(w, &problem));
+}
+
+size_t tb_program_list_add_range(tb_program_list *list, const tb_call_range *range)
+{
+    walk w = {list, .range = range};
+    const tb_op *op = range->base.op;
+    add_routine(&w, range->base);
+    for (size_t i = 0; !range->is_one_routine && i < op->routine_count; i++) {
+        tb_problem routine;
+        tb_problem_init_named(&routine, op->routines[i].name);
+        routine.field[TB_PRECISION] = range->base.field[TB_PRECISION];
+        add_routine(&w, routine);
+    }
+    list->call_limit = 0;
+    size_t count = w.seen.count;
+    tb_hash_map_close(&w.seen);
+    free(w.tuned);
+    free(w.pool);
+    return count;
+}

@@ -1,0 +1,48 @@
+#include "tuning/tuner/session.h"
+
+#include "tuning/prepare/prepare.h"
+#include "tuning/util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The budget is for the search. This much may follow it: seconds, or a part of the budget if that is more. */
+static const double LEAST_EXTRA_SECONDS = 10, EXTRA_PART = 0.05;
+
+/* A shape whose config the search has only confirmed is not among the winners, but its calls come too. */
+static size_t list_calls(const tb_session *session, const tb_results *winners, tb_configured_problem **calls)
+{
+    size_t count = 0;
+    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
+        if (task->winner != TB_NO_TRIAL)
+            *TB_APPEND(*calls, count) =
+                (tb_configured_problem){task->problem, task->trials[task->winner].config};
+    for (size_t i = 0; i < winners->section_count; i++) {
+        const tb_section *section = &winners->sections[i];
+        const tb_result *best = tb_section_best(section);
+        if (best && section->kind == TB_SECTION_TUNED)
+            *TB_APPEND(*calls, count) = (tb_configured_problem){section->problem, best->config};
+    }
+    return count;
+}
+
+void tb_session_cache_winners(tb_session *session, const tb_results *winners)
+{
+    tb_configured_problem *calls = NULL;
+    size_t count = tb_cache_is_on() ? list_calls(session, winners, &calls) : 0;
+    if (!count)
+        return;
+    double budget = session->settings.budget;
+    const tb_prepare_settings settings = {session->settings.jobs,
+                                          .seconds = fmax(budget - tb_session_elapsed(session), 0) +
+                                                     fmax(EXTRA_PART * budget, LEAST_EXTRA_SECONDS)};
+    tb_prepare_summary summary;
+    tb_progress_show(session, "caching the winners", 0);
+    if (tb_prepare_configs(&session->settings.target, calls, count, &settings, &summary))
+        tb_progress_note(session, "The winners' programs are not cached: %s", clblas_last_error());
+    else if (summary.left)
+        tb_progress_note(session, "%zu of the winners' programs are not cached yet: see \"tuneblas prepare\"",
+                         summary.left);
+    tb_progress_clear(session);
+    free(calls);
+}
