@@ -34,10 +34,15 @@ INLINE uint sum_column(int s)
     return (uint)get_local_id(0) / 32 * WARP_COLUMNS + (uint)get_local_id(0) % 32 / 4 + s / 2 % 2 * 8;
 }
 
+/* Rows beyond C's last are stored too. A test for each pair would take longer to compile than all of this. */
 INLINE void store_partials(const output *out, global acc_t *partials, const float *sums)
 {
-    FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += 2)
-        store_partial_vector(out, partials, sum_row(s), sum_column(s), 2, sums + s);
+    FOR_UNROLLED (int first = 0; first < 4; first += 2) {
+        global float2 *to = (global float2 *)(partials + (sum_row(0) + sum_column(first) * TILE_M));
+        if (sum_column(first) < out->columns)
+            FOR_UNROLLED (int s = first; s < SUM_COUNT; s += 4)
+                to[s / 4 * 4] = (float2)(sums[s], sums[s + 1]);
+    }
 }
 
 /* The bias is loaded before the main loop, which hides the latency. For a bias per row, each lane holds
@@ -96,28 +101,33 @@ typedef struct {
     uint pairs[SUM_COUNT / 2];
 } store_pipeline;
 
-INLINE void apply_epilogue_to_tile(const output *out, const bool reads_c, const uint *bias_pairs,
-                                   const float *sums, uint *pairs)
+/* sums += beta C. A position outside C is clamped, which needs no branch, and its result is never stored. */
+INLINE void add_c(const output *out, float *sums)
 {
-    FOR_UNROLLED (int first = 0; first < SUM_COUNT; first += 16) {
-        float scaled[16];
-        FOR_UNROLLED (int e = 0; e < 16; e++)
-            scaled[e] = reads_c ? sums[first + e] : apply_alpha(out, sums[first + e]);
-        FOR_UNROLLED (int e = 0; e < (reads_c ? 16 : 0); e += 2)
-            apply_alpha_beta(out, sum_row(first + e), sum_column(e), 2, scaled + e);
-        FOR_UNROLLED (int e = 0; e < 16; e += 4)
-            apply_epilogue_to_block(bias_pairs, (first + e) / 4, scaled + e, pairs + (first + e) / 2);
+    const int width = MIN(2, C_VECTOR);
+    global const c_t *columns[2];
+    FOR_UNROLLED (int h = 0; h < 2; h++)
+        columns[h] = out->c + min((index_t)sum_column(2 * h), out->columns - 1) * out->ld;
+    const uint first_row = sum_row(0), last_row = (uint)out->rows - width;
+    FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += width) {
+        global const c_t *from = columns[s / 2 % 2] + min(first_row + (s / 4 * 8 + s % 2), last_row);
+        const uint old = width == 2 ? *(global const uint *)from : *from;
+        sums[s] = fma(out->beta, widen_c((c_t)old), sums[s]);
+        if (width == 2)
+            sums[s + 1] = fma(out->beta, widen_c((c_t)(old >> 16)), sums[s + 1]);
     }
 }
 
 /* Applies the epilogue to a tile, and leaves the results in the pipeline, which must be empty. */
 INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const work_unit *unit,
-                                uint batch_coordinate, const uint *bias_pairs, const float *sums)
+                                uint batch_coordinate, const uint *bias_pairs, float *sums)
 {
-    if (is_zero(out->beta))
-        apply_epilogue_to_tile(out, false, bias_pairs, sums, stores->pairs);
-    else
-        apply_epilogue_to_tile(out, true, bias_pairs, sums, stores->pairs);
+    FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
+        sums[s] = apply_alpha(out, sums[s]);
+    if (!is_zero(out->beta))
+        add_c(out, sums);
+    FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += 4)
+        apply_epilogue_to_block(bias_pairs, s / 4, sums + s, stores->pairs + s / 2);
     stores->boxes_stored = 0;
     stores->row = unit->row;
     stores->column = unit->column;
