@@ -118,6 +118,10 @@ INLINE void finish_slice(const output *out, const tb_gemm_schedule *s, const wor
 #endif
 }
 
+/* UNUSED_KERNELS has a bit for each of the family's kernels that the program leaves out. This is the second.
+ */
+#if !(UNUSED_KERNELS & 2)
+
 /* `sum_threads` work-items share each vector of the tile and add interleaved slices. The first of them
  * then adds their subtotals. */
 kernel __attribute__((reqd_work_group_size(SUM_THREADS, 1, 1))) void
@@ -144,5 +148,7 @@ sum_slices(GEMM_PARAMETERS(tb_gemm_schedule))
             sums[0][e] += subtotals[e][item + other * vectors];
     store_sums(&out, vector, 1, sums);
 }
+
+#endif
 
 #endif

@@ -48,7 +48,7 @@ static bool has_failed(const tb_config *config, void *context)
 {
     attempt *a = context;
     tb_program_spec spec;
-    tb_config_program(config, &a->context_state->device, a->problem, &spec);
+    tb_config_call_program(config, &a->context_state->device, a->problem, &spec);
     tb_program *program = tb_programs_find(&a->context_state->programs, &spec);
     if (!program || is_usable(program, a))
         return false;

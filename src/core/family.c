@@ -159,6 +159,14 @@ void tb_config_program(const tb_config *config, const tb_device *device, const t
             define(spec, family->params[i].name, (uint64_t)config->values[i]);
 }
 
+void tb_config_call_program(const tb_config *config, const tb_device *device, const tb_problem *problem,
+                            tb_program_spec *spec)
+{
+    tb_config_program(config, device, problem, spec);
+    if (tb_config_unused_kernels(config))
+        define(spec, "UNUSED_KERNELS", tb_config_unused_kernels(config));
+}
+
 bool tb_config_equal(const tb_config *a, const tb_config *b)
 {
     return a->family == b->family &&

@@ -54,6 +54,8 @@ struct tb_family {
     /* Fills a zeroed plan for a legal config. Sizes that overflow become SIZE_MAX scratch bytes. A sequence
      * that has nothing to plan may omit it. */
     void (*plan)(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan);
+    /* Optional. A bit for each kernel that these values never launch, whatever the problem. */
+    unsigned (*unused_kernels)(const int *values);
     /* For a family that has no kernels and calls other operations instead; see core/sequence.h. Its plan has
      * no launches, and its scratch_bytes is the least that the sequence needs. */
     clblas_status (*sequence)(tb_sequence *sequence, const tb_plan *plan);
@@ -101,6 +103,16 @@ void tb_config_plan(const tb_config *config, const tb_device *device, const tb_p
                     tb_plan *plan);
 void tb_config_program(const tb_config *config, const tb_device *device, const tb_problem *problem,
                        tb_program_spec *spec);
+
+/* The program that a call builds: the same without the config's unused kernels, which take time to compile.
+ * The tuner keeps them, because it tries many plans on one build. */
+void tb_config_call_program(const tb_config *config, const tb_device *device, const tb_problem *problem,
+                            tb_program_spec *spec);
+
+static inline unsigned tb_config_unused_kernels(const tb_config *config)
+{
+    return config->family->unused_kernels ? config->family->unused_kernels(config->values) : 0;
+}
 
 bool tb_config_equal(const tb_config *a, const tb_config *b);
 

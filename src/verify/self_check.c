@@ -14,7 +14,8 @@ typedef struct {
 
 bool tb_self_check_fits(const tb_self_check *check, const tb_config *config, const tb_problem *problem)
 {
-    if (tb_config_why_invalid(config, check->device, problem))
+    if (tb_config_why_invalid(config, check->device, problem) ||
+        tb_config_unused_kernels(check->config) & ~tb_config_unused_kernels(config))
         return false;
     tb_program_spec checked, needed;
     tb_config_program(check->config, check->device, check->problem, &checked);
@@ -152,6 +153,6 @@ clblas_status tb_checked_program(tb_context_state *context_state, const tb_confi
     const tb_device *device = &context_state->device;
     checker c = {{device, config, problem}, .context_state = context_state};
     tb_program_spec spec;
-    tb_config_program(config, device, problem, &spec);
+    tb_config_call_program(config, device, problem, &spec);
     return tb_programs_get_checked(&context_state->programs, &spec, device, check_program, &c, program);
 }

@@ -154,7 +154,8 @@ static const char *gap_in_samples(const tb_self_check *check)
 {
     tb_sample samples[TB_MOST_SAMPLES];
     size_t count = tb_gemm_samples(check, samples);
-    unsigned launched = 0, wanted = 3, with_beta = 0;
+    unsigned launched = 0, with_beta = 0, unused = tb_config_unused_kernels(check->config);
+    unsigned wanted = 3 & ~unused;
     tb_plan callers;
     tb_config_plan(check->config, check->device, check->problem, &callers);
     for (unsigned i = 0; i < callers.launch_count; i++)
@@ -178,7 +179,9 @@ static const char *gap_in_samples(const tb_self_check *check)
     if (realigns && !copies_both)
         return "no sample has both operands copied";
     bool can_fuse = tb_family_param(check->config->family, "FUSED") >= 0 && check->device->ptx_arch >= 70;
-    if (count < (can_fuse ? 5U : 3U) || with_beta == 0 || with_beta == count)
+    if ((launched | wanted) & unused)
+        return "a kernel is launched that the program leaves out";
+    if (count < (can_fuse ? 5U : 3U) - (unused != 0) || with_beta == 0 || with_beta == count)
         return "a path has no sample";
     return (launched & wanted) == wanted ? NULL : "a kernel is never launched";
 }

@@ -70,7 +70,7 @@ static void add_program(tb_program_list *list, const tb_problem *problem, const 
     const tb_device *device = &list->chooser.device;
     const tb_configured_problem call = {*problem, *config};
     tb_program_spec spec;
-    tb_config_program(config, device, problem, &spec);
+    tb_config_call_program(config, device, problem, &spec);
     uint64_t key = tb_hash_text(spec.options, (uintptr_t)spec.source);
     list->call_count++;
     size_t index = list->count;

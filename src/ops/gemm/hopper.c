@@ -125,6 +125,11 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_realign_plan(device, problem, &tile, v[REALIGN], out);
 }
 
+static unsigned unused_kernels(const int *v)
+{
+    return tb_tiling_unused_kernels(v + TILING);
+}
+
 const tb_family tb_gemm_hopper = {
     .name = "hopper",
     .revision = 1,
@@ -138,4 +143,5 @@ const tb_family tb_gemm_hopper = {
     .is_promising = is_promising,
     .suggest = suggest,
     .plan = plan,
+    .unused_kernels = unused_kernels,
 };

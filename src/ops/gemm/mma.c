@@ -213,6 +213,11 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
                        tb_least_packing(problem, TB_GEMM_B, false), out);
 }
 
+static unsigned unused_kernels(const int *v)
+{
+    return tb_tiling_unused_kernels(v + TILING);
+}
+
 const tb_family tb_gemm_mma = {
     .name = "mma",
     .revision = 1,
@@ -226,4 +231,5 @@ const tb_family tb_gemm_mma = {
     .is_promising = is_promising,
     .suggest = suggest,
     .plan = plan,
+    .unused_kernels = unused_kernels,
 };

@@ -201,6 +201,9 @@ size_t tb_gemm_samples(const tb_self_check *check, tb_sample *samples)
     for (size_t i = 0; i < TB_COUNT(scenarios); i++) {
         if (scenarios[i].option && tb_family_param(check->config->family, scenarios[i].option) < 0)
             continue;
+        if (scenarios[i].split == SUMMED &&
+            tb_config_unused_kernels(check->config) >> TB_KERNEL_SUM_SLICES & 1)
+            continue;
         bool is_planned = false;
         for (uint64_t batch = MOST_BATCH; batch > 0 && !is_planned; batch--) {
             samples[count] =

@@ -35,6 +35,12 @@ static inline bool tb_has_16_bit_mma(const tb_problem *problem)
 /* Indices into these families' kernel names. */
 enum { TB_KERNEL_GEMM, TB_KERNEL_SUM_SLICES, TB_KERNEL_REPACK };
 
+/* For a family's `unused_kernels` hook, from the values of TB_TILING_PARAMS. */
+static inline unsigned tb_tiling_unused_kernels(const int *params)
+{
+    return params[TB_TILING_SPLIT] && !params[TB_TILING_FUSED] ? 0 : 1U << TB_KERNEL_SUM_SLICES;
+}
+
 typedef struct {
     uint64_t m, n, k;
     uint64_t threads; /* in a work-group */
