@@ -1,11 +1,12 @@
 /* A config comes from a model's pool, from a tuned shape or from the defaults. The first two can be listed.
- * The defaults and the inner calls of a sequence depend on the sizes, so those are found by sampling. */
+ * The defaults and the inner calls of a sequence depend on the sizes, so those are found by drawing
+ * from the operation's typical shapes. */
 #include "tuning/prepare/all_calls.h"
 
 #include "base/array.h"
 #include "base/options.h"
-#include "base/random.h"
 #include "base/sizes.h"
+#include "core/spread.h"
 #include "results/identity.h"
 #include "select/defaults.h"
 #include "select/sources.h"
@@ -13,12 +14,11 @@
 #include "tuning/prepare/sweep.h"
 #include "tuning/util/memory.h"
 
-#include <math.h>
-
 /* For each combination of options. A sequence makes many calls for one draw, and so gets fewer draws. */
 enum { DRAWS = 1000, MOST_DRAWN_CALLS = 4000, MOST_INNER_CALLS = 200 };
 
-enum { LARGEST_OVER_DEFAULT = 8, LARGEST_OPTIONAL_SIZE = 256, MOST_VALUE = TB_FULL_ALIGNMENT };
+/* No option has a greater value than an alignment can. */
+enum { MOST_VALUE = TB_FULL_ALIGNMENT };
 
 static const char *const usual_fields[] = {"trans", "trans_a", "trans_b",       "side", "uplo",
                                            "diag",  "strided", "channels_last", NULL};
@@ -36,11 +36,8 @@ typedef struct {
 
 static void copy_table(walk *w, const tb_result_table *table)
 {
-    for (size_t i = 0; i < table->entry_count; i++) {
-        tb_problem *problem = TB_APPEND(w->tuned, w->tuned_count);
-        *problem = table->entries[i].problem;
-        tb_problem_clear_derived(problem);
-    }
+    for (size_t i = 0; i < table->entry_count; i++)
+        *TB_APPEND(w->tuned, w->tuned_count) = table->entries[i].problem;
     for (size_t i = 0; table->model && i < table->model->pool_count; i++)
         *TB_APPEND(w->pool, w->pool_count) = table->model->pool[i].config;
 }
@@ -99,48 +96,27 @@ static void add_if_valid(walk *w, tb_problem problem)
     add_pool(w, &problem);
 }
 
-/* Log-uniform, and mostly a multiple of 8, as aligned operands need. */
-static uint64_t draw_size(tb_random *random, uint64_t largest)
+static void add_with_sizes_of(walk *w, tb_problem problem, tb_problem other)
 {
-    uint64_t size = (uint64_t)pow((double)largest, tb_random_unit(random));
-    return largest > LARGEST_OPTIONAL_SIZE && tb_random_below(random, 8) ? tb_round_up(size, 8) : size;
-}
-
-/* Sizes with a default of 0 or 1, such as a batch, mostly keep it. Those of little weight always do. */
-static void draw_sizes(tb_random *random, tb_problem *problem)
-{
-    bool has_optional_size = false;
-    for (size_t i = 0; i < problem->op->field_count; i++) {
-        const tb_field *field = &problem->op->fields[i];
-        if (field->role != TB_FIELD_SIZE)
-            continue;
-        if (field->absent > 1) {
-            problem->field[i] = draw_size(random, LARGEST_OVER_DEFAULT * field->absent);
-        } else if (field->weight > 0.5 && !has_optional_size && !tb_random_below(random, 4)) {
-            problem->field[i] = draw_size(random, LARGEST_OPTIONAL_SIZE);
-            has_optional_size = true;
-        }
-    }
+    tb_problem_clear_derived(&other);
+    for (size_t i = 0; i < problem.op->field_count; i++)
+        if (problem.op->fields[i].role == TB_FIELD_SIZE)
+            problem.field[i] = other.field[i];
+    add_if_valid(w, problem);
 }
 
 static void add_variant(walk *w, const tb_problem *variant)
 {
-    const tb_op *op = variant->op;
+    const tb_type *type = tb_problem_type(variant);
     copy_results(w, variant);
     tb_random random = {0};
+    tb_problem drawn;
     size_t call_limit = w->list->call_count + MOST_DRAWN_CALLS;
-    for (size_t i = 0; i < DRAWS && w->list->call_count < call_limit; i++) {
-        tb_problem problem = *variant;
-        draw_sizes(&random, &problem);
-        add_if_valid(w, problem);
-    }
-    for (size_t i = 0; i < w->tuned_count; i++) {
-        tb_problem problem = *variant;
-        for (size_t f = 0; f < op->field_count; f++)
-            if (op->fields[f].role == TB_FIELD_SIZE)
-                problem.field[f] = w->tuned[i].field[f];
-        add_if_valid(w, problem);
-    }
+    for (size_t i = 0; i < DRAWS && w->list->call_count < call_limit; i++)
+        if (tb_draw_shape(&random, variant->op, type->code, tb_usual_shape_limits(type), &drawn))
+            add_with_sizes_of(w, *variant, drawn);
+    for (size_t i = 0; i < w->tuned_count; i++)
+        add_with_sizes_of(w, *variant, w->tuned[i]);
 }
 
 /* Counts through the values of the varied fields. False after the last combination. */
