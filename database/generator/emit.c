@@ -147,7 +147,7 @@ static void emit_model(const emitter *t, const tb_model *model)
         fprintf(t->out, "    {%zu, %d, {", config_index(t, &member->config), member->config.family->revision);
         for (size_t term = 0; term < TB_COST_TERMS; term++)
             fprintf(t->out, "%s%.9g", term ? ", " : "", member->cost[term]);
-        fputs("}},\n", t->out);
+        fprintf(t->out, "}, %d},\n", member->price_percent);
     }
     fprintf(t->out, "};\nstatic const char *const features_%zu[] = {\n", t->number);
     for (size_t i = 1; i < model->feature_count; i++)

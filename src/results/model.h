@@ -12,6 +12,7 @@
 
 enum {
     TB_MAX_POOL = 48,
+    TB_MAX_PRICE_PERCENT = 100,
     TB_MAX_FEATURES = 128,
     TB_FEATURE_NAME_BYTES = 48,
     TB_COST_TERMS = 17,
@@ -24,7 +25,14 @@ enum {
 typedef struct {
     tb_config config;
     float cost[TB_COST_TERMS]; /* milliseconds for a unit of each term */
+    /* Its program is one more to build, so it is chosen only if it is faster than others by this much. */
+    int price_percent;
 } tb_pool_member;
+
+static inline double tb_price_factor(int price_percent)
+{
+    return 1 + price_percent / 100.0;
+}
 
 /* Feature 0 always has the lowest value. A leaf tests it and has itself as its left child, so a walk can take
  * a fixed number of steps. */

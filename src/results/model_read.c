@@ -85,6 +85,11 @@ static clblas_status read_member(model_reader *reader, const tb_json_path *entry
     config->is_outside_pool = false;
     tb_pool_member *member = &reader->model->pool[reader->model->pool_count++];
     member->config = config->config;
+    tb_json_path price = tb_json_key(entry, "price_percent");
+    json_int_t percent = 0;
+    if (price.json && read_integer(&price, 0, TB_MAX_PRICE_PERCENT, "a percentage", &percent))
+        return CLBLAS_BAD_FILE;
+    config->price_percent = member->price_percent = (int)percent;
     if (!config->config.family)
         status = ignore_model(reader, &index, "a stale config");
     else if (config->revision != config->config.family->revision)
@@ -193,6 +198,7 @@ static clblas_status read_times(const model_reader *reader, const tb_json_path *
             return tb_out_of_memory();
         result->revision = config->revision;
         result->is_outside_pool = config->is_outside_pool;
+        result->price_percent = config->price_percent;
     }
     return status;
 }

@@ -11,7 +11,8 @@ static json_t *json_member(const tb_survey *survey, const tb_pool_member *member
     json_t *cost = json_array();
     for (size_t i = 0; i < TB_COST_TERMS; i++)
         json_array_append_new(cost, json_real(member->cost[i]));
-    return json_pack("{s:I, s:o}", "config", (json_int_t)config, "cost", cost);
+    return json_pack("{s:I, s:o, s:o*}", "config", (json_int_t)config, "cost", cost, "price_percent",
+                     member->price_percent ? json_integer(member->price_percent) : NULL);
 }
 
 static int append_pair(json_t *array, json_int_t first, json_int_t second)

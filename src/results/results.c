@@ -146,6 +146,11 @@ static bool is_listed(const tb_section *section, const tb_config *config, const 
     return false;
 }
 
+static double priced_ms(const tb_result *result)
+{
+    return result->time_ms * tb_price_factor(result->price_percent);
+}
+
 /* The fastest result that is not on the shortlist yet and needs at most `scratch_bytes`. */
 static const tb_result *next_to_list(const tb_section *section, size_t scratch_bytes, const size_t *shortlist,
                                      size_t count)
@@ -154,7 +159,7 @@ static const tb_result *next_to_list(const tb_section *section, size_t scratch_b
     for (size_t i = 0; i < section->result_count; i++) {
         const tb_result *result = &section->results[i];
         if (tb_result_is_usable(result) && !result->is_outside_pool &&
-            result->scratch_bytes <= scratch_bytes && (!best || result->time_ms < best->time_ms) &&
+            result->scratch_bytes <= scratch_bytes && (!best || priced_ms(result) < priced_ms(best)) &&
             !is_listed(section, &result->config, shortlist, count))
             best = result;
     }

@@ -27,6 +27,7 @@ typedef struct {
     size_t scratch_bytes; /* what its plan needs */
     char *failure;        /* NULL, or why it has no time */
     bool is_outside_pool; /* measured for a model but not in its pool, so never selected */
+    int price_percent;    /* of a pool member; see model.h */
     json_t *extra;
 } tb_result;
 

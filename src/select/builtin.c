@@ -51,6 +51,7 @@ static bool fill_model(tb_model *model, const tb_builtin_table *builtin, const t
         if (!config->family || config->family->revision != member->revision)
             return false;
         model->pool[model->pool_count].config = *config;
+        model->pool[model->pool_count].price_percent = member->price_percent;
         memcpy(model->pool[model->pool_count].cost, member->cost, sizeof member->cost);
     }
     for (const char *const *name = builtin->features; *name; name++)

@@ -9,6 +9,7 @@ typedef struct {
     size_t config;
     int revision;
     float cost[TB_COST_TERMS];
+    int price_percent;
 } tb_builtin_member;
 
 /* The compiled form of a tb_result_table. Lists of strings end with NULL. */

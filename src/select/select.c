@@ -176,12 +176,13 @@ static void offer_predictions(search *s, const pass *p, const tb_result_table *t
     for (; count > 0 && !is_full(s); count--) {
         tb_candidate *best = tb_model_pick(table->model, candidates, count);
         const tb_config *config = &table->model->pool[best->member].config;
+        double price = tb_price_factor(table->model->pool[best->member].price_percent);
         char text[48];
         if (s->count == 0 && best->predicted_ms > MAX_REPLACEMENT_SLOWDOWN * best_unavailable_ms)
             s->most = 0; /* skips every source but the defaults */
         else if (is_trusted(s, p, config, true) && is_new_and_admitted(s, config))
             accept(s, p, table, config, table->model_file, "the model predicts ",
-                   rate_text(s->request->problem, best->predicted_ms, text, sizeof text));
+                   rate_text(s->request->problem, best->predicted_ms / price, text, sizeof text));
         else if (!is_trusted(s, p, config, true) || is_unavailable(s, config))
             best_unavailable_ms = fmin(best_unavailable_ms, best->predicted_ms);
         *best = candidates[count - 1];

@@ -141,7 +141,7 @@ void made_up_model(tb_results *results, const tb_device *device, clblas_type typ
     const tb_survey survey = {*device, {"run", "2020"}, configs, TB_COUNT(configs), &row, 1};
     tb_model *model = tb_model_new(&row.problem);
     for (; model->pool_count < 2; model->pool_count++)
-        model->pool[model->pool_count] = (tb_pool_member){configs[model->pool_count], {1}};
+        model->pool[model->pool_count] = (tb_pool_member){configs[model->pool_count], .cost = {1}};
     assert_true(tb_model_add_feature(model, "field:m") && tb_model_add_feature(model, "member"));
     /* A feature is 512 times (16 + log2(value)) at powers of two. */
     const int16_t forest[] = {1, 512 * 26, 2, 0, 2, 0, 0, 0, 0, 1000, 0, 1000, 0, 0};

@@ -13,6 +13,7 @@ int tb_command_candidates(int argc, char **argv);
 int tb_command_pool(int argc, char **argv);
 int tb_command_merge(int argc, char **argv);
 int tb_command_train(int argc, char **argv);
+int tb_command_prune(int argc, char **argv);
 int tb_command_evaluate(int argc, char **argv);
 int tb_command_report(int argc, char **argv);
 int tb_command_replay(int argc, char **argv);

@@ -22,6 +22,7 @@ static const struct {
     {"candidates", tb_command_candidates, "print the most promising configs from several searches"},
     {"pool", tb_command_pool, "print a few configs that together suit all measured shapes"},
     {"train", tb_command_train, "fit the model that chooses configs for new shapes"},
+    {"prune", tb_command_prune, "trade a little of a model's speed for fewer programs to build"},
     {"evaluate", tb_command_evaluate, "score a model on shapes that it has not seen"},
     {"report", tb_command_report, "draw result files as one HTML page"},
     {"replay", tb_command_replay, "run a search strategy on a fully measured space"},

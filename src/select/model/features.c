@@ -136,6 +136,9 @@ size_t tb_model_candidates(const tb_model *model, const tb_device *device, const
         tb_config_plan(&member->config, device, problem, &plans[count]);
         candidates[count] =
             (tb_candidate){i, .estimate_ms = estimate(member, device, problem, &plans[count])};
+        if (member->price_percent)
+            candidates[count].leaf_sum =
+                (int32_t)(TB_LEAF_UNIT * log2(tb_price_factor(member->price_percent)));
         values[TB_FEATURE_LEAST_ESTIMATE] =
             fmin(values[TB_FEATURE_LEAST_ESTIMATE], candidates[count++].estimate_ms);
     }

@@ -9,7 +9,7 @@ typedef struct {
     size_t member;
     double estimate_ms, predicted_ms; /* before the trees, and after those that it has been through */
     size_t trees_done;
-    int32_t leaf_sum;
+    int32_t leaf_sum; /* starts at the member's price, which predicted_ms so includes */
     int16_t features[TB_MAX_FEATURES];
 } tb_candidate;
 
