@@ -221,13 +221,27 @@ static void launch_once(worker *w)
     tb_test_close(&w->test);
 }
 
+/* A failure here is left for the trial to find. */
+static void build_calls_ahead(worker *w)
+{
+    tb_test_close(&w->test);
+    if (!tb_test_open(&w->test, &w->job.problem, &w->job.options) &&
+        !tb_test_allocate(&w->test, w->queue_state->context_state))
+        build_sequence(w);
+    tb_test_close(&w->test);
+    w->outcome = (tb_outcome){0};
+}
+
 /* The program reaches the timing worker through the driver's cache. */
 static void do_build(worker *w)
 {
     if (is_cpu(w) && !went_well(w, tb_device_lock_take(&w->lock, true), TB_NO_OPERANDS))
         return;
     double start = tb_now();
-    if (build(w) && is_cpu(w) && w->prepared.program)
+    bool is_built = build(w);
+    if (is_built && !w->prepared.program)
+        build_calls_ahead(w);
+    else if (is_built && is_cpu(w))
         launch_once(w);
     forget_programs(w);
     w->outcome.seconds = tb_now() - start;

@@ -38,6 +38,7 @@ static void reject(tb_session *session, tb_check *check, const tb_job *job, cons
     if (check->failure)
         return;
     check->failure = tb_format("%s (on %s)", outcome->failure, tb_problem_text(&job->problem, problem));
+    check->verdict = outcome->verdict;
     check->lacks_operands = outcome->verdict == TB_NO_OPERANDS;
     tb_progress_note(session, "rejected on an edge case:  %s %s: %s", job->config.family->name,
                      tb_config_text(&job->config, config), check->failure);

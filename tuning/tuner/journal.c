@@ -56,6 +56,15 @@ bool tb_journal_earlier(const tb_journal *journal, size_t index, tb_journal_entr
     return unpack(json_array_get(journal->earlier, index), entry);
 }
 
+bool tb_journal_find(const tb_journal *journal, uint64_t shape, tb_journal_entry *entry)
+{
+    for (size_t i = 0; i < json_array_size(journal->earlier); i++)
+        if ((uint64_t)json_integer_value(json_object_get(json_array_get(journal->earlier, i), "shape")) ==
+            shape)
+            return tb_journal_earlier(journal, i, entry);
+    return false;
+}
+
 clblas_status tb_journal_open(tb_journal *journal, uint64_t key)
 {
     char folder[TB_PATH_BYTES];

@@ -30,6 +30,9 @@ clblas_status tb_journal_open(tb_journal *journal, uint64_t key);
  */
 bool tb_journal_earlier(const tb_journal *journal, size_t index, tb_journal_entry *entry);
 
+/* The same for the first entry with this key. False if there is none. */
+bool tb_journal_find(const tb_journal *journal, uint64_t shape, tb_journal_entry *entry);
+
 clblas_status tb_journal_add(tb_journal *journal, const tb_journal_entry *entry);
 
 /* A finished run's journal is deleted, and so is an empty one. */

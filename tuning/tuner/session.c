@@ -34,7 +34,7 @@ static uint64_t command_key(const tb_session *session)
     const tb_settings *s = &session->settings;
     double limits[] = {s->fraction, s->budget};
     uint64_t choices[] = {s->strategy, s->evaluations, s->seed, s->runs, s->equal_weight, s->configs != NULL};
-    uint64_t key = tb_hash(limits, sizeof limits, tb_hash(choices, sizeof choices, 0));
+    uint64_t key = tb_hash(limits, sizeof limits, tb_hash(choices, sizeof choices, s->scope_key));
     key = tb_hash(&s->options, sizeof s->options, tb_hash_text(session->output, key));
     key = tb_hash_text(s->target.device.name, tb_hash_text(s->target.device.driver, key));
     key = tb_hash(s->problem.field, sizeof s->problem.field, tb_hash_text(s->shapes ? s->shapes : "", key));

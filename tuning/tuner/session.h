@@ -18,7 +18,7 @@ typedef struct {
 } tb_progress;
 
 /* A part of a run. Its shapes and configs may be of any operations. */
-typedef struct {
+typedef struct tb_phase {
     const char *name; /* for the progress bar: "searching" */
     const tb_shape *shapes;
     size_t shape_count;
@@ -30,6 +30,11 @@ typedef struct {
      * is kept only its own. Otherwise each serves whatever shape is nearest to it. */
     bool checks_neighbours;
     bool is_strict; /* it ends on time, even if that leaves nothing timed or checked */
+
+    /* For timing only. Optional: whether to time a config on the shape of this index. */
+    bool (*is_wanted)(const struct tb_phase *phase, size_t shape, const tb_config *config);
+    const void *context;
+    bool is_quick; /* timings are shorter, and a config is verified only once in each of its programs */
 } tb_phase;
 
 typedef struct {
@@ -111,6 +116,7 @@ typedef struct {
     bool has_passed;
     char *failure;       /* malloc'd; NULL if it passed, or if the time ran out first */
     bool lacks_operands; /* the failure says nothing of the config */
+    tb_verdict verdict;
 } tb_check;
 
 /* edge_cases.c: verifies configs on tiny, ragged and misaligned sizes, until so many seconds into the run. */

@@ -24,6 +24,7 @@ typedef struct {
     const char *shapes, *output, *configs, *start;
     bool no_save, equal_weight;
     tb_shard shard;
+    uint64_t scope_key; /* tells apart the journals of runs that tune different parts of a device */
     const char *strategy_text, *shard_text; /* until tb_settings_check() */
 } tb_settings;
 

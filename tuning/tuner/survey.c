@@ -2,6 +2,7 @@
 #include "tuning/tuner/session.h"
 
 #include "tuning/trial/interleaved.h"
+#include "tuning/util/config_hash.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -13,14 +14,36 @@ static bool must_stop(const tb_session *session)
     return tb_session_must_stop(session) || tb_now() > tb_phase_deadline(session);
 }
 
+static bool is_wanted(const tb_session *session, const tb_task *task, const tb_config *config)
+{
+    const tb_phase *phase = &session->phase;
+    return tb_config_is_for(config, task->problem.op) &&
+           (!phase->is_wanted || phase->is_wanted(phase, (size_t)(task - session->tasks), config)) &&
+           tb_config_can_run(config, task->device, &task->problem);
+}
+
 static void prepare(tb_session *session, const tb_task *task)
 {
     for (const tb_config *config = session->phase.configs;
          config < session->phase.configs + session->phase.config_count; config++)
-        if (!tb_task_has_tried(task, config) && tb_config_can_run(config, task->device, &task->problem)) {
+        if (!tb_task_has_tried(task, config) && is_wanted(session, task, config)) {
             tb_job job = tb_session_job(session, task, config);
             tb_worker_pool_prepare(session->workers, &job);
         }
+}
+
+/* `verified` has the configs that have been verified, each with its program. */
+static void submit(tb_session *session, tb_task *task, const tb_config *config, tb_hash_map *verified)
+{
+    tb_job job = tb_session_job(session, task, config);
+    if (session->phase.is_quick) {
+        uint64_t key = tb_hash_config(config, tb_program_key(config, task->device, &task->problem));
+        job.verifies = !tb_hash_map_get(verified, key, NULL);
+        job.batches -= job.batches > 2;
+        job.batch_seconds *= 0.75;
+        tb_hash_map_put(verified, key, 0);
+    }
+    tb_session_submit(session, task, &job);
 }
 
 static void retime_fastest(tb_session *session, tb_task *task)
@@ -47,8 +70,7 @@ static void add_equivalents(const tb_session *session, tb_task *task)
         tb_hash_map_put(&timed, tb_launch_key(&task->trials[i].config, task->device, &task->problem), i);
     for (size_t i = 0, index = 0; i < session->phase.config_count; i++) {
         const tb_config *config = &session->phase.configs[i];
-        if (tb_task_find(task, config) == TB_NO_TRIAL &&
-            tb_config_can_run(config, task->device, &task->problem) &&
+        if (tb_task_find(task, config) == TB_NO_TRIAL && is_wanted(session, task, config) &&
             tb_hash_map_get(&timed, tb_launch_key(config, task->device, &task->problem), &index)) {
             tb_trial equivalent = task->trials[index];
             tb_task_add(task, config, equivalent.ms, equivalent.failure, equivalent.when);
@@ -66,15 +88,14 @@ static void forget(tb_task *task)
 }
 
 /* Only two trials are pending at a time, so that later ones get a cutoff from the best time so far. */
-static void survey(tb_session *session, tb_task *task)
+static void survey(tb_session *session, tb_task *task, tb_hash_map *verified)
 {
     size_t known = task->trial_count, next = 0;
     while ((next < session->phase.config_count || task->pending) && !must_stop(session)) {
         for (; next < session->phase.config_count && task->pending < 2; next++)
-            if (!task->failure && tb_task_mark_tried(task, &session->phase.configs[next])) {
-                tb_job job = tb_session_job(session, task, &session->phase.configs[next]);
-                tb_session_submit(session, task, &job);
-            }
+            if (!task->failure && is_wanted(session, task, &session->phase.configs[next]) &&
+                tb_task_mark_tried(task, &session->phase.configs[next]))
+                submit(session, task, &session->phase.configs[next], verified);
         tb_job job;
         tb_outcome outcome;
         if (task->pending)
@@ -99,7 +120,8 @@ static void build_all(tb_session *session)
 {
     for (size_t i = 0; i < session->task_count && !must_stop(session); i++)
         prepare(session, &session->tasks[i]);
-    tb_progress_note(session, "%zu programs to build", tb_worker_pool_load_of(session->workers).builds);
+    if (!session->phase.is_strict)
+        tb_progress_note(session, "%zu programs to build", tb_worker_pool_load_of(session->workers).builds);
     double until = session->start + session->phase_start + tb_phase_seconds(session) / 2;
     while (tb_worker_pool_load_of(session->workers).builds && tb_now() < until && !must_stop(session)) {
         tb_job job;
@@ -109,14 +131,29 @@ static void build_all(tb_session *session)
     }
 }
 
+/* A CPU never builds during a timing, so it builds for only as many shapes as give each builder some work. */
+static void build_next(tb_session *session, size_t first)
+{
+    prepare(session, &session->tasks[first]);
+    for (size_t i = first + 1; i < session->task_count; i++) {
+        tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
+        if (load.builds == 0 || load.builds >= load.builders)
+            return;
+        prepare(session, &session->tasks[i]);
+    }
+}
+
 void tb_session_survey(tb_session *session)
 {
-    /* A CPU never builds during a timing, so it goes shape by shape. */
-    if (!tb_device_is_cpu(&session->settings.target.device))
+    tb_hash_map verified = {0};
+    bool is_cpu = tb_device_is_cpu(&session->settings.target.device);
+    if (!is_cpu)
         build_all(session);
     for (size_t i = 0; i < session->task_count && !must_stop(session); i++) {
-        prepare(session, &session->tasks[i]);
-        survey(session, &session->tasks[i]);
+        if (is_cpu)
+            build_next(session, i);
+        survey(session, &session->tasks[i], &verified);
     }
     tb_worker_pool_cancel_all(session->workers);
+    tb_hash_map_close(&verified);
 }
