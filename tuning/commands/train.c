@@ -50,7 +50,11 @@ static clblas_status train_all(const settings *s, const tb_results *results)
 
 int tb_command_train(int argc, char **argv)
 {
-    settings s = {.output = "tuneblas_model.json", .pool_size = 24, .trees = 180, .leaves = 36, .folds = 5};
+    settings s = {.output = "tuneblas_model.json",
+                  .pool_size = 24,
+                  .trees = TB_USUAL_FOREST.trees,
+                  .leaves = TB_USUAL_FOREST.leaves,
+                  .folds = 5};
     tb_cli cli = {
         .name = "tuneblas train",
         .operands = "RESULTS...",

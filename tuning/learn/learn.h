@@ -50,6 +50,8 @@ typedef struct {
     size_t trees, leaves;
 } tb_forest_size;
 
+#define TB_USUAL_FOREST ((tb_forest_size){180, 36})
+
 /* Free the model with tb_model_free(). */
 clblas_status tb_model_fit(const tb_survey *survey, const tb_config_pool *pool, tb_forest_size size,
                            tb_model **fitted);
