@@ -74,6 +74,7 @@ endforeach()
 
 # The scheduler runs on a simulated clock and device.
 target_sources(test-tuning-test_schedule PRIVATE tuning/simulation.c)
+target_sources(test-tuning-test_device PRIVATE tuning/simulation.c)
 
 # What `make test-vendors` compiles.
 test_program(test/vendors/list_programs test_vendors test_spy test_support)

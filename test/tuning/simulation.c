@@ -1,10 +1,16 @@
 #include "test/tuning/simulation.h"
 
 #include "platform/clock.h"
+#include "platform/files.h"
+#include "test/support/made_up.h"
+#include "test/support/test.h"
 #include "tuning/trial/worker_process.h"
 #include "tuning/tuner/shard.h"
+#include "tuning/util/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 tb_simulation simulation;
 
@@ -51,6 +57,11 @@ static tb_outcome trial(const tb_job *job, tb_problem *loaded)
         simulation.set_ups++;
     }
     *loaded = job->problem;
+    if (isnan(ms)) {
+        tb_outcome wrong = {.seconds = seconds};
+        tb_outcome_fail(&wrong, TB_WRONG, "simulated");
+        return wrong;
+    }
     unsigned batches = job->cutoff_ms && ms > job->cutoff_ms ? 1 : job->batches;
     seconds += batches * fmax(1e-3 * ms, job->batch_seconds) + (job->verifies ? 1e-3 * ms + 5e-4 : 0);
     return (tb_outcome){.ms = ms, .seconds = seconds};
@@ -97,4 +108,66 @@ void tb_child_stop(tb_child *child, char how[TB_CHILD_END_BYTES])
     if (how)
         how[0] = '\0';
     child->id = 0;
+}
+
+void simulation_use_store(const char *suffix)
+{
+    static unsigned number;
+    number += !*suffix;
+    char *name = tb_format("store%u%s", number, suffix);
+    assert_int_equal(clblas_set_option("TUNEBLAS_STORE", made_up_path(name)), CLBLAS_SUCCESS);
+    free(name);
+}
+
+void simulation_start(tb_device device, double build_seconds,
+                      double (*call_ms)(const tb_problem *, const tb_config *))
+{
+    simulation = (tb_simulation){device, build_seconds, call_ms, .now = simulation.now};
+    assert_int_equal(clblas_set_option("TUNEBLAS_DISABLE", "builtin"), CLBLAS_SUCCESS);
+    assert_int_equal(clblas_set_option("TUNEBLAS_CACHE_LIMIT", "0"), CLBLAS_SUCCESS);
+    simulation_use_store("");
+}
+
+tb_device simulation_cpu(void)
+{
+    tb_device device = made_up_gpu("Test CPU");
+    device.type = CL_DEVICE_TYPE_CPU;
+    device.compute_units = 2;
+    device.vector_width = 16;
+    device.local_bytes = 1 << 20;
+    return device;
+}
+
+static void redirect(FILE *stream, const char *name, int *saved)
+{
+    fflush(stream);
+    FILE *file = fopen(made_up_path(name), "w");
+    *saved = dup(fileno(stream));
+    dup2(fileno(file), fileno(stream));
+    fclose(file);
+}
+
+static void restore(FILE *stream, int saved)
+{
+    fflush(stream);
+    dup2(saved, fileno(stream));
+    close(saved);
+}
+
+static int saved_out, saved_err;
+
+void simulation_capture_output(void)
+{
+    redirect(stdout, "out", &saved_out);
+    redirect(stderr, "err", &saved_err);
+}
+
+char *simulation_captured_output(void)
+{
+    char *printed = NULL;
+    size_t bytes = 0;
+    restore(stdout, saved_out);
+    restore(stderr, saved_err);
+    assert_int_equal(tb_file_read(made_up_path("out"), &printed, &bytes), CLBLAS_SUCCESS);
+    return printed;
 }

@@ -14,7 +14,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char RECORDING[] = "test/tuning/lists/first_release_recording.csv";
 
@@ -52,51 +51,6 @@ static tb_config choice_for(const tb_problem *problem)
     return tb_library_choice(&simulation.device, problem);
 }
 
-/* The library reads a store again only if its name has changed. */
-static void use_store(const char *suffix)
-{
-    static unsigned number;
-    number += !*suffix;
-    char *name = tb_format("store%u%s", number, suffix);
-    assert_int_equal(clblas_set_option("TUNEBLAS_STORE", made_up_path(name)), CLBLAS_SUCCESS);
-    free(name);
-}
-
-static void simulate(tb_device device, double build_seconds,
-                     double (*call_ms)(const tb_problem *, const tb_config *))
-{
-    simulation = (tb_simulation){device, build_seconds, call_ms, .now = simulation.now};
-    assert_int_equal(clblas_set_option("TUNEBLAS_DISABLE", "builtin"), CLBLAS_SUCCESS);
-    assert_int_equal(clblas_set_option("TUNEBLAS_CACHE_LIMIT", "0"), CLBLAS_SUCCESS);
-    use_store("");
-}
-
-static tb_device cpu(void)
-{
-    tb_device device = made_up_gpu("Test CPU");
-    device.type = CL_DEVICE_TYPE_CPU;
-    device.compute_units = 2;
-    device.vector_width = 16;
-    device.local_bytes = 1 << 20;
-    return device;
-}
-
-static void redirect(FILE *stream, const char *name, int *saved)
-{
-    fflush(stream);
-    FILE *file = fopen(made_up_path(name), "w");
-    *saved = dup(fileno(stream));
-    dup2(fileno(file), fileno(stream));
-    fclose(file);
-}
-
-static void restore(FILE *stream, int saved)
-{
-    fflush(stream);
-    dup2(saved, fileno(stream));
-    close(saved);
-}
-
 static void tune(const char *list, double budget, uint64_t builders)
 {
     char *shapes = tb_format("%s", list), *output = tb_format("%s", made_up_path("trials.json"));
@@ -108,17 +62,12 @@ static void tune(const char *list, double budget, uint64_t builders)
     settings.jobs = builders;
     settings.shard.count = 1;
     tear_down(NULL);
-    int out, err;
-    size_t bytes;
     double start = simulation.now;
-    redirect(stdout, "out", &out);
-    redirect(stderr, "err", &err);
+    simulation_capture_output();
     int code = tb_tune_list("tune", &settings);
-    restore(stdout, out);
-    restore(stderr, err);
+    run.printed = simulation_captured_output();
     run.seconds = simulation.now - start;
     assert_int_equal(code, TB_EXIT_OK);
-    assert_int_equal(tb_file_read(made_up_path("out"), &run.printed, &bytes), CLBLAS_SUCCESS);
     assert_int_equal(tb_results_read(&run.trials, output), CLBLAS_SUCCESS);
     tb_summary_open(&run.summary, &run.trials, simulation.device.name);
     fputs(run.printed, stdout);
@@ -134,7 +83,7 @@ static void tune(const char *list, double budget, uint64_t builders)
 /* Makes the library read what the latest run has stored. */
 static void load_store(void)
 {
-    use_store("/");
+    simulation_use_store("/");
 }
 
 static FILE *new_list(void)
@@ -171,7 +120,7 @@ static void the_heaviest_shapes_are_searched_however_slow_the_builds(void **stat
     (void)state;
     static const double build_seconds[] = {2, 8, 20};
     for (size_t i = 0; i < TB_COUNT(build_seconds); i++) {
-        simulate(cpu(), build_seconds[i], scattered);
+        simulation_start(simulation_cpu(), build_seconds[i], scattered);
         tune(RECORDING, 60, 2);
         assert_the_heaviest_five_are_searched();
         assert_contains(run.printed, " GB/s ");
@@ -194,7 +143,7 @@ static void the_heaviest_shapes_are_searched_among_many_lighter_ones(void **stat
         fprintf(list, "gemm,32,%d,%d,%d,1,%d,%d\n", 1 + (int)tb_random_below(&random, 600),
                 1 + (int)tb_random_below(&random, 600), 1 + (int)tb_random_below(&random, 600), i & 1,
                 i >> 1 & 1);
-    simulate(cpu(), 8, scattered);
+    simulation_start(simulation_cpu(), 8, scattered);
     tune(close_list(list), 60, 2);
     assert_the_heaviest_five_are_searched();
 }
@@ -208,7 +157,7 @@ static void a_long_log_gets_the_whole_budget_and_a_few_real_searches(void **stat
         fprintf(list, "gemm,32,%.0f,%.0f,%.0f,1,%d,%.0f\n", exp2(12 * tb_random_unit(&random)),
                 exp2(12 * tb_random_unit(&random)), exp2(12 * tb_random_unit(&random)), i & 1,
                 exp2(6 * tb_random_unit(&random)));
-    simulate(cpu(), 2, scattered);
+    simulation_start(simulation_cpu(), 2, scattered);
     tune(close_list(list), 40, 2);
     size_t searched = 0;
     for (size_t i = 0; i < run.summary.count; i++)
@@ -226,13 +175,13 @@ static void the_budget_that_is_named_searches_every_shape(void **state)
     FILE *list = new_list();
     for (int i = 0; i < 24; i++)
         fprintf(list, "gemm,32,%d,%d,%d,1,%d,2\n", 400 << i % 3, 1600 >> i % 3, 500 << i / 3 % 4, i / 12);
-    simulate(cpu(), 2, scattered);
+    simulation_start(simulation_cpu(), 2, scattered);
     tune(close_list(list), 10, 2);
     assert_true(run.summary.unsearched.shapes > 0 && run.summary.needed_budget > 10);
     char *advice = tb_format("would need about --budget %.0f.", run.summary.needed_budget);
     assert_contains(run.printed, advice);
     free(advice);
-    simulate(cpu(), 2, scattered);
+    simulation_start(simulation_cpu(), 2, scattered);
     tune(made_up_path("list.csv"), run.summary.needed_budget, 2);
     assert_true(run.summary.searched.shapes == 24);
 }
@@ -260,7 +209,7 @@ static void a_beaten_family_is_left_and_the_builders_are_kept_busy(void **state)
     (void)state;
     FILE *list = new_list();
     fputs("gemm,16,4096,4096,4096,1,0,1\ngemm,16,8192,2048,4096,1,0,1\n", list);
-    simulate(made_up_nvidia("Test H100", 90, 580), 0.6, hopper_leads);
+    simulation_start(made_up_nvidia("Test H100", 90, 580), 0.6, hopper_leads);
     tune(close_list(list), 15, 4);
     for (const tb_section *s = run.trials.sections; s < run.trials.sections + run.trials.section_count; s++) {
         size_t others = 0;
@@ -281,7 +230,7 @@ static void a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched(vo
 {
     (void)state;
     char store[TB_PATH_BYTES];
-    simulate(cpu(), 8, the_librarys_choice_is_best);
+    simulation_start(simulation_cpu(), 8, the_librarys_choice_is_best);
     tune(RECORDING, 60, 2);
     assert_ptr_equal(strstr(run.printed, "Nothing was gained: "), run.printed);
     assert_null(strstr(run.printed, "winners"));
@@ -296,7 +245,7 @@ static void a_run_that_gains_nothing_says_so_and_stores_only_what_it_searched(vo
     }
     tb_results_close(&stored);
 
-    simulate(cpu(), 45, the_librarys_choice_is_best);
+    simulation_start(simulation_cpu(), 45, the_librarys_choice_is_best);
     tune(RECORDING, 60, 2);
     assert_contains(run.printed, "Nothing was gained: no shape had enough trials");
     assert_contains(run.printed, "Nothing was stored.");
@@ -325,7 +274,7 @@ static void one_search_serves_a_group_and_the_lengths_around_it(void **state)
     FILE *list = new_list();
     for (int length = 520; length <= 1000; length += 7)
         fprintf(list, "gemm,32,%d,4,128,32,1,12\n", length);
-    simulate(cpu(), 4, the_librarys_choice_is_slow);
+    simulation_start(simulation_cpu(), 4, the_librarys_choice_is_slow);
     tune(close_list(list), 30, 2);
     assert_int_equal(run.trials.section_count, 1);
     assert_contains(run.printed, "m=996 n=4 k=128 batch=32 trans_a=1 +68 similar");
@@ -345,7 +294,7 @@ static void a_group_is_served_although_builds_are_slow(void **state)
     FILE *list = new_list();
     for (int tokens = 17; tokens <= 32; tokens++)
         fprintf(list, "gemm,64,2048,%d,1024,1,0,12\n", tokens);
-    simulate(cpu(), 9, the_librarys_choice_is_slow);
+    simulation_start(simulation_cpu(), 9, the_librarys_choice_is_slow);
     tb_problem first = made_up_gemm(CLBLAS_F64, 2048, 17, 1024),
                last = made_up_gemm(CLBLAS_F64, 2048, 32, 1024);
     assert_ptr_not_equal(choice_for(&first).family, choice_for(&last).family);
@@ -373,12 +322,12 @@ static void tuning_makes_no_nearby_shape_slower(void **state)
     enum { SIZES = TB_COUNT(sizes) };
     FILE *list = new_list();
     fputs("gemm,32,512,512,512,1,0,1\n", list);
-    simulate(cpu(), 1, suited_to_one_shape);
+    simulation_start(simulation_cpu(), 1, suited_to_one_shape);
     tune(close_list(list), 10, 2);
     size_t faster = 0;
     tb_config *chosen = tb_allocate((size_t)SIZES * SIZES * SIZES, sizeof *chosen);
     for (int is_judging = 0; is_judging < 2; is_judging++) {
-        use_store(is_judging ? "/empty" : "/");
+        simulation_use_store(is_judging ? "/empty" : "/");
         for (size_t i = 0; i < (size_t)SIZES * SIZES * SIZES; i++) {
             tb_problem problem = made_up_gemm(CLBLAS_F32, sizes[i % SIZES], sizes[i / SIZES % SIZES],
                                               sizes[i / SIZES / SIZES]);
@@ -407,7 +356,7 @@ static void one_run_tunes_every_operation_and_finds_its_range(void **state)
         tb_record(&problem);
     }
     assert_int_equal(clblas_set_option("TUNEBLAS_RECORD", NULL), CLBLAS_SUCCESS);
-    simulate(made_up_gpu("Test GPU"), 1, the_librarys_choice_is_slow);
+    simulation_start(made_up_gpu("Test GPU"), 1, the_librarys_choice_is_slow);
     tune(path, 40, 4);
     free(path);
     assert_int_equal(run.summary.count, tb_op_count);
