@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "bench/first_call/caches.h"
 #include "bench/first_call/workload.h"
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 #include "ops/gemm/gemm.h"
 #include "platform/commands/temporary_folder.h"
 #include "platform/commands/this_process.h"

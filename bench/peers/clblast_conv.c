@@ -1,6 +1,7 @@
 /* CLBlast's im2col and convolution: channels first, in two dimensions, with equal padding on both sides. */
-#include "bench/peers/clblast.h"
+#include "bench/peers/peers.h"
 #include "ops/conv/conv.h"
+#include "tuning/race/clblast.h"
 
 enum { CROSS_CORRELATION = 151 };
 

@@ -1,7 +1,8 @@
 /* CLBlast's level 1. Its searches are left out: before 1.6 they count the offset into their result, and take
  * the last of equals. So are its complex nrm2 and asum, whose results take a whole complex element. */
-#include "bench/peers/clblast.h"
 #include "bench/peers/level1.h"
+#include "bench/peers/peers.h"
+#include "tuning/race/clblast.h"
 
 #define CALL(parameters, ...)                                                                                \
     ((int(*) parameters)call->function)(tb_level1_length(call), __VA_ARGS__, TB_CLBLAST_QUEUE(call))

@@ -1,5 +1,6 @@
 /* CLBlast's level 2. */
-#include "bench/peers/clblast.h"
+#include "bench/peers/peers.h"
+#include "tuning/race/clblast.h"
 
 #define NAME(routine) "CLBlast@" routine
 #define CALL(types, ...)                                                                                     \

@@ -1,6 +1,7 @@
 /* CLBlast's level 3, beside GEMM. */
-#include "bench/peers/clblast.h"
 #include "bench/peers/level3.h"
+#include "bench/peers/peers.h"
+#include "tuning/race/clblast.h"
 
 #define MATRIX_TYPES cl_mem, size_t, size_t
 #define MATRIX(name) d->name.buffer, d->name.offset, d->name.ld

@@ -2,7 +2,7 @@
 #ifndef TB_PEERS_CUBLAS_H
 #define TB_PEERS_CUBLAS_H
 
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 
 /* The cublasHandle_t. */
 extern void *tb_cublas_handle;

@@ -1,5 +1,5 @@
 /* The yardstick for a call's overhead: the launch of a kernel that does nothing. */
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 
 static cl_kernel kernel;
 

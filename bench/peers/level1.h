@@ -2,7 +2,7 @@
 #ifndef TB_PEERS_LEVEL1_H
 #define TB_PEERS_LEVEL1_H
 
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 #include "ops/axpy/axpy.h"
 #include "ops/dot/dot.h"
 

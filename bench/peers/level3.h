@@ -2,7 +2,7 @@
 #ifndef TB_PEERS_LEVEL3_H
 #define TB_PEERS_LEVEL3_H
 
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 #include "ops/syrk/syrk.h"
 #include "ops/triangular/triangular.h"
 

@@ -2,7 +2,7 @@
 #ifndef TB_PEERS_OPENBLAS_H
 #define TB_PEERS_OPENBLAS_H
 
-#include "bench/peers/contender.h"
+#include "bench/peers/peers.h"
 
 /* Evaluates CALL(type of a scalar argument, alpha, beta) for the call's type. CBLAS takes real scalars by
  * value, and complex ones by address. */

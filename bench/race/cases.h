@@ -2,7 +2,8 @@
 #ifndef TB_BENCH_CASES_H
 #define TB_BENCH_CASES_H
 
-#include "bench/race/race.h"
+#include "bench/peers/peers.h"
+#include "tuning/race/race.h"
 
 typedef struct {
     tb_problem problem;

@@ -211,7 +211,8 @@ static bool carries_over(const search *s, const pass *p, const tb_problem *tuned
 {
     uint32_t fields = problem->op->cpu_default_fields;
     bool defaults_adapt = tb_device_is_cpu(s->request->device) || problem->op->has_adaptive_gpu_defaults;
-    if (fields && p->origin == TB_FROM_BUILTIN && defaults_adapt)
+    bool is_users_import = p->origin != TB_FROM_BUILTIN && p->provenance == TB_PROVENANCE_IMPORTED;
+    if (fields && defaults_adapt && !is_users_import)
         return is_near(tuned, problem) && agree_in(fields, tuned, problem);
     return !p->is_near_only || is_near(tuned, problem);
 }
@@ -270,7 +271,8 @@ static const tb_result_table *next_table(const search *s, const pass *p, const t
     return NULL;
 }
 
-/* Whether the built-in results have this very problem. That is better known than any range. */
+/* Whether the built-in results have this very problem. That is better known than any guess from the user's
+ * results for other shapes. */
 static bool has_built_in_entry(const search *s)
 {
     const pass built_in = {.origin = TB_FROM_BUILTIN};
@@ -290,9 +292,11 @@ static bool offer_tables(search *s, const pass *p, const tb_problem *problem, me
         if (is_similar_type && !table->model)
             continue;
         found = true;
+        if (how != EXACT && p->is_near_only && has_built_in_entry(s))
+            continue;
         if (how == EXACT)
             offer_exact(s, p, table, problem);
-        else if (how == NEAREST || (how == IN_RANGE && table->range_count && !has_built_in_entry(s)))
+        else if (how == NEAREST || (how == IN_RANGE && table->range_count))
             offer_nearest(s, p, table, problem, how);
         else if (how == MODEL && table->model && (!p->is_near_only || has_near_entry(table, problem)))
             offer_predictions(s, p, table);

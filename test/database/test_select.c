@@ -84,7 +84,8 @@ static void the_user_beats_the_built_in_database_within_a_factor_of_two(void **s
     (void)state;
     add(TB_FROM_STORE, cube(256), 0, 1);
     add(TB_FROM_BUILTIN, cube(512), 1, 2);
-    assert_true(chooses(cube(512), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(made_up_gemm(CLBLAS_F32, 512, 512, 508), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(cube(512), 1, CLBLAS_SOURCE_BUILTIN));
     assert_true(chooses(cube(128), 0, CLBLAS_SOURCE_USER));
     assert_true(chooses(made_up_gemm(CLBLAS_F32, 256, 256, 513), 1, CLBLAS_SOURCE_BUILTIN));
     assert_true(chooses(made_up_gemm(CLBLAS_F32, 127, 256, 256), 1, CLBLAS_SOURCE_BUILTIN));
@@ -144,7 +145,7 @@ static void every_source_has_its_rank(void **state)
     made_up_section(&files[TB_FROM_BUILTIN], &sibling, cube(256), 6, 7);
     add(TB_FROM_CALLS, cube(256), 5, 6)->kind = TB_SECTION_IMPORTED;
     add(TB_FROM_CALLS, cube(256), 4, 5)->results[0].revision--;
-    add(TB_FROM_BUILTIN, cube(256), 3, 4);
+    add(TB_FROM_BUILTIN, cube(260), 3, 4);
     add(TB_FROM_STORE, cube(256), 2, 3);
     add(TB_FROM_VARIABLE, cube(256), 1, 2);
     add(TB_FROM_CALLS, cube(300), 0, 1);

@@ -25,6 +25,13 @@ static struct {
 static const char *wrong_family;
 static double interrupt_after = INFINITY;
 
+/* Stands in front of the commands' own, which needs a device. */
+void tb_race_peers(const tb_peer_request *request, double deadline, tb_peer_times *times)
+{
+    (void)request, (void)deadline;
+    *times = (tb_peer_times){0};
+}
+
 static int tear_down(void **state)
 {
     (void)state;
@@ -248,7 +255,7 @@ static void only_a_gain_beyond_noise_counts(void **state)
 {
     (void)state;
     assert_false(tb_is_clear_gain(NULL, 0));
-    assert_false(tb_is_clear_gain((double[]){0.05}, 1));
+    assert_false(tb_is_clear_gain((double[]){0.5, 0.5}, 2));
     assert_false(tb_is_clear_gain((double[]){0.5, -0.4, 0.3, -0.2}, 4));
     assert_false(tb_is_clear_gain((double[]){0.005, 0.005, 0.005}, 3));
     assert_true(tb_is_clear_gain((double[]){0.05, 0.04, 0.06}, 3));

@@ -12,7 +12,9 @@
 
 enum { DRAWS = 200, TIMED_FOR_A_MODEL = 48, FEWEST_TIMED = 6, MOST_TIMED = 16 };
 
-static const double LEAST_GAIN = 1.01, LEAST_GAIN_ON_ONE_SHAPE = 1.1;
+enum { FEWEST_TO_JUDGE = 3 };
+
+static const double LEAST_GAIN = 1.01;
 
 typedef struct {
     tb_problem problem;
@@ -131,8 +133,8 @@ static double mean_of(const double *values, size_t count)
 bool tb_is_clear_gain(const double *log_ratios, size_t count)
 {
     double mean = mean_of(log_ratios, count), squares = 0;
-    if (count < 2)
-        return mean > log(LEAST_GAIN_ON_ONE_SHAPE);
+    if (count < FEWEST_TO_JUDGE)
+        return false;
     for (size_t i = 0; i < count; i++)
         squares += (log_ratios[i] - mean) * (log_ratios[i] - mean);
     return mean - sqrt(squares / (double)(count * (count - 1))) > log(LEAST_GAIN);
@@ -155,8 +157,9 @@ static void judge(tb_subject *subject, const changes *found, const tb_results *t
         log_ratios[gain.timed++] = log(ratio);
     }
     gain.mean = exp(found->frequency * mean_of(log_ratios, gain.timed));
-    subject->gain = gain;
-    if (subject->shape_count == 0 || (found->count > 0 && gain.timed == 0 && !has_failed))
+    bool is_cut_short = gain.timed < FEWEST_TO_JUDGE && gain.timed < found->count && !has_failed;
+    subject->gain = is_cut_short ? (tb_gain){0} : gain;
+    if (subject->shape_count == 0 || is_cut_short)
         subject->state = TB_NOT_MEASURED;
     else
         subject->state = !has_failed && tb_is_clear_gain(log_ratios, gain.timed) ? TB_IMPROVED : TB_NO_GAIN;

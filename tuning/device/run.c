@@ -12,8 +12,12 @@
 
 enum { BUILDS_FOR_A_SHAPE = 5, MOST_SEARCHED_SHAPES = 48 };
 
-/* Parts of the budget: for the comparison with peers at the end, and at most for checking the families. */
-static const double PEERS_PART = 0.03, CHECK_PART = 0.35;
+/* Parts of the budget: when the tuning ends, when the race against peers is given up, and the most for
+ * checking the families. */
+static const double TUNING_END = 0.98, PEERS_END = 1.06, CHECK_PART = 0.35;
+
+/* However small its weight, a search needs a few rounds of builds, unless that takes most of the time. */
+static const double LEAST_ROUNDS = 12, MOST_FOR_ROUNDS = 0.4;
 
 /* The part of a subject's time that is left for judging its results. */
 static const double JUDGING_MODEL = 0.07, JUDGING_SEARCH = 0.22;
@@ -64,36 +68,42 @@ static void tune_together(tb_device_run *run, tb_subject *const *subjects, size_
     tb_results_close(&learned);
 }
 
+static void tune_by_weight(tb_device_run *run, tb_subject *const *subjects, size_t count, double *weight_left,
+                           double until)
+{
+    double weight = 0, left = until - tb_session_elapsed(&run->session);
+    for (size_t i = 0; i < count; i++)
+        weight += tb_subject_weight(subjects[i]);
+    double rounds = LEAST_ROUNDS * tb_worker_pool_load_of(run->session.workers).build_seconds;
+    double part = fmax(weight / *weight_left, fmin(rounds / left, MOST_FOR_ROUNDS));
+    *weight_left -= weight;
+    if (count > 0 && !tb_session_must_stop(&run->session))
+        tune_together(run, subjects, count, tb_run_after(run, part, until));
+}
+
 /* The searches come first, because they may end early, and a model can use any time. */
 static void tune_all(tb_device_run *run, double until)
 {
     tb_subject **shared = (tb_subject **)tb_allocate(run->subject_count, sizeof *shared);
     size_t shared_count = 0;
-    double weight_left = 0, shared_weight = 0;
+    double weight_left = 0;
     for (tb_subject *s = run->subjects; s < run->subjects + run->subject_count; s++) {
         weight_left += tb_subject_weight(s);
         s->state = s->is_planned && !s->op->spread->weight ? TB_NOTHING_TO_TUNE : TB_NOT_REACHED;
-        if (tb_subject_weight(s) > 0 && !s->gets_model && !s->failed_count) {
+        if (tb_subject_weight(s) > 0 && !s->gets_model && !s->failed_count)
             shared[shared_count++] = s;
-            shared_weight += tb_subject_weight(s);
-        }
     }
-    if (shared_count > 0)
-        tune_together(run, shared, shared_count, tb_run_after(run, shared_weight / weight_left, until));
-    weight_left -= shared_weight;
+    tune_by_weight(run, shared, shared_count, &weight_left, until);
     for (tb_subject *s = run->subjects; s < run->subjects + run->subject_count; s++)
-        if (tb_subject_weight(s) > 0 && (s->gets_model || s->failed_count) &&
-            !tb_session_must_stop(&run->session)) {
-            tune_together(run, &s, 1, tb_run_after(run, tb_subject_weight(s) / weight_left, until));
-            weight_left -= tb_subject_weight(s);
-        }
+        if (tb_subject_weight(s) > 0 && (s->gets_model || s->failed_count))
+            tune_by_weight(run, &s, 1, &weight_left, until);
     free((void *)shared);
 }
 
 static void tune(tb_device_run *run, const tb_device_scope *scope)
 {
     tb_session *session = &run->session;
-    double budget = session->settings.budget, until = (1 - PEERS_PART) * budget;
+    double budget = session->settings.budget, until = TUNING_END * budget;
     tb_progress_note(session, "Tuning %s for %.0f s, %zu builds at once", tb_run_device(run)->name, budget,
                      tb_worker_pool_load_of(session->workers).builders);
     tb_run_plan(run, scope, until);
@@ -103,6 +113,10 @@ static void tune(tb_device_run *run, const tb_device_scope *scope)
         return;
     if (run->kept.section_count > 0)
         tb_session_keep(session, &run->kept, &run->kept);
+    tb_progress_show(session, "racing against peers", 0);
+    tb_peer_request request = {&session->settings.target, run->subjects[0].type, run->subjects[0].limits,
+                               session->is_written ? session->output : NULL};
+    tb_race_peers(&request, session->start + PEERS_END * budget, &run->peers);
     tb_progress_clear(session);
     tb_run_print_verdict(run);
     if (!tb_session_must_stop(session))

@@ -3,6 +3,7 @@
 #define TB_DEVICE_RUN_H
 
 #include "tuning/device/device.h"
+#include "tuning/device/peers.h"
 #include "tuning/learn/variants.h"
 #include "tuning/tuner/tuner.h"
 
@@ -45,6 +46,7 @@ typedef struct {
     size_t families_passed, families_unchecked;
     double needed_budget; /* to reach every subject */
     size_t decisions, checkpoints;
+    tb_peer_times peers;
     tb_results kept; /* what measured faster */
 } tb_device_run;
 

@@ -98,6 +98,14 @@ static bool print_list(const tb_device_run *run, tb_subject_state state, const c
     return last != NULL;
 }
 
+static void print_peers(const tb_peer_times *peers)
+{
+    for (const tb_peer_time *t = peers->times; t < peers->times + peers->count; t++)
+        tb_print(stdout, "%s\n", t->line);
+    if (peers->is_cut_short)
+        puts("The time ran out before the speed was compared with every peer's.");
+}
+
 static void print_checks(const tb_device_run *run)
 {
     printf("%zu kernel families gave right answers, counting each type.", run->families_passed);
@@ -115,6 +123,7 @@ void tb_run_print_verdict(const tb_device_run *run)
     const tb_session *session = &run->session;
     print_sentence(run);
     print_table(run);
+    print_peers(&run->peers);
     print_checks(run);
     print_list(run, TB_NO_GAIN, "The present choices stay");
     print_list(run, TB_NOT_MEASURED, "The time ran out before a result was judged");

@@ -2,6 +2,7 @@
 #include "platform/commands/this_process.h"
 #include "tuning/cli/cli.h"
 #include "tuning/commands/commands.h"
+#include "tuning/device/peers.h"
 #include "tuning/trial/worker.h"
 
 #include <string.h>
@@ -45,6 +46,7 @@ int main(int argc, char **argv)
 {
     tb_program_start(&argc, &argv);
     tb_worker_serve_if_asked(argc, argv, NULL);
+    tb_peers_serve_if_asked(argc, argv);
     const char *name = argc > 1 ? argv[1] + strspn(argv[1], "-") : "";
     if (!strcmp(name, "help") || !strcmp(name, "h")) {
         usage(stdout);

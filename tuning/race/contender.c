@@ -1,4 +1,4 @@
-#include "bench/peers/contender.h"
+#include "tuning/race/contender.h"
 
 #include "tuning/util/memory.h"
 
@@ -34,8 +34,8 @@ static bool insert_type_letter(char *name, const tb_type *type)
 static const tb_adaptor *find_adaptor(const tb_contender *contender, const tb_problem *problem,
                                       char name[FUNCTION_NAME_BYTES])
 {
-    for (size_t i = 0; i < contender->adaptor_count; i++) {
-        const tb_adaptor *adaptor = &contender->adaptors[i];
+    for (size_t i = 0; i <= contender->adaptor_count; i++) {
+        const tb_adaptor *adaptor = i ? &contender->adaptors[i - 1] : &contender->first_adaptor;
         const char *pattern = adaptor->op == problem->op ? adaptor->function_name(problem) : NULL;
         if (!pattern)
             continue;

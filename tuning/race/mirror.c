@@ -1,4 +1,4 @@
-#include "bench/race/mirror.h"
+#include "tuning/race/mirror.h"
 
 #include "base/sizes.h"
 

@@ -1,5 +1,6 @@
-/* CLBlast's GEMM. */
-#include "bench/peers/clblast.h"
+/* CLBlast, loaded at run time, and its GEMM. The benchmarks add its other routines. */
+#include "tuning/race/clblast.h"
+
 #include "ops/gemm/gemm.h"
 
 static const char *gemm_name(const tb_problem *problem)
@@ -21,5 +22,15 @@ static clblas_status gemm(const tb_contender_call *call)
     return TB_CLBLAST_BY_TYPE(call, GEMM);
 }
 
-static const tb_adaptor adaptors[] = {{&tb_gemm_op, gemm_name, .enqueue = gemm}};
-TB_REGISTER_ADAPTORS(tb_clblast, adaptors)
+static clblas_status load(const tb_target *target, cl_context context)
+{
+    (void)target;
+    (void)context;
+    /* Looking for a symbol gives the reason why the library is missing. */
+    void (*any_function)(void) = NULL;
+    return tb_load_library("libclblast.so.1", &(tb_symbol){"CLBlastSgemm", &any_function}, 1,
+                           &tb_clblast.library);
+}
+
+tb_contender tb_clblast = {"clblast", .load = load,
+                           .first_adaptor = {&tb_gemm_op, gemm_name, .enqueue = gemm}};

@@ -3,7 +3,7 @@
 #ifndef TB_PEERS_CLBLAST_H
 #define TB_PEERS_CLBLAST_H
 
-#include "bench/peers/contender.h"
+#include "tuning/race/contender.h"
 
 /* Evaluates CALL(type of a scalar argument, alpha, beta) for the call's type, and checks its status. */
 #define TB_CLBLAST_BY_TYPE(call, CALL)                                                                       \

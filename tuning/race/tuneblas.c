@@ -1,8 +1,8 @@
 /* TuneBLAS, called as its public routines call it. */
 #include "api/entry.h"
 #include "base/array.h"
-#include "bench/peers/contender.h"
 #include "platform/environment.h"
+#include "tuning/race/contender.h"
 #include "tuning/util/memory.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The yardstick for a call that is bound by memory: the driver's copy, reading and writing as many bytes in
  * all. Its test case is a permutation of one axis. */
-#include "bench/peers/contender.h"
+#include "tuning/race/contender.h"
 
 #include <math.h>
 

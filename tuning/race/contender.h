@@ -66,7 +66,8 @@ typedef struct {
     clblas_status (*begin_turn)(const tb_contender_call *call);
     /* For a contender that takes every operation. The others have adaptors. */
     clblas_status (*enqueue)(const tb_contender_call *call);
-    bool computes_nothing; /* and so has no result to verify */
+    tb_adaptor first_adaptor; /* which needs no tb_add_adaptors() */
+    bool computes_nothing;    /* and so has no result to verify */
 
     void *library; /* set by `load` */
     tb_adaptor *adaptors;
@@ -75,14 +76,7 @@ typedef struct {
 
 /* TuneBLAS as it is; without its entries for exact shapes; and without the call's bias and activation. */
 extern tb_contender tb_tuneblas, tb_tuneblas_no_exact, tb_tuneblas_plain;
-extern tb_contender tb_cublas, tb_openblas, tb_clblast, tb_device_copy, tb_empty_kernel;
-
-/* Gives a library a file's array of adaptors when the program starts, so that no list of files is needed. */
-#define TB_REGISTER_ADAPTORS(contender, array)                                                               \
-    __attribute__((constructor)) static void register_adaptors(void)                                         \
-    {                                                                                                        \
-        tb_add_adaptors(&(contender), array, sizeof(array) / sizeof *(array));                               \
-    }
+extern tb_contender tb_clblast, tb_device_copy;
 
 void tb_add_adaptors(tb_contender *contender, const tb_adaptor *adaptors, size_t count);
 

@@ -1,11 +1,11 @@
 /* One problem and several contenders: each is verified, and then all are timed in turns. */
-#ifndef TB_BENCH_RACE_H
-#define TB_BENCH_RACE_H
+#ifndef TB_RACE_H
+#define TB_RACE_H
 
-#include "bench/peers/contender.h"
 #include "tuning/prepare/program_list.h"
+#include "tuning/race/contender.h"
 
-enum { TB_MAX_CONTENDERS = 8, TB_FAILURE_BYTES = 512 };
+enum { TB_MAX_CONTENDERS = 8, TB_RACE_FAILURE_BYTES = 512 };
 
 typedef struct {
     tb_contender *contenders[TB_MAX_CONTENDERS];
@@ -16,9 +16,9 @@ typedef struct {
 
 /* One contender's. */
 typedef struct {
-    double ms;                      /* 0 if it lacks the call, or failed */
-    clblas_choice choice;           /* TuneBLAS only */
-    char failure[TB_FAILURE_BYTES]; /* empty if there was none */
+    double ms;                           /* 0 if it lacks the call, or failed */
+    clblas_choice choice;                /* TuneBLAS only */
+    char failure[TB_RACE_FAILURE_BYTES]; /* empty if there was none */
 } tb_race_result;
 
 /* Gives a result for each contender. One that fails, or computes a wrong value, does not stop the others. */

@@ -2,7 +2,7 @@
 #ifndef TB_MIRROR_H
 #define TB_MIRROR_H
 
-#include "bench/peers/contender.h"
+#include "tuning/race/contender.h"
 
 /* Starts zeroed. */
 typedef struct {

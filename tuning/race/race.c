@@ -1,8 +1,8 @@
-#include "bench/race/race.h"
+#include "tuning/race/race.h"
 
 #include "api/entry.h"
-#include "bench/race/mirror.h"
 #include "platform/commands/threads.h"
+#include "tuning/race/mirror.h"
 #include "tuning/timing/timing.h"
 #include "tuning/util/memory.h"
 #include "verify/device.h"

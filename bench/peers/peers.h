@@ -1,0 +1,16 @@
+/* The contenders that only the benchmarks have. */
+#ifndef TB_PEERS_H
+#define TB_PEERS_H
+
+#include "tuning/race/contender.h"
+
+extern tb_contender tb_cublas, tb_openblas, tb_empty_kernel;
+
+/* Gives a library a file's array of adaptors when the program starts, so that no list of files is needed. */
+#define TB_REGISTER_ADAPTORS(contender, array)                                                               \
+    __attribute__((constructor)) static void register_adaptors(void)                                         \
+    {                                                                                                        \
+        tb_add_adaptors(&(contender), array, sizeof(array) / sizeof *(array));                               \
+    }
+
+#endif
