@@ -18,7 +18,7 @@ enum {
 };
 
 /* Each step's part of the time that is left. */
-static const double SEARCH_PART = 0.38, SAMPLE_PART = 0.46, CHECK_PART = 0.15, SURVEY_PART = 0.92;
+static const double SEARCH_PART = 0.32, SAMPLE_PART = 0.44, CHECK_PART = 0.15, SURVEY_PART = 0.95;
 
 typedef struct {
     tb_config *items;

@@ -20,7 +20,19 @@ static const double TUNING_END = 0.98, PEERS_END = 1.06, CHECK_PART = 0.35;
 static const double LEAST_ROUNDS = 12, MOST_FOR_ROUNDS = 0.4;
 
 /* The part of a subject's time that is left for judging its results. */
-static const double JUDGING_MODEL = 0.07, JUDGING_SEARCH = 0.22;
+static const double JUDGING_MODEL = 0.055, JUDGING_SEARCH = 0.22;
+
+/* A shape with only one config to try has no result. After a checkpoint there are only the results. */
+static double searched_shapes(const tb_device_run *run, const tb_subject *subject, const tb_results *learned)
+{
+    const tb_session *session = &run->session;
+    double results = 0, tasks = 0;
+    for (size_t i = 0; i < learned->section_count; i++)
+        results += tb_subject_has(subject, &learned->sections[i].problem);
+    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
+        tasks += tb_subject_has(subject, &task->problem) && tb_task_is_searched(task, &session->settings);
+    return fmax(results, tasks);
+}
 
 static void search(tb_device_run *run, tb_subject *const *subjects, size_t count, double until,
                    tb_results *learned)
@@ -37,8 +49,7 @@ static void search(tb_device_run *run, tb_subject *const *subjects, size_t count
     tb_run_phase(run, TB_FIND_WINNERS, (tb_phase){"searching", shapes.items, shapes.count, .until = until},
                  learned);
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < learned->section_count; j++)
-            subjects[i]->shape_count += tb_subject_has(subjects[i], &learned->sections[j].problem);
+        subjects[i]->shape_count = (size_t)tb_run_decide(run, searched_shapes(run, subjects[i], learned));
     free(shapes.items);
 }
 

@@ -97,7 +97,8 @@ void tb_progress_trial(tb_session *session, const tb_task *task)
     const tb_trial *trial = &task->trials[index];
     if (trial->failure) {
         show_failure(session, task, trial);
-    } else if (index == task->best && session->task_count == 1 && !session->progress.is_terminal) {
+    } else if (index == task->best && session->task_count == 1 && !session->phase.is_strict &&
+               !session->progress.is_terminal) {
         tb_progress_note(session, "%7.1f s  trial %zu: %.4g ms, %s: %s %s", trial->when, index + 1, trial->ms,
                          tb_speed_text(task->device, &task->problem, trial->ms, rate),
                          trial->config.family->name, tb_config_text(&trial->config, config));
