@@ -67,11 +67,17 @@ static tb_outcome trial(const tb_job *job, tb_problem *loaded)
     return (tb_outcome){.ms = ms, .seconds = seconds};
 }
 
+/* A sequence mostly calls programs that are built already. */
+static double build_seconds(const tb_job *job, tb_work work)
+{
+    return simulation.build_seconds * (work == TB_WORK_BUILD && job->config.family->sequence ? 0.02 : 1);
+}
+
 void tb_worker_process_send(tb_worker_process *process, const tb_job *job, tb_work work)
 {
     tb_outcome *outcome = &workers[process->child.channel].outcome;
     *outcome = work == TB_WORK_TRIAL ? trial(job, &workers[process->child.channel].loaded)
-                                     : (tb_outcome){.seconds = simulation.build_seconds};
+                                     : (tb_outcome){.seconds = build_seconds(job, work)};
     simulation.building += work == TB_WORK_BUILD ? outcome->seconds : 0;
     workers[process->child.channel].end = simulation.now + outcome->seconds;
     process->step = TB_STEP_RUNNING;

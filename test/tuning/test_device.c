@@ -273,5 +273,7 @@ int main(void)
         cmocka_unit_test(an_interrupted_run_resumes_with_the_time_that_was_left),
         cmocka_unit_test(only_a_gain_beyond_noise_counts),
     };
+    if (getenv("ONE"))
+        cmocka_set_test_filter(getenv("ONE"));
     return cmocka_run_group_tests(tests, NULL, tear_down);
 }

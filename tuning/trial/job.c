@@ -22,13 +22,7 @@ uint64_t tb_program_key(const tb_config *config, const tb_device *device, const 
     tb_program_spec spec;
     tb_config_program(config, device, problem, &spec);
     uint64_t family = tb_hash_text(config->family->name, tb_hash_text(problem->op->name, 0));
-    uint64_t key = tb_hash_text(spec.options, family);
-    if (!config->family->sequence)
-        return key;
-    /* A sequence's calls, and so their programs, depend on the sizes and the plan. */
-    tb_plan plan;
-    tb_config_plan(config, device, problem, &plan);
-    return tb_hash(plan.schedule, plan.schedule_bytes, tb_hash(problem->field, sizeof problem->field, key));
+    return tb_hash_text(spec.options, family);
 }
 
 uint64_t tb_launch_key(const tb_config *config, const tb_device *device, const tb_problem *problem)

@@ -1,5 +1,6 @@
 #include "tuning/trial/worker_pool.h"
 
+#include "base/hash.h"
 #include "base/hash_map.h"
 #include "base/sizes.h"
 #include "platform/clock.h"
@@ -97,13 +98,27 @@ void tb_worker_pool_close(tb_worker_pool *workers)
     free(workers);
 }
 
+/* A sequence's calls, and so their programs, depend on the sizes and the plan. Most of those programs are
+ * built already, so callers count only a sequence's first build. */
+static uint64_t build_key(const tb_worker_pool *workers, const tb_job *job)
+{
+    const tb_problem *problem = &job->problem;
+    const tb_device *device = &workers->target.device;
+    return job->config.family->sequence
+               ? tb_hash(problem->field, sizeof problem->field, tb_launch_key(&job->config, device, problem))
+               : tb_program_key(&job->config, device, problem);
+}
+
 /* A build that was cancelled joins the end of the queue again. */
 static size_t want_build(tb_worker_pool *workers, const tb_job *job)
 {
-    uint64_t key = tb_program_key(&job->config, &workers->target.device, &job->problem);
+    uint64_t key = build_key(workers, job);
+    uint64_t program = tb_program_key(&job->config, &workers->target.device, &job->problem);
     size_t index = 0;
     if (tb_hash_map_get(&workers->build_index, key, &index) && workers->builds[index].state != TB_UNBUILT)
         return index;
+    if (tb_worker_pool_build_state(workers, program) == TB_UNBUILT)
+        tb_hash_map_put(&workers->build_index, program, workers->build_count);
     tb_hash_map_put(&workers->build_index, key, workers->build_count);
     *TB_APPEND(workers->builds, workers->build_count) = (build){*job, .state = TB_BUILDING};
     workers->load.builds++;
@@ -265,7 +280,7 @@ static void finish_build(tb_worker_pool *workers, const slot *worker, const tb_o
     build *b = &workers->builds[index];
     if (outcome->verdict == TB_PASSED || last_step == TB_STEP_RUNNING) {
         double *usual = &workers->load.build_seconds;
-        if (outcome->verdict == TB_PASSED)
+        if (outcome->verdict == TB_PASSED && !b->job.config.family->sequence)
             *usual = *usual ? 0.8 * *usual + 0.2 * outcome->seconds : outcome->seconds;
         end_build(workers, index, TB_BUILT);
     } else if (outcome->verdict == TB_CRASHED && worker->process.request_count > 1) {
