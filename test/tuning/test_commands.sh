@@ -99,6 +99,20 @@ test_an_input_is_never_overwritten() {
     has err "overwrite the input"
 }
 
+# test_device.c has the rest, on simulated times.
+test_tune_without_a_file_tunes_the_device() {
+    exits 0 tuneblas tune --operation scal --precision fp32 --budget 8
+    [[ $(head -n 1 out) =~ ^(Tuned|Nothing\ changed\ for)\  ]]
+    has out "a copy's|compared with every peer"
+    has out FAILED 0
+    [[ -z $(compgen -G 'cache/tuneblas/journal-*') ]]
+    exits 2 tuneblas tune --operation gemn
+    has err '"gemn", not an operation'
+    exits 2 tuneblas tune --precision 32,17
+    exits 2 tuneblas tune --shard 0/2
+    has err "needs a recording"
+}
+
 test_the_command_that_a_message_suggests_runs() {
     local words suggested
     for words in explain "explain gemm" "explain nothing" profile "profile permute" "profile conv" replay; do

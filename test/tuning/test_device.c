@@ -100,8 +100,6 @@ static void tune(uint64_t ops, size_t type_count, double budget, uint64_t builde
     run.seconds = simulation.now - run.start;
     simulation_use_store(runs++ % 2 ? "/" : "/.");
     free(output);
-    if (getenv("SHOW"))
-        printf("%s%.1f s\n", run.printed, run.seconds);
 }
 
 static tb_choice choice_for(const tb_problem *problem)
@@ -124,6 +122,18 @@ static double mean_ms(const tb_op *op)
         sum += log(toy_ms(&problem, &choice.config));
     }
     return exp(sum / SHAPES);
+}
+
+/* The program behind database/regenerate, on an empty database. */
+static bool database_accepts(const char *name)
+{
+    char *command =
+        tb_format("cd \"$TMPDIR\" && \"$BUILD/database/generate\" --results results --output tables %s "
+                  ">generated && grep -q pool tables/toy-gpu-*-gemm.c",
+                  name);
+    int status = system(command); // NOLINT(cert-env33-c,bugprone-command-processor)
+    free(command);
+    return status == 0;
 }
 
 static void every_operation_has_a_spread_of_valid_shapes(void **state)
@@ -151,13 +161,13 @@ static void a_run_makes_unseen_shapes_faster_by_what_it_says(void **state)
 {
     (void)state;
     simulation_start(made_up_gpu("Toy GPU"), 0.8, toy_ms);
-    double gemm_before = mean_ms(&tb_gemm_op), axpy_before = mean_ms(&tb_axpy_op), said = 0;
-    tune(bit_of("gemm") | bit_of("axpy") | bit_of("syrk"), 1, 50, BUILDERS);
+    double gemm_before = mean_ms(&tb_gemm_op), axpy_before = mean_ms(&tb_axpy_op);
+    tune(bit_of("gemm") | bit_of("axpy") | bit_of("syrk"), 1, 60, BUILDERS);
     assert_int_equal(run.code, TB_EXIT_OK);
-    assert_in_range(run.seconds, 45, 55);
-    said = strtod(run.printed + strlen("Tuned Toy GPU: gemm is "), NULL);
+    assert_in_range(run.seconds, 54, 66);
+    double said = strtod(run.printed + strlen("Tuned Toy GPU: gemm is "), NULL);
     assert_true(said > 1.1 && fabs(gemm_before / mean_ms(&tb_gemm_op) / said - 1) < 0.15);
-    assert_true(mean_ms(&tb_axpy_op) <= axpy_before);
+    assert_true(mean_ms(&tb_axpy_op) < axpy_before);
 
     /* The model also serves an epilogue, the triangle of a syrk, and sizes far beyond its own. */
     static const size_t fields[] = {TB_GEMM_BIAS, TB_GEMM_ACTIVATION, TB_GEMM_TRIANGLE,
@@ -167,6 +177,7 @@ static void a_run_makes_unseen_shapes_faster_by_what_it_says(void **state)
         problem.field[fields[i]] = 1;
         assert_contains(choice_for(&problem).reason, "the user's store: the model predicts");
     }
+    assert_true(database_accepts("device.json"));
     tb_results contributed = {0};
     assert_int_equal(tb_results_read(&contributed, made_up_path("device.json")), CLBLAS_SUCCESS);
     assert_true(contributed.model_count == 1 && contributed.models[0].model);
@@ -222,7 +233,7 @@ static void a_fast_host_reaches_every_operation(void **state)
 {
     (void)state;
     simulation_start(made_up_gpu("Toy GPU"), 0.8, toy_ms);
-    tune(~bit_of("gemm"), getenv("SHOW") ? 2 : 1, getenv("SHOW") ? 80 : 40, 14);
+    tune(~bit_of("gemm"), 1, 40, 14);
     assert_contains(run.printed, "Tuned Toy GPU");
     assert_null(strstr(run.printed, "Not reached"));
     assert_null(strstr(run.printed, "ran out"));
@@ -273,7 +284,5 @@ int main(void)
         cmocka_unit_test(an_interrupted_run_resumes_with_the_time_that_was_left),
         cmocka_unit_test(only_a_gain_beyond_noise_counts),
     };
-    if (getenv("ONE"))
-        cmocka_set_test_filter(getenv("ONE"));
     return cmocka_run_group_tests(tests, NULL, tear_down);
 }

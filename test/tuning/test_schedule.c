@@ -193,7 +193,7 @@ static void a_heavy_group_does_not_wait_for_lighter_single_shapes(void **state)
     for (int length = 130; length <= 250; length += 3)
         fprintf(list, "gemm,32,64,4,%d,32,0,60\ngemm,32,%d,4,64,32,1,60\n", length, length);
     fputs("gemm,32,2048,4,1024,1,0,400\ngemv,32,1024,1024,,,,300\n", list);
-    simulate(cpu(), 9, scattered);
+    simulation_start(simulation_cpu(), 9, scattered);
     tune(close_list(list), 50, 2);
     assert_true(run.summary.searched.shapes == 84);
 }

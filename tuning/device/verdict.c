@@ -129,6 +129,8 @@ void tb_run_print_verdict(const tb_device_run *run)
     print_list(run, TB_NOT_MEASURED, "The time ran out before a result was judged");
     if (print_list(run, TB_NOT_REACHED, "Not reached"))
         printf("To reach every operation, use --budget %.0f or more.\n", 10 * ceil(run->needed_budget / 10));
+    if (session->stored[0] && run->kept.model_count > 0)
+        puts("To spare first calls the wait for a compiler, run tuneblas prepare.");
     if (session->is_written)
         tb_print(stdout, "To contribute these results, send %s, or add it with database/regenerate.\n",
                  session->output);

@@ -9,6 +9,9 @@
 /* The budget is for the search. This much may follow it: seconds, or a part of the budget if that is more. */
 static const double LEAST_EXTRA_SECONDS = 10, EXTRA_PART = 0.05;
 
+/* A run whose phases end on time keeps closer to its budget. */
+static const double STRICT_EXTRA_PART = 0.02;
+
 /* A shape whose config the search has only confirmed is not among the winners, but its calls come too. */
 static size_t list_calls(const tb_session *session, const tb_results *winners, tb_configured_problem **calls)
 {
@@ -33,9 +36,10 @@ void tb_session_cache_winners(tb_session *session, const tb_results *winners)
     if (!count)
         return;
     double budget = session->settings.budget;
+    double extra = session->phase.is_strict ? STRICT_EXTRA_PART * budget
+                                            : fmax(EXTRA_PART * budget, LEAST_EXTRA_SECONDS);
     const tb_prepare_settings settings = {session->settings.jobs,
-                                          .seconds = fmax(budget - tb_session_elapsed(session), 0) +
-                                                     fmax(EXTRA_PART * budget, LEAST_EXTRA_SECONDS)};
+                                          .seconds = fmax(budget - tb_session_elapsed(session), 0) + extra};
     tb_prepare_summary summary;
     tb_progress_show(session, "caching the winners", 0);
     if (tb_prepare_configs(&session->settings.target, calls, count, &settings, &summary))
