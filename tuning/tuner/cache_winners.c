@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The budget is for the search. This much may follow it: seconds, or a part of the budget if that is more. */
+/* The search leaves some time for this. So much more may follow the budget: seconds, or a part of the budget
+ * if that is more. */
 static const double LEAST_EXTRA_SECONDS = 10, EXTRA_PART = 0.05;
 
 /* A run whose phases end on time keeps closer to its budget. */
@@ -27,6 +28,20 @@ static size_t list_calls(const tb_session *session, const tb_results *winners, t
             *TB_APPEND(*calls, count) = (tb_configured_problem){section->problem, best->config};
     }
     return count;
+}
+
+double tb_session_caching_seconds(const tb_session *session)
+{
+    if (session->settings.no_save || !tb_cache_is_on())
+        return 0;
+    tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
+    tb_hash_map programs = {0};
+    for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
+        if (task->best != TB_NO_TRIAL)
+            tb_hash_map_put(&programs, task->trials[task->best].program, 0);
+    double rounds = ceil((double)programs.count / (double)load.builders);
+    tb_hash_map_close(&programs);
+    return fmin(rounds * load.build_seconds, tb_phase_seconds(session) / 12);
 }
 
 void tb_session_cache_winners(tb_session *session, const tb_results *winners)

@@ -141,6 +141,9 @@ double tb_task_range_seconds(const tb_task *task, bool goes_beyond);
 /* cache_winners.c: leaves their programs in the disk cache, so that the first calls build nothing. */
 void tb_session_cache_winners(tb_session *session, const tb_results *winners);
 
+/* The part of the budget that is left for that. */
+double tb_session_caching_seconds(const tb_session *session);
+
 /* progress.c, on stderr. `part` is how much is done apart from the budget, from 0 to 1. */
 void tb_progress_show(tb_session *session, const char *phase, double part);
 void tb_progress_trial(tb_session *session, const tb_task *task);

@@ -82,7 +82,9 @@ double tb_session_winner_seconds(tb_session *session)
         }
     seconds += 1.2 * load.build_seconds * ceil((double)programs.count / (double)load.builders);
     tb_hash_map_close(&programs);
-    return seconds + (session->phase.checks_neighbours ? range_seconds(session) : 0);
+    return seconds + (session->phase.checks_neighbours
+                          ? range_seconds(session) + tb_session_caching_seconds(session)
+                          : 0);
 }
 
 static bool needs_winner(const tb_task *task)
