@@ -11,7 +11,7 @@ enum { NVIDIA, GCN, CDNA, RDNA, INTEL_GEN, INTEL_XE, ADRENO, MALI_T, MALI_G, APP
 
 // clang-format off
 static const tb_gpu_row rows[] = {
-    [NVIDIA] = {"NVIDIA", "a work-item has 255 registers, and most sums won on an H100",
+    [NVIDIA] = {"NVIDIA", "a work-item has 255 registers, and 128 sums in each won on an H100",
         {.threads = 128, .sums = 128, .step = 16, .buffers = 2},
         .most_group = 1024, .registers = 255, .least_sub_group = 32, .units_per_core = 1, .rates = {100, 10}},
     [GCN] = {"AMD GCN", "published winners have 256 work-items of 32 sums, a wavefront for each SIMD",

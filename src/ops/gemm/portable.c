@@ -99,6 +99,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "a work-item's tile must divide the work-group's";
     if (v[ITEM_M] % v[VECTOR_M] || v[ITEM_N] % v[VECTOR_N])
         return "a work-item's vectors must divide its tile";
+    if (v[OMIT_SIZE] && thread_count(v) > 256)
+        return "without a required size, compilers leave registers for only 256 work-items";
     if (v[DIRECT] && !v[BUFFERS])
         return "without buffers, DIRECT must be 0";
     if (v[WARP_N] > 1 && (v[TILE_N] / v[ITEM_N] % v[WARP_N] || v[TILE_M] / v[ITEM_M] % (32 / v[WARP_N])))
