@@ -49,7 +49,9 @@ double tb_run_after(tb_device_run *run, double part, double until)
 double tb_run_build_rate(tb_device_run *run)
 {
     tb_worker_pool_load load = tb_worker_pool_load_of(run->session.workers);
-    return tb_run_decide(run, (double)load.builders / fmax(load.build_seconds, LEAST_BUILD_SECONDS));
+    /* Until a build has ended, one takes at least as long as the run so far. */
+    double seconds = load.builds_done ? load.build_seconds : tb_session_elapsed(&run->session);
+    return tb_run_decide(run, (double)load.builders / fmax(seconds, LEAST_BUILD_SECONDS));
 }
 
 static char *checkpoint_path(const tb_device_run *run, size_t number)

@@ -58,24 +58,18 @@ static void print_sentence(const tb_device_run *run)
         puts("the budget ended before any gain was measured. Raise --budget.");
 }
 
-static void print_row(const tb_subject *s)
-{
-    printf("%-12s %-5s %-7s %6zu", s->op->name, type_name(s), s->gets_model ? "model" : "search",
-           s->shape_count);
-    if (s->gain.timed > 0)
-        printf(" %6.2fx %6zu %5.2fx %5.2fx", s->gain.mean, s->gain.timed, s->gain.least, s->gain.most);
-    else
-        printf(" %7s %6s %6s %6s", "-", "-", "-", "-");
-    puts(s->state == TB_IMPROVED ? "  yes" : "  no");
-}
-
 static void print_table(const tb_device_run *run)
 {
-    if (count_in(run, TB_IMPROVED) + count_in(run, TB_NO_GAIN) > 0)
-        puts("\noperation    type  method  shapes    gain  timed  worst   best  kept");
-    for (const tb_subject *s = run->subjects; s < run->subjects + run->subject_count; s++)
-        if (s->state == TB_IMPROVED || (s->state == TB_NO_GAIN && s->gain.timed > 0))
-            print_row(s);
+    size_t rows = 0;
+    for (const tb_subject *s = run->subjects; s < run->subjects + run->subject_count; s++) {
+        if (s->gain.timed == 0)
+            continue;
+        if (rows++ == 0)
+            puts("\noperation    type  method  shapes    gain  timed  worst   best  kept");
+        printf("%-12s %-5s %-7s %6zu %6.2fx %6zu %5.2fx %5.2fx  %s\n", s->op->name, type_name(s),
+               s->gets_model ? "model" : "search", s->shape_count, s->gain.mean, s->gain.timed, s->gain.least,
+               s->gain.most, s->state == TB_IMPROVED ? "yes" : "no");
+    }
     putchar('\n');
 }
 
@@ -108,9 +102,9 @@ static void print_peers(const tb_peer_times *peers)
 
 static void print_checks(const tb_device_run *run)
 {
-    printf("%zu kernel families gave right answers, counting each type.", run->families_passed);
+    printf("Kernel families that gave right answers, counting each type: %zu.", run->families_passed);
     if (run->families_unchecked > 0)
-        printf(" %zu more could not be checked.", run->families_unchecked);
+        printf(" Not checked: %zu.", run->families_unchecked);
     putchar('\n');
     for (const tb_subject *s = run->subjects; s < run->subjects + run->subject_count; s++)
         for (const tb_failed_family *f = s->failed; f < s->failed + s->failed_count; f++)
