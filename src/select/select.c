@@ -209,11 +209,8 @@ static bool agree_in(uint32_t fields, const tb_problem *a, const tb_problem *b)
 /* Whether an entry that was tuned for one problem may serve another. */
 static bool carries_over(const search *s, const pass *p, const tb_problem *tuned, const tb_problem *problem)
 {
-    uint32_t fields = problem->op->cpu_default_fields;
-    bool defaults_adapt = tb_device_is_cpu(s->request->device) || problem->op->has_adaptive_gpu_defaults;
-    bool is_users_import = p->origin != TB_FROM_BUILTIN && p->provenance == TB_PROVENANCE_IMPORTED;
-    if (fields && defaults_adapt && !is_users_import)
-        return is_near(tuned, problem) && agree_in(fields, tuned, problem);
+    if (p->origin == TB_FROM_BUILTIN && tb_defaults_adapt(s->request->device, problem->op))
+        return is_near(tuned, problem) && agree_in(problem->op->cpu_default_fields, tuned, problem);
     return !p->is_near_only || is_near(tuned, problem);
 }
 

@@ -26,4 +26,11 @@ typedef struct {
  * limit, has not failed, and is not of a disabled family. */
 size_t tb_select(const tb_request *request, tb_choice *choices, size_t most);
 
+/* Whether the defaults follow a problem's sizes and `cpu_default_fields` so well, that they beat a result for
+ * a shape that differs in such a field, or by more than a factor of 2 in a size. */
+static inline bool tb_defaults_adapt(const tb_device *device, const tb_op *op)
+{
+    return op->cpu_default_fields && (tb_device_is_cpu(device) || op->has_adaptive_gpu_defaults);
+}
+
 #endif

@@ -91,20 +91,6 @@ static void the_user_beats_the_built_in_database_within_a_factor_of_two(void **s
     assert_true(chooses(made_up_gemm(CLBLAS_F32, 127, 256, 256), 1, CLBLAS_SOURCE_BUILTIN));
 }
 
-static void on_a_cpu_the_users_results_serve_only_nearby_shapes_with_the_same_transposes(void **state)
-{
-    (void)state;
-    gpu.type = CL_DEVICE_TYPE_CPU;
-    tb_problem tuned = cube(256), transposed = cube(256);
-    transposed.field[TB_GEMM_TRANS_A] = 1;
-    tb_config config = choose_within(tuned, SIZE_MAX).config;
-    add(TB_FROM_STORE, tuned, 0, 1)->results[0].config = config;
-    files[TB_FROM_STORE].sections[0].results[0].revision = config.family->revision;
-    assert_int_equal(choose_within(cube(400), SIZE_MAX).source, CLBLAS_SOURCE_USER);
-    assert_int_equal(choose_within(cube(600), SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
-    assert_int_equal(choose_within(transposed, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
-}
-
 static void add_with_range(tb_problem problem, size_t config, uint64_t least_m, uint64_t most_m)
 {
     tb_range range = tb_range_of(&problem);
@@ -340,7 +326,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(two_sizes_are_both_kept_and_chosen_by_shape),
         TEST(the_user_beats_the_built_in_database_within_a_factor_of_two),
-        TEST(on_a_cpu_the_users_results_serve_only_nearby_shapes_with_the_same_transposes),
         TEST(an_entry_with_a_range_serves_that_range_and_nothing_else),
         TEST(a_range_beats_a_model_but_not_a_built_in_entry_for_the_very_shape),
         TEST(every_source_has_its_rank),

@@ -237,6 +237,14 @@ static void a_fast_host_reaches_every_operation(void **state)
     assert_contains(run.printed, "Tuned Toy GPU");
     assert_null(strstr(run.printed, "Not reached"));
     assert_null(strstr(run.printed, "ran out"));
+
+    /* A matrix-vector product far from every tuned shape is better off with its default. */
+    tb_problem problem;
+    assert_true(tb_problem_init_named(&problem, "gemv"));
+    assert_int_equal(tb_problem_complete(&problem), CLBLAS_SUCCESS);
+    assert_int_equal(choice_for(&problem).source, CLBLAS_SOURCE_USER);
+    problem.field[tb_op_field(problem.op, "m")] = 10;
+    assert_int_equal(choice_for(&problem).source, CLBLAS_SOURCE_DEFAULT);
 }
 
 static int tune_until_interrupted(void *context, void *result)

@@ -5,6 +5,8 @@
 #include "base/hash.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "results/range.h"
+#include "select/select.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -34,6 +36,23 @@ static double searched_shapes(const tb_device_run *run, const tb_subject *subjec
     return fmax(results, tasks);
 }
 
+/* Keeps a winner to the shapes that a built-in result would serve. False when out of memory. */
+static bool limit_range(tb_section *section)
+{
+    const tb_op *op = section->problem.op;
+    tb_range range = tb_range_of(&section->problem);
+    for (size_t i = 0; i < op->field_count; i++) {
+        if (op->fields[i].role == TB_FIELD_SIZE) {
+            range.least[i] -= range.least[i] / 2;
+            range.most[i] *= 2;
+        } else if (op->fields[i].role == TB_FIELD_VARIANT && !(op->cpu_default_fields >> i & 1)) {
+            range.least[i] = 0;
+            range.most[i] = op->fields[i].max;
+        }
+    }
+    return !tb_defaults_adapt(&section->device, op) || tb_section_set_range(section, &range);
+}
+
 static void search(tb_device_run *run, tb_subject *const *subjects, size_t count, double until,
                    tb_results *learned)
 {
@@ -50,6 +69,9 @@ static void search(tb_device_run *run, tb_subject *const *subjects, size_t count
                  learned);
     for (size_t i = 0; i < count; i++)
         subjects[i]->shape_count = (size_t)tb_run_decide(run, searched_shapes(run, subjects[i], learned));
+    for (size_t i = 0; i < learned->section_count; i++)
+        if (!limit_range(&learned->sections[i]) && !run->session.fatal_error)
+            run->session.fatal_error = tb_format("out of memory");
     free(shapes.items);
 }
 
