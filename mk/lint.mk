@@ -22,9 +22,11 @@ check-format:
 	clang-format --dry-run -Werror $(FILES)
 
 # Each file is checked with the flags that CMake compiles it with. The drop-in's files include generated headers.
+# The Windows sources are not part of this build, and have only the warnings of `make test-windows`.
 tidy: configure
 	$(if $(filter %.cpp test/compat/% test/install/%,$(FILES)),$(call build,tuneblas_clblast_code))
-	printf '%s\n' $(filter %.c %.cpp,$(FILES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+	printf '%s\n' $(filter-out src/platform/windows/%,$(filter %.c %.cpp,$(FILES))) | \
+	    xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
 	    $(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
 
 check-scripts:

@@ -86,7 +86,7 @@ static clblas_status note_name(const char *path, void *names)
 static void test_deep_folders_are_made_and_listed_in_byte_order(void **state)
 {
     (void)state;
-    static const char *const files[] = {"a.json", LETTERS ".json", "B.JSON", ".hidden.json", "c.txt"};
+    static const char *const files[] = {"a.json", (LETTERS ".json"), "B.JSON", ".hidden.json", "c.txt"};
     char deep[TB_PATH_BYTES], path[TB_PATH_BYTES], names[MESSAGE_BYTES] = "";
     snprintf(deep, sizeof deep, "%.1000s/%0150d//%0150d", folder, 1, 2);
     assert_success(tb_path_join(path, deep, "folder.json"));

@@ -28,7 +28,7 @@ static clblas_status load(const tb_target *target, cl_context context)
     (void)context;
     /* Looking for a symbol gives the reason why the library is missing. */
     void (*any_function)(void) = NULL;
-    return tb_load_library("libclblast.so.1", &(tb_symbol){"CLBlastSgemm", &any_function}, 1,
+    return tb_load_library(TB_LIBRARY_FILE("clblast", "1"), &(tb_symbol){"CLBlastSgemm", &any_function}, 1,
                            &tb_clblast.library);
 }
 

@@ -8,16 +8,6 @@ void *tb_library_open(const char *path)
     return dlopen(path, RTLD_NOW);
 }
 
-void *tb_library_open_if_loaded(const char *name)
-{
-    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-}
-
-void tb_library_close(void *library)
-{
-    dlclose(library);
-}
-
 const char *tb_library_bind(void *library, const tb_symbol *symbols, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

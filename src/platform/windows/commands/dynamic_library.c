@@ -17,18 +17,6 @@ void *tb_library_open(const char *path)
                                             : NULL;
 }
 
-void *tb_library_open_if_loaded(const char *name)
-{
-    wchar_t wide[TB_PATH_BYTES];
-    HMODULE library;
-    return tb_to_wide(name, wide) && GetModuleHandleExW(0, wide, &library) ? library : NULL;
-}
-
-void tb_library_close(void *library)
-{
-    FreeLibrary(library);
-}
-
 const char *tb_library_bind(void *library, const tb_symbol *symbols, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
