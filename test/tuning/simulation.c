@@ -78,9 +78,13 @@ void tb_worker_process_send(tb_worker_process *process, const tb_job *job, tb_wo
     tb_outcome *outcome = &workers[process->child.channel].outcome;
     *outcome = work == TB_WORK_TRIAL ? trial(job, &workers[process->child.channel].loaded)
                                      : (tb_outcome){.seconds = build_seconds(job, work)};
+    if (work == TB_WORK_BUILD && outcome->seconds > job->timeout) {
+        outcome->seconds = job->timeout;
+        tb_outcome_fail(outcome, TB_TIMED_OUT, "while building");
+    }
     simulation.building += work == TB_WORK_BUILD ? outcome->seconds : 0;
     workers[process->child.channel].end = simulation.now + outcome->seconds;
-    process->step = TB_STEP_RUNNING;
+    process->step = work == TB_WORK_BUILD ? TB_STEP_BUILDING : TB_STEP_RUNNING;
     process->request_count += work != TB_WORK_WARM_UP;
 }
 

@@ -201,6 +201,12 @@ test_a_budget_is_not_spent_on_a_shape_that_it_cannot_tune() {
     has out "1 trials, 0 failed"
 }
 
+test_a_shape_that_fails_keeps_its_share_in_the_table() {
+    printf 'm,n,k,count\n32,32,32,1\n1048576,1048576,64,1\n' >shapes.csv
+    exits 1 faulty_tuner --shapes shapes.csv --evaluations 1
+    has out "m=1048576 .* 100.0% .* failed"
+}
+
 test_a_fraction_beyond_the_space_still_tries_something() {
     CANDIDATES="right:50 right" exits 0 faulty_tuner -m 32 -n 32 -k 32 -fraction 1000000
     has out "2 trials, 0 failed"

@@ -80,7 +80,8 @@ static void write_totals(FILE *page, const tb_summary *summary)
          shape++) {
         write_owned(page, "<tr><td class=\"left\">", tb_group_label(shape->text, shape->shapes), "");
         begin_row(page, summary, shape->calls, shape->ms);
-        fputs("<td>0</td><td colspan=\"6\" class=\"left soft\">not timed</td></tr>\n", page);
+        fprintf(page, "<td>0</td><td colspan=\"6\" class=\"left soft\">%s</td></tr>\n",
+                shape->has_failed ? "failed" : "not timed");
     }
     if (summary->count > 1 && summary->after_ms > 0 && !summary->is_survey) {
         fputs("<tr><td class=\"left\"><b>all calls</b></td><td></td><td></td><td></td>", page);

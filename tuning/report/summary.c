@@ -69,8 +69,9 @@ static void add_untimed(tb_summary *summary, const json_t *untimed)
         const json_t *shape = json_array_get(heaviest, i);
         const char *text = json_string_value(json_object_get(shape, "shape"));
         if (text)
-            *TB_APPEND(summary->untimed, summary->untimed_count) = (tb_untimed_shape){
-                text, number(shape, "shapes", 1), number(shape, "count", 1), number(shape, "ms", 0)};
+            *TB_APPEND(summary->untimed, summary->untimed_count) =
+                (tb_untimed_shape){text, number(shape, "shapes", 1), number(shape, "count", 1),
+                                   number(shape, "ms", 0), json_is_true(json_object_get(shape, "failed"))};
     }
 }
 

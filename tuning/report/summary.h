@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *text;
     double shapes, calls, ms; /* as above; the time is an estimate */
+    bool has_failed;
 } tb_untimed_shape;
 
 typedef struct {

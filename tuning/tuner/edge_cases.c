@@ -22,12 +22,8 @@ bool tb_edge_case_job(const tb_session *session, const tb_check *check, size_t i
     if (index >= TB_COUNT(edge_cases))
         return false;
     /* Its one batch is a second call, which must be right too. */
-    *job = (tb_job){check->problem,
-                    check->config,
-                    edge_cases[index].reads_output ? updating : overwriting,
-                    .verifies = true,
-                    .batches = 1,
-                    .timeout = session->settings.timeout ? session->settings.timeout : TB_DEFAULT_TIMEOUT};
+    *job = (tb_job){check->problem,   check->config, edge_cases[index].reads_output ? updating : overwriting,
+                    .verifies = true, .batches = 1,  .timeout = tb_session_timeout(session, 0)};
     job->problem.op->verifier->shrink(&job->problem, edge_cases[index].size);
     return true;
 }

@@ -86,7 +86,7 @@ static tb_section *add_task(tb_results *results, const tb_session *session, cons
 
 static bool is_untimed(const tb_task *task)
 {
-    return !task->trial_count && !task->failure;
+    return task->best == TB_NO_TRIAL;
 }
 
 /* The heaviest few tasks that were not timed, of those that take at least a hundredth of the time. */
@@ -107,14 +107,15 @@ static json_t *heaviest_untimed(const tb_session *session)
             break;
         char text[TB_PROBLEM_TEXT_BYTES];
         below = tb_task_total_ms(next);
-        json_array_append_new(list, json_pack("{ss sI sf sf}", "shape", tb_problem_text(&next->problem, text),
-                                              "shapes", (json_int_t)next->group.shape_count, "count",
-                                              next->group.calls, "ms", below));
+        json_array_append_new(list, json_pack("{ss sI sf sf sb}", "shape",
+                                              tb_problem_text(&next->problem, text), "shapes",
+                                              (json_int_t)next->group.shape_count, "count", next->group.calls,
+                                              "ms", below, "failed", next->trial_count || next->failure));
     }
     return list;
 }
 
-/* Shapes that were not timed have no section, so the first section of the run tells of them. */
+/* Shapes that were not timed mostly have no section, so the first section of the run tells of them. */
 static bool describe_omissions(const tb_section *section, const tb_session *session)
 {
     size_t shapes[2] = {0}; /* the second are negligible */
@@ -123,7 +124,7 @@ static bool describe_omissions(const tb_section *section, const tb_session *sess
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++) {
         shapes[task->is_negligible] += is_untimed(task) ? task->group.shape_count : 0;
         ms[task->is_negligible] += is_untimed(task) ? tb_task_total_ms(task) : 0;
-        lacks_time |= !task->is_negligible && !task->failure &&
+        lacks_time |= !task->is_negligible && !task->failure && !(task->trial_count && is_untimed(task)) &&
                       task->trial_count < session->settings.evaluations &&
                       !tb_task_is_searched(task, &session->settings);
     }

@@ -142,6 +142,15 @@ void tb_session_time(tb_session *session, const tb_phase *phase, tb_results *tri
     end(session, trials, NULL);
 }
 
+double tb_session_timeout(const tb_session *session, double call_ms)
+{
+    if (session->settings.timeout)
+        return session->settings.timeout;
+    /* A phone or a busy host can take over a minute for a build, which only the first one shows. */
+    double build = tb_worker_pool_load_of(session->workers).build_seconds;
+    return (build ? fmax(TB_DEFAULT_TIMEOUT, 6 * build) : 4 * TB_DEFAULT_TIMEOUT) + 20e-3 * call_ms;
+}
+
 tb_job tb_session_job(const tb_session *session, const tb_task *task, const tb_config *config)
 {
     const tb_settings *s = &session->settings;
@@ -158,7 +167,7 @@ tb_job tb_session_job(const tb_session *session, const tb_task *task, const tb_c
         .batches = s->runs ? (unsigned)s->runs : batches,
         .batch_seconds = is_cpu ? 2e-3 : 4e-4,
         .cutoff_ms = has_best ? (is_cpu ? 2 : 1.5) * ms : 0,
-        .timeout = s->timeout ? s->timeout : TB_DEFAULT_TIMEOUT + 20e-3 * ms,
+        .timeout = tb_session_timeout(session, ms),
         .tags = {(size_t)(task - session->tasks)},
     };
 }

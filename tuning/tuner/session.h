@@ -76,6 +76,9 @@ double tb_phase_deadline(const tb_session *session);
 
 void tb_phase_close(tb_session *session);
 
+/* The limit for one step of a job, such as its build. */
+double tb_session_timeout(const tb_session *session, double call_ms);
+
 /* A first trial of a config. Its first tag is the task's index. */
 tb_job tb_session_job(const tb_session *session, const tb_task *task, const tb_config *config);
 

@@ -35,7 +35,8 @@ static void add_work_flags(tb_cli *cli, tb_settings *s)
     tb_cli_target(cli, &s->target);
     tb_cli_integer(cli, "jobs", "N", &s->jobs, "builds at once (about one for each core)");
     tb_cli_integer(cli, "threads", "N", &s->jobs, "the same as --jobs");
-    tb_cli_real(cli, "timeout", "SECONDS", &s->timeout, "for one build or call (30; more for slow shapes)");
+    tb_cli_real(cli, "timeout", "SECONDS", &s->timeout,
+                "for one build or call (30; more where they are slow)");
     tb_cli_text(cli, "shard", "I/N", &s->shard_text, "take part I (from 0) of N of the shapes; or auto");
     tb_cli_integer(cli, "runs", "N", &s->runs,
                    "timings of each candidate, of which the fastest counts (1 to 3)");

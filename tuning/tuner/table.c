@@ -77,7 +77,10 @@ static void print_table(const tb_summary *summary)
     for (const tb_untimed_shape *shape = summary->untimed; shape < summary->untimed + summary->untimed_count;
          shape++) {
         begin_row(summary, width, tb_group_label(shape->text, shape->shapes), shape->calls, shape->ms);
-        printf(" %6d  %s\n", 0, summary->needed_budget > 0 ? "needs a larger budget" : "not reached");
+        printf(" %6d  %s\n", 0,
+               shape->has_failed            ? "failed"
+               : summary->needed_budget > 0 ? "needs a larger budget"
+                                            : "not reached");
     }
 }
 
