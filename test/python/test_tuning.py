@@ -122,3 +122,16 @@ def test_a_commands_failure_is_an_exception(tmp_path):
         tuneblas.tune(calls)
     with pytest.raises(ValueError, match="budget is -1"):
         tuneblas.tune(budget=-1, progress=False)
+
+
+def test_prepare_fills_the_disk_cache(tmp_path):
+    (tmp_path / "shapes.csv").write_text("operation,n\ndot,4096\n")
+    limit = os.environ.get("TUNEBLAS_CACHE_LIMIT")
+    tuneblas.set_option("TUNEBLAS_CACHE_DIR", tmp_path / "cache")
+    tuneblas.set_option("TUNEBLAS_CACHE_LIMIT", 2**26)
+    try:
+        assert "1 built" in tuneblas.prepare(tmp_path / "shapes.csv", dtype=np.float32, progress=False)
+    finally:
+        tuneblas.set_option("TUNEBLAS_CACHE_DIR", None)
+        tuneblas.set_option("TUNEBLAS_CACHE_LIMIT", limit)
+    assert any((tmp_path / "cache").iterdir())
