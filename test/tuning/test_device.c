@@ -261,7 +261,8 @@ static void an_interrupted_run_resumes_with_the_time_that_was_left(void **state)
     (void)state;
     simulation_start(made_up_gpu("Toy GPU"), 0.8, toy_ms);
     double spent = 0, seconds = 0;
-    for (double after = 3; after < 20; after += 8) {
+    for (int i = 0; i < 3; i++) {
+        double after = 3 + 8 * i;
         assert_true(tb_run_in_copy(tune_until_interrupted, &after, &seconds, sizeof seconds));
         spent += seconds;
     }
