@@ -36,14 +36,18 @@ static clblas_status add_file(const char *path, void *catalog)
     return status;
 }
 
-static clblas_status save(tb_results *added, const char *name, const settings *s)
+static void drop_unsearched(tb_results *added, const char *name)
 {
-    char path[TB_PATH_BYTES];
-    size_t dropped = s->force ? 0 : tb_drop_unsearched(added);
+    size_t dropped = tb_drop_unsearched(added);
     if (dropped)
         tb_print(stdout,
                  "%s: left out %zu shape%s for which it has only the library's own choice, unsearched\n",
                  name, dropped, dropped == 1 ? "" : "s");
+}
+
+static clblas_status save(const tb_results *added, const char *name, const settings *s)
+{
+    char path[TB_PATH_BYTES];
     clblas_status status = tb_results_save_in(added, s->results, path);
     if (!status && path[0])
         tb_print(stdout, "added %s as %s\n", name, path);
@@ -80,6 +84,8 @@ static clblas_status add_contributions(char **paths, size_t count, const setting
         if (!status && added[i].is_newer)
             status = tb_fail(CLBLAS_BAD_FILE, "%s: tuneblas_format: newer than this version's %d", paths[i],
                              TB_RESULTS_FORMAT);
+        if (!status && !s->force)
+            drop_unsearched(&added[i], paths[i]);
     }
     if (!status)
         status = review(added, count, s);

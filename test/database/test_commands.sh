@@ -128,6 +128,12 @@ an_unsearched_default_is_not_contributed() {
     tuner_xgemm "${shape[@]}" --evaluations 1 --output unsearched.json
     says 0 'left out 1 shape' generate --results none --output none unsearched.json
     [[ -z $(ls none) ]]
+
+    # What is left out displaces nothing, and so is no reason to refuse the rest of its file.
+    with_trials slow 80
+    generate --results searched --output searched slow_80.json
+    says 0 'left out 1 shape' generate --results searched --output searched --check unsearched.json
+    [[ $(<said) != *displaces* ]]
 }
 
 a_bad_file_leaves_the_database_alone() {
