@@ -117,6 +117,27 @@ static void a_range_stays_with_the_config_that_it_was_measured_for(void **state)
     assert_true(leads(0, 1) && !tb_section_range(&world.merged.sections[0], &range));
 }
 
+/* A second search that only confirms a winner stores it for its own shape alone. */
+static void of_one_winners_ranges_the_wider_stays(void **state)
+{
+    (void)state;
+    const size_t m = (size_t)tb_op_field(made_up_gemm(CLBLAS_F32, 1, 1, 1).op, "m");
+    for (int wide = 0; wide < 2; wide++)
+        for (int side = 0; side < 2; side++) {
+            tb_section *section = add(side, wide ? CLBLAS_F64 : CLBLAS_F32, 0);
+            tb_range range = tb_range_of(&section->problem);
+            range.most[m] += side == wide ? 100 : 0;
+            assert_true(tb_section_set_range(section, &range));
+        }
+    merge(-1);
+    assert_int_equal(world.merged.section_count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        tb_range range;
+        assert_true(tb_section_range(&world.merged.sections[i], &range));
+        assert_int_equal(range.most[m], 356);
+    }
+}
+
 static void lone_and_agreeing_entries_need_no_device(void **state)
 {
     (void)state;
@@ -210,6 +231,7 @@ int main(void)
         cmocka_unit_test(paired_timing_stops_at_a_lead_of_six),
         cmocka_unit_test(a_drifting_clock_gives_a_tie_that_the_first_keeps),
         cmocka_unit_test_teardown(a_range_stays_with_the_config_that_it_was_measured_for, tear_down),
+        cmocka_unit_test_teardown(of_one_winners_ranges_the_wider_stays, tear_down),
         cmocka_unit_test_teardown(lone_and_agreeing_entries_need_no_device, tear_down),
         cmocka_unit_test_teardown(of_agreeing_entries_the_fuller_or_more_current_stays, tear_down),
         cmocka_unit_test_teardown(the_race_decides_and_not_the_files_times, tear_down),

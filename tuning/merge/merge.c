@@ -201,13 +201,26 @@ static bool has_winner(const tb_section *section, const tb_config *winner)
     return best && tb_config_equal(&best->config, winner);
 }
 
-/* The range of problems that an entry serves was measured for its winner, and so follows that. The winner has
- * withstood the longer of the two searches. */
+/* Whether `wide` serves every problem that `narrow` does. An entry without a range has no limit. */
+static bool serves_all_of(const tb_section *wide, const tb_section *narrow)
+{
+    tb_range outer, inner;
+    if (!tb_section_range(wide, &outer))
+        return true;
+    bool holds = tb_section_range(narrow, &inner);
+    for (size_t i = 0; i < wide->problem.op->field_count && holds; i++)
+        holds = outer.least[i] <= inner.least[i] && inner.most[i] <= outer.most[i];
+    return holds;
+}
+
+/* An entry's range was measured for its winner, so it stays with that config. If both entries have the same
+ * winner, the wider range stays. The merged entry counts the trials of the longer search. */
 static bool resolve(merger *m, size_t index, const tb_section *other)
 {
     const tb_section *kept = &m->merged->sections[index];
-    json_t *own_range = json_incref(json_object_get(kept->extra, TB_RANGE_KEY));
     tb_config own_winner = tb_section_best(kept) ? tb_section_best(kept)->config : (tb_config){0};
+    const tb_section *widest = has_winner(other, &own_winner) && serves_all_of(other, kept) ? other : kept;
+    json_t *own_range = json_incref(json_object_get(widest->extra, TB_RANGE_KEY));
     size_t trials = tb_max(tb_section_trials(kept), tb_section_trials(other));
     bool done = resolve_entries(m, index, other);
     tb_section *merged = &m->merged->sections[index];
