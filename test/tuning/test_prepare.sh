@@ -35,7 +35,8 @@ test_a_sequence_gets_the_programs_of_its_inner_calls() {
 # PoCL's binary names each version of a kernel, and those for few work-items end in "smallgrid".
 test_pocl_has_compiled_for_a_large_launch() {
     exits 0 tuneblas explain scal
-    grep -qE '^config: +cpu' out && tuneblas devices | grep -q 'Portable Computing' || skip "the device is not PoCL's"
+    grep -qE '^config: +cpu' out || skip "the device is not a CPU"
+    tuneblas devices | grep -q 'Portable Computing' || skip "there is no PoCL"
     export TUNEBLAS_DISABLE=cpu POCL_CACHE_DIR=$PWD/pocl
     exits 0 tuneblas prepare scal -n 4000000
     grep -aq -- '-goffs0/' cache/tuneblas/*.kernel

@@ -119,7 +119,10 @@ static const tb_op *operation_of(const tb_cli *cli)
 static _Noreturn void help(const tb_cli *cli)
 {
     printf("Usage: %s%s [FLAGS] %s\n\n%s\n\nFlags, with one dash or two:\n", cli->name,
-           cli->needs_operation ? " OPERATION" : "", cli->operands ? cli->operands : "", cli->summary);
+           !cli->needs_operation     ? ""
+           : cli->may_omit_operation ? " [OPERATION]"
+                                     : " OPERATION",
+           cli->operands ? cli->operands : "", cli->summary);
     for (size_t i = 0; i < cli->flag_count; i++) {
         const tb_flag *flag = &cli->flags[i];
         char left[2 * NAME_BYTES];

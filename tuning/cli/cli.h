@@ -39,6 +39,7 @@ typedef struct {
     const char *summary;
     const char *example;
     bool needs_operation;           /* as its first word; see tb_cli_set_operation() */
+    bool may_omit_operation;        /* for --help, if it can do without */
     bool names_routine;             /* that word is a routine, not a whole operation */
     bool may_replace_operands;      /* with its output */
     const char *const *own_columns; /* of a shape list, that the command reads itself; ends with NULL */

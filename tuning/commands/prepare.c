@@ -200,6 +200,7 @@ int tb_command_prepare(int argc, char **argv)
     command c = {
         .cli =
             {.name = "tuneblas prepare",
+             .may_omit_operation = true,
              .summary =
                  "Builds and checks kernels in parallel, and stores them in the disk cache, so that no call\n"
                  "waits for them. With --shapes or sizes, it takes those that these calls need. Otherwise "
