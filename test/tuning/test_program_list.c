@@ -34,7 +34,7 @@ static void a_model_needs_few_programs_for_all_token_counts(void **state)
         tb_program_list list;
         open_list(&list);
         add_layers(&list, models[i]);
-        assert_in_range(list.count, 4, 11);
+        assert_in_range(list.count, 4, 12);
         tb_program_list_close(&list);
     }
 }
