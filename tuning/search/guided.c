@@ -171,7 +171,7 @@ static candidate best_candidate(tb_search *search, size_t region, tb_gp *gp)
 
 static bool is_exhausted(const tb_region_state *state)
 {
-    return state->is_left || state->walk.step - state->last_new_step > state->walk.mask;
+    return state->is_dropped || state->walk.step - state->last_new_step > state->walk.mask;
 }
 
 static const tb_sample *best_sample(const tb_region_state *state)

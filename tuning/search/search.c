@@ -94,9 +94,9 @@ void tb_search_tell(tb_search *search, const tb_point *point, double cost)
     search->best_cost = fmin(search->best_cost, cost);
 }
 
-void tb_search_leave(tb_search *search, size_t region)
+void tb_search_drop(tb_search *search, size_t region)
 {
-    search->regions[region].is_left = true;
+    search->regions[region].is_dropped = true;
 }
 
 static uint64_t walk_length(const tb_search *search, const tb_walk *walk)

@@ -32,7 +32,7 @@ tb_proposal tb_search_ask(tb_search *search, tb_point *point);
 void tb_search_tell(tb_search *search, const tb_point *point, double cost);
 
 /* A guided search proposes no more points from this region. */
-void tb_search_leave(tb_search *search, size_t region);
+void tb_search_drop(tb_search *search, size_t region);
 
 /* How much of a full or random search's points have been proposed, from 0 to 1. */
 double tb_search_progress(const tb_search *search);

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     tb_walk walk;
     uint64_t last_new_step; /* the walk's step at its last new point */
-    bool is_left;
+    bool is_dropped;
     tb_sample *samples;
     size_t sample_count;
     tb_gp_hyperparameters hyperparameters;

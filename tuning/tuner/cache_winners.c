@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The search leaves some time for this. So much more may follow the budget: seconds, or a part of the budget
- * if that is more. */
+/* The search leaves some time for caching. If that is too little, caching may pass the budget by these
+ * seconds or this fraction of the budget, whichever is more. */
 static const double LEAST_EXTRA_SECONDS = 10, EXTRA_PART = 0.05;
 
 /* A run whose phases end on time keeps closer to its budget. */

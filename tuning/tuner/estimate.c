@@ -117,8 +117,8 @@ void tb_session_estimate(tb_session *session)
     double limit = may_neglect(session) ? negligible_ms(first, session->task_count, total) : 0;
     for (tb_task *task = first; task < end; task++) {
         /* An operation that waits on latency can take many times its guess. */
-        double doubt = task->is_estimate_rough ? 10 : 1;
-        task->is_negligible = !task->group.is_foremost && doubt * tb_task_total_ms(task) < limit;
+        double margin = task->is_estimate_rough ? 10 : 1;
+        task->is_negligible = !task->group.is_among_heaviest && margin * tb_task_total_ms(task) < limit;
         wanted += !task->is_negligible;
     }
     /* Nine tenths of the budget go by time. The rest is spread evenly. */

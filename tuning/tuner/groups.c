@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FOREMOST = 8 };
+enum { MOST_HEAVIEST = 8 };
 
 typedef struct {
     double ms;
@@ -80,16 +80,16 @@ static bin *fill_bins(const tb_device *device, const tb_shape *shapes, const dou
 }
 
 /* The least time that one of the heaviest shapes takes. Those far behind the first do not count. */
-static double least_foremost_ms(const double *ms, size_t count)
+static double heaviest_threshold_ms(const double *ms, size_t count)
 {
-    double heaviest[MOST_FOREMOST + 1] = {0};
+    double heaviest[MOST_HEAVIEST + 1] = {0};
     for (size_t i = 0; i < count; i++) {
-        size_t at = MOST_FOREMOST;
+        size_t at = MOST_HEAVIEST;
         for (; at > 0 && heaviest[at - 1] < ms[i]; at--)
             heaviest[at] = heaviest[at - 1];
         heaviest[at] = ms[i];
     }
-    return fmax(heaviest[MOST_FOREMOST - 1], heaviest[0] / 50);
+    return fmax(heaviest[MOST_HEAVIEST - 1], heaviest[0] / 50);
 }
 
 static bool stands_out(const bin *in, double ms)
@@ -119,15 +119,16 @@ size_t tb_group_shapes(const tb_device *device, const tb_shape *shapes, size_t c
     for (size_t i = 0; i < count; i++)
         total += ms[i] = shapes[i].count * tb_guess_ms(device, &shapes[i].problem);
     bin *bins = may_join ? fill_bins(device, shapes, ms, count, group_of) : NULL;
-    double foremost_ms = least_foremost_ms(ms, count);
-    size_t group_count = 0, foremost = 0;
+    double threshold_ms = heaviest_threshold_ms(ms, count);
+    size_t group_count = 0, heaviest_count = 0;
     *groups = NULL;
     for (size_t i = 0; i < count; i++) {
         bin *in = bins ? &bins[group_of[i]] : NULL;
-        bool is_foremost = in && ms[i] >= foremost_ms && stands_out(in, ms[i]) && foremost++ < MOST_FOREMOST;
-        bool is_alone = !in || is_foremost || (ms[i] >= total / 50 && stands_out(in, ms[i]));
+        bool is_among_heaviest =
+            in && ms[i] >= threshold_ms && stands_out(in, ms[i]) && heaviest_count++ < MOST_HEAVIEST;
+        bool is_alone = !in || is_among_heaviest || (ms[i] >= total / 50 && stands_out(in, ms[i]));
         if (is_alone || !in->group)
-            TB_APPEND(*groups, group_count)->is_foremost = is_foremost;
+            TB_APPEND(*groups, group_count)->is_among_heaviest = is_among_heaviest;
         if (!is_alone && !in->group)
             in->group = group_count;
         group_of[i] = (is_alone ? group_count : in->group) - 1;

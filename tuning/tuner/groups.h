@@ -6,16 +6,16 @@
 #include "results/range.h"
 #include "tuning/cli/shapes.h"
 
-/* Smaller sizes, such as a filter's width or the one column of a vector, are never taken for each other. */
+/* Below this, sizes must be equal for shapes to share a group: a filter's width, or a vector's one column. */
 enum { TB_LEAST_VARYING_SIZE = 8 };
 
 typedef struct {
     size_t leader; /* the shape that is searched, as an index into the list */
     size_t shape_count;
     double calls;
-    double weight;    /* the number of calls of the leader that would take as long as all of these */
-    tb_range range;   /* the least that holds every member */
-    bool is_foremost; /* one of the list's few heaviest shapes, alone in its group */
+    double weight;          /* the number of calls of the leader that would take as long as all of these */
+    tb_range range;         /* the least that holds every member */
+    bool is_among_heaviest; /* one of the list's few heaviest shapes, alone in its group */
 } tb_group;
 
 /* The time of a call, from the problem's size alone. */

@@ -1,7 +1,7 @@
-/* Decides which task gets the next job. The heaviest shapes get a least search first, and so do all others if
- * there is time for that. Otherwise the job goes to the task that is furthest behind its share of the time. A
- * task that has not begun counts as having spent what a least search costs, so that a short budget searches a
- * few shapes instead of timing many once. */
+/* Decides which task gets the next job. The heaviest shapes get a minimum search first, and so do all others
+ * if there is time for that. Otherwise the job goes to the task that is furthest behind its share of the
+ * time. A task that has not begun counts as having spent what a minimum search costs, so that a short budget
+ * searches a few shapes instead of timing many once. */
 #include "tuning/tuner/scheduler.h"
 
 #include "tuning/util/memory.h"
@@ -15,10 +15,10 @@ enum { PATIENCE = 100 };
 
 /* A group with such a share is served as early as the heaviest shapes. */
 static const double HEAVY_SHARE = 0.15;
-/* With time for fewer builds than this, none is spent only to complete a least search. */
+/* With time for fewer builds than this, none is spent only to complete a minimum search. */
 enum { FEW_BUILDS = 30 };
 
-typedef enum { FOREMOST, OWED, ORDINARY, NEVER } tier;
+typedef enum { HEAVY, BELOW_MINIMUM, ORDINARY, NEVER } tier;
 
 typedef struct {
     tier tier;
@@ -37,7 +37,7 @@ static double missing_trials(const tb_scheduler *s, const tb_task *task)
     return is_done ? 0 : fmax(least - (double)(task->trial_count + task->pending), 0);
 }
 
-/* The device's time for the rest of the task's least search, and for choosing its winner. */
+/* The device's time for the rest of the task's minimum search, and for choosing its winner. */
 static double missing_seconds(const tb_scheduler *s, const tb_task *task)
 {
     return missing_trials(s, task) * (tb_task_trial_cost(task) + tb_task_winner_cost(task) / TB_LEAST_TRIALS);
@@ -60,10 +60,11 @@ static tier tier_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind
     double seconds = missing_seconds(s, task);
     if (!seconds || seconds > fmax(task->share, 1.0 / 8) * tb_phase_seconds(s->session))
         return ORDINARY;
-    if (task->group.is_foremost || task->share > HEAVY_SHARE)
-        return FOREMOST;
-    return s->has_time_for_all || (task->has_begun && (kind == TB_REUSE || !s->are_builds_scarce)) ? OWED
-                                                                                                   : ORDINARY;
+    if (task->group.is_among_heaviest || task->share > HEAVY_SHARE)
+        return HEAVY;
+    return s->has_time_for_all || (task->has_begun && (kind == TB_REUSE || !s->are_builds_scarce))
+               ? BELOW_MINIMUM
+               : ORDINARY;
 }
 
 static rank rank_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind)
@@ -73,7 +74,7 @@ static rank rank_of(const tb_scheduler *s, const tb_task *task, tb_job_kind kind
         r.time_per_share = missing_seconds(s, task) + missing_build_seconds(s, task);
     else if (kind == TB_PROPOSAL)
         r.time_per_share += tb_session_build_cost(s->session);
-    /* One build may be all that a least search needs, so another task's first comes before its second. */
+    /* One build may be all that a minimum search needs, so another task's first comes before its second. */
     if (kind == TB_PROPOSAL && task->pending && r.tier != ORDINARY)
         r.time_per_share *= 8;
     r.time_per_share *= (1 + (double)(task->trial_count - task->last_gain) / PATIENCE) / task->share;
@@ -144,7 +145,7 @@ static void weigh_what_is_missing(tb_scheduler *s, double now)
     for (const tb_task *task = session->tasks; task < session->tasks + session->task_count; task++)
         if (task->has_begun || may_begin(s, task, now)) {
             seconds += missing_seconds(s, task) + missing_build_seconds(s, task);
-            trials += task->has_begun || task->group.is_foremost ? missing_trials(s, task) : 0;
+            trials += task->has_begun || task->group.is_among_heaviest ? missing_trials(s, task) : 0;
         }
     s->has_time_for_all = seconds <= 0.6 * left;
     bool is_scarce = !s->may_build || fmax(trials, FEW_BUILDS) * tb_session_build_cost(session) > 0.6 * left;

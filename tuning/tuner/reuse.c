@@ -34,7 +34,8 @@ static const tb_config *nearest_best(const tb_scheduler *s, const tb_task *task,
             continue;
         const tb_config *best = &other->trials[other->best].config;
         double distance = tb_problem_distance(&task->problem, &other->problem);
-        if (distance < nearest && !tb_task_has_tried(task, best) && !tb_task_has_left(task, best->family) &&
+        if (distance < nearest && !tb_task_has_tried(task, best) &&
+            !tb_task_has_dropped(task, best->family) &&
             tb_config_is_promising(best, task->device, &task->problem) &&
             tb_schedule_build_state(s, task, best) == state) {
             nearest = distance;
@@ -62,7 +63,7 @@ static bool suits(const tb_task *task, const tb_built_config *built)
 {
     return tb_config_is_for(&built->config, task->problem.op) &&
            !tb_hash_map_get(&task->program_best, built->program, NULL) &&
-           !tb_task_has_left(task, built->config.family) &&
+           !tb_task_has_dropped(task, built->config.family) &&
            tb_config_is_promising(&built->config, task->device, &task->problem) &&
            tb_program_key(&built->config, task->device, &task->problem) == built->program;
 }
@@ -79,7 +80,7 @@ static const tb_trial *next_to_replan(const tb_task *task)
 }
 
 /* Hill climbing finds a program's best plan unless the parameters interact or the times are noisy. Random
- * plans cover that, where builds cannot give the task its least search, or nothing else is left to do. */
+ * plans cover that, where builds cannot give the task its minimum search, or nothing else is left to do. */
 static bool is_worth_replanning(const tb_scheduler *s, const tb_task *task, const tb_trial *trial)
 {
     if (lacks_trials(task) && s->are_builds_scarce)
@@ -119,7 +120,7 @@ static size_t try_next(tb_scheduler *s, tb_task *task)
     size_t tried = 0;
     while (!tried && task->variant_count) {
         const tb_config *variant = &task->variants[--task->variant_count];
-        tried = !tb_task_has_left(task, variant->family) && tb_schedule_try(s, task, variant, TB_REUSE);
+        tried = !tb_task_has_dropped(task, variant->family) && tb_schedule_try(s, task, variant, TB_REUSE);
     }
     tried = tried ? tried : tb_reuse_nearest_best(s, task, TB_BUILT, TB_REUSE);
     while (!tried && task->next_built < s->built_count) {

@@ -25,9 +25,9 @@ typedef struct {
     /* Kept by priority.c. */
     tb_task **candidates; /* the tasks that have begun, and the few that are next */
     size_t candidate_count;
-    double promised_seconds; /* that the tasks which have begun need for their least search */
-    bool has_time_for_all;   /* for the least search of every task */
-    bool are_builds_scarce;  /* too few are left to give each task its least search */
+    double promised_seconds; /* that the tasks which have begun need for their minimum search */
+    bool has_time_for_all;   /* for the minimum search of every task */
+    bool are_builds_scarce;  /* too few are left to give each task its minimum search */
 
     /* Kept by reuse.c. */
     tb_built_config *built;
@@ -44,7 +44,7 @@ bool tb_schedule_is_open(const tb_scheduler *s, const tb_task *task);
 
 tb_build_state tb_schedule_build_state(const tb_scheduler *s, const tb_task *task, const tb_config *config);
 
-/* Submits a trial unless the task has had the like. */
+/* Submits a trial unless the task has tried an equivalent config. */
 bool tb_schedule_try(tb_scheduler *s, tb_task *task, const tb_config *config, tb_job_kind kind);
 
 /* priority.c */

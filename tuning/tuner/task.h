@@ -10,7 +10,7 @@
 
 #define TB_NO_TRIAL SIZE_MAX
 
-/* The trials of the least search that is worth its name. */
+/* A minimum search has this many trials. With fewer, a shape counts as not searched. */
 enum { TB_LEAST_TRIALS = 10 };
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     const tb_family *family;
     double best_ms;
     size_t programs, trials; /* that have passed */
-    bool is_left;            /* it is clearly beaten, and gets no more builds */
+    bool is_dropped;         /* it is clearly beaten, and gets no more builds */
 } tb_family_record;
 
 typedef struct {
@@ -98,7 +98,7 @@ bool tb_config_can_run(const tb_config *config, const tb_device *device, const t
 bool tb_task_mark_tried(tb_task *task, const tb_config *config);
 bool tb_task_has_tried(const tb_task *task, const tb_config *config);
 
-/* Whether it has had the least search, or every trial that it can have. */
+/* Whether it has had the minimum search, or every trial that it can have. */
 bool tb_task_is_searched(const tb_task *task, const tb_settings *settings);
 
 /* Whether its winner is confirmed, and is not what the library chose before. */
@@ -130,13 +130,13 @@ void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *
 /* The next initial config, then the strategy's next proposal. It is not yet marked as tried. */
 tb_proposal tb_task_propose(tb_task *task, tb_config *config);
 
-/* Whether a guided search has left the family, because it is clearly beaten. */
-bool tb_task_has_left(const tb_task *task, const tb_family *family);
+/* Whether a guided search has dropped the family, because it is clearly beaten. */
+bool tb_task_has_dropped(const tb_task *task, const tb_family *family);
 
 /* Tells the strategy of a config that can run; see tb_search_tell(). */
 void tb_task_tell(tb_task *task, const tb_config *config, double cost);
 
-/* Draws a guided search's conclusions from a trial that has passed. */
+/* After a trial has passed in a guided search: drops beaten families, and queues other plans to try. */
 void tb_task_learn(tb_task *task, const tb_trial *trial, bool is_new_program, bool leads_program);
 
 #endif

@@ -1,4 +1,4 @@
-/* A task's search: what it starts from, what it proposes next, and which families it leaves. */
+/* A task's search: what it starts from, what it proposes next, and which families it drops. */
 #include "tuning/tuner/task.h"
 
 #include "base/options.h"
@@ -129,17 +129,17 @@ void tb_task_begin(tb_task *task, const tb_settings *settings, const tb_config *
     task->search = tb_search_open(&space, settings->strategy, settings->seed, settings->fraction);
 }
 
-bool tb_task_has_left(const tb_task *task, const tb_family *family)
+bool tb_task_has_dropped(const tb_task *task, const tb_family *family)
 {
     const tb_family_record *record = record_of(task, family);
-    return record && record->is_left;
+    return record && record->is_dropped;
 }
 
 tb_proposal tb_task_propose(tb_task *task, tb_config *config)
 {
     while (task->next_initial < task->initial_count) {
         *config = task->initial_configs[task->next_initial++];
-        if (!tb_task_has_left(task, config->family))
+        if (!tb_task_has_dropped(task, config->family))
             return TB_PROPOSED;
     }
     tb_point point;
@@ -185,7 +185,7 @@ static void explore_plans(tb_task *task, const tb_trial *trial)
 
 /* The further behind a family is, the less evidence it takes: four programs at twice the best time, or two at
  * four times. Another plan for a program tells less than another program. */
-static void leave_beaten_families(tb_task *task)
+static void drop_beaten_families(tb_task *task)
 {
     for (size_t i = 0; i < task->family_count; i++) {
         tb_family_record *record = &task->families[i];
@@ -194,8 +194,8 @@ static void leave_beaten_families(tb_task *task)
         evidence /= record->family == task->incumbent.family ? 2 : 1;
         double behind = record->best_ms / tb_task_ms(task);
         if (record->trials && behind > fmax(BEATEN, 1 + 3.5 / evidence) && (evidence >= 2 || behind > 8)) {
-            record->is_left = true;
-            tb_search_leave(task->search, i);
+            record->is_dropped = true;
+            tb_search_drop(task->search, i);
         }
     }
 }
@@ -210,7 +210,7 @@ void tb_task_learn(tb_task *task, const tb_trial *trial, bool is_new_program, bo
         record->programs += is_new_program;
         record->trials++;
     }
-    leave_beaten_families(task);
+    drop_beaten_families(task);
     if (leads_program)
         explore_plans(task, trial);
 }
