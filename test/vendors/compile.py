@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -76,11 +77,12 @@ def sample(programs: list[Program]) -> list[Program]:
     for p in programs:
         groups[p.is_amd, p.source].setdefault(p.type, {}).setdefault(p.target, []).append(p)
         chosen.setdefault(p.target, p)
-    for turn, types in enumerate(groups.values()):
+    for (is_amd, source), types in groups.items():
+        turn = zlib.crc32(Path(source).name.encode())  # so that a new family leaves the others' samples alone
         uses: dict[str, int] = defaultdict(int)
         for name, targets in sorted(types.items(), key=lambda item: len(item[1])):
             target = min(targets, key=lambda t: uses[t])
-            chosen[turn, name] = targets[target][(turn + sum(uses.values())) % len(targets[target])]
+            chosen[is_amd, source, name] = targets[target][(turn + sum(uses.values())) % len(targets[target])]
             uses[target] += 1
     return list(dict.fromkeys(chosen.values()))
 

@@ -92,7 +92,9 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[ITEM_M] = tb_power_covering((uint64_t)(v[TILE_M] * v[TILE_N] / (threads * v[ITEM_N])), 1, 8);
     while (v[ITEM_M] > 1 && v[ITEM_M] * v[LANES] > v[TILE_M])
         v[ITEM_M] /= 2;
-    v[TILE_K] = 8 / tb_sum_registers(problem);
+    /* Narrow loads of A each need registers for an address. */
+    bool is_aligned = problem->field[TB_GEMM_ALIGN_A] == TB_FULL_ALIGNMENT;
+    v[TILE_K] = (is_aligned ? 8 : 4) / tb_sum_registers(problem);
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     return tb_gpu_row_of(device)->gemm.shuffles;
