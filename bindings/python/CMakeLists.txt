@@ -15,7 +15,7 @@ install(FILES ${generated} DESTINATION tuneblas)
 set_property(TARGET tuneblas PROPERTY VERSION)
 set_property(TARGET tuneblas PROPERTY SOVERSION)
 set_property(TARGET tuneblas PROPERTY PREFIX lib)
-install(TARGETS tuneblas bin-tuneblas LIBRARY DESTINATION tuneblas/_native RUNTIME DESTINATION tuneblas/_native)
+install(TARGETS tuneblas bin-tuneblas DESTINATION tuneblas/_native)
 
 # pip puts these on the PATH. It does not tell the package where, so that has a `tuneblas` of its own.
 install(TARGETS ${commands} RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
