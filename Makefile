@@ -1,5 +1,6 @@
 # The front door. CMakeLists.txt describes the build, and these targets call it; docs/install.md has the variables.
 BUILD ?= build
+CFLAGS ?= -O2 -g
 JOBS ?= 2
 PREFIX ?= /usr/local
 LIB ?= lib
@@ -19,14 +20,15 @@ endif
 
 # Only the variables that are given reach CMake, which remembers them. So `sudo make install` rebuilds nothing.
 given = $(if $(filter command% environment%,$(origin $(1))),$(2))
-OPTIONS = $(call given,CFLAGS,-DCMAKE_C_FLAGS='$(CPPFLAGS) $(CFLAGS)' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) $(CFLAGS)') \
+COMPILER_FLAGS = -DCMAKE_C_FLAGS='$(CPPFLAGS) $(CFLAGS)' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) $(CFLAGS)'
+OPTIONS = $(if $(call given,CFLAGS,yes)$(call given,CPPFLAGS,yes),$(COMPILER_FLAGS)) \
     $(call given,CXXFLAGS,-DCMAKE_CXX_FLAGS='$(CPPFLAGS) $(CXXFLAGS)') \
     $(call given,LDFLAGS,-DCMAKE_EXE_LINKER_FLAGS='$(LDFLAGS)' -DCMAKE_SHARED_LINKER_FLAGS='$(LDFLAGS)') \
+    $(call given,AR,-DCMAKE_AR='$(shell command -v $(AR))') \
     $(call given,WARNINGS,-DTUNEBLAS_WARNINGS='$(WARNINGS)') \
     $(call given,DROP_IN,-DTUNEBLAS_BUILD_DROP_IN=$(DROP_IN)) \
     $(call given,PYTHON,-DPython3_EXECUTABLE='$(shell command -v $(PYTHON))') $(CMAKE_OPTIONS)
-FIRST_OPTIONS = -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_MESSAGE=NEVER \
-    -DCMAKE_C_FLAGS='$(CPPFLAGS) -O2 -g' -DCMAKE_CXX_FLAGS='$(CPPFLAGS) -O2 -g'
+FIRST_OPTIONS = -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_MESSAGE=NEVER $(COMPILER_FLAGS)
 CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING
 
 # $(call build,TARGET...), with the jobs that -j allows, or else JOBS of them.
@@ -77,6 +79,8 @@ demo: all
 
 # One library or program by its path, as in `make build/bin/tuneblas`.
 $(BUILD)/lib/lib%.so: configure
+	$(call build,$*)
+$(BUILD)/lib/lib%.so.0: configure
 	$(call build,$*)
 $(BUILD)/lib/lib%.a: configure
 	$(call build,$*_static)

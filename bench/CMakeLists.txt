@@ -16,7 +16,7 @@ set_property(TARGET bin-bench_clblast PROPERTY BUILD_RPATH $ORIGIN/../lib)
 # bench_race goes by the name that it is called with.
 foreach(alias bench_gemm bench_movers)
     add_custom_command(TARGET bin-bench_race POST_BUILD
-        COMMAND ${CMAKE_COMMAND} -E create_symlink bench_race ${PROJECT_BINARY_DIR}/bin/${alias})
+        COMMAND ${CMAKE_COMMAND} -E create_symlink bench_race $<TARGET_FILE_DIR:bin-bench_race>/${alias})
 endforeach()
 
 add_custom_target(benchmarks)

@@ -44,6 +44,21 @@ function(tuneblas_add_tables target)
     target_sources(${target} PRIVATE ${ARGN} ${output})
 endfunction()
 
+# tuneblas_linker_flags(VARIABLE LIBRARY...): the libraries as a pkg-config file spells them.
+function(tuneblas_linker_flags variable)
+    set(opencl -lOpenCL)
+    if(APPLE)
+        set(opencl "-framework OpenCL")
+    endif()
+    set(flags ${ARGN})
+    list(REMOVE_DUPLICATES flags)
+    list(TRANSFORM flags PREPEND -l REGEX "^[^:/]+$")
+    list(TRANSFORM flags REPLACE OpenCL::OpenCL "${opencl}")
+    list(TRANSFORM flags REPLACE Threads::Threads -pthread)
+    list(JOIN flags " " flags)
+    set(${variable} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # tuneblas_export_only(TARGET FILE): a shared library exports what this version script names, and lacks no symbol.
 # Microsoft's linker takes no patterns. There it exports everything, unless its sources have a .def file.
 function(tuneblas_export_only target script)

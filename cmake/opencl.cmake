@@ -1,5 +1,9 @@
 # Defines OpenCL::OpenCL. A driver brings the loader that programs run with, but not always one to link with, and a
 # cross build has none. Then we link with an empty library that has the loader's name and functions.
+# A project that includes ours may have the target already, as it does if it builds Khronos's loader.
+if(TARGET OpenCL::OpenCL)
+    return()
+endif()
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
     return()

@@ -18,7 +18,7 @@ uninstall: installable
 
 deb: configure
 	rm -rf $(BUILD)/package
-	$(MAKE) install DESTDIR=$(abspath $(BUILD))/package/debian/tuneblas PREFIX=/usr \
+	$(MAKE) install DESTDIR="$(abspath $(BUILD))/package/debian/tuneblas" PREFIX=/usr \
 	    LIB=lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 	packaging/make-deb $(BUILD)/package/debian/tuneblas $(BUILD) $(VERSION)
 

@@ -22,10 +22,10 @@ $(PYTHON_BUILD)/packages/ready: test/python/requirements.txt $(PYTHON_BUILD)/pip
 
 wheel: $(PYTHON_BUILD)/pip/ready
 	rm -rf $(PYTHON_BUILD)/dist
-	$(PIP) wheel --no-deps --config-settings build-dir=$(abspath $(PYTHON_BUILD))/cmake -w $(PYTHON_BUILD)/dist .
+	$(PIP) wheel --no-deps --config-settings build-dir="$(abspath $(PYTHON_BUILD))/cmake" -w $(PYTHON_BUILD)/dist .
 
 test-python: wheel python-packages
-	PYTHON=$(abspath $(PYTHON_BUILD))/pip/bin/python test/python/run $(PYTHON_BUILD)/dist/*.whl $(PYTHON_BUILD)/packages \
+	PYTHON="$(abspath $(PYTHON_BUILD))/pip/bin/python" test/python/run $(PYTHON_BUILD)/dist/*.whl $(PYTHON_BUILD)/packages \
 	    -n $(JOBS) --dist worksteal $(if $(ONLY),-k '$(ONLY)')
 
 # The package is checked whole, with its generated modules.

@@ -19,7 +19,7 @@ sanitized-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
 
 test-sanitized: sanitized-programs
-	LSAN_OPTIONS=suppressions=$(CURDIR)/test/support/leaks.txt:print_suppressions=0 BUILD=$(BUILD)/sanitized \
+	LSAN_OPTIONS='suppressions="$(CURDIR)/test/support/leaks.txt":print_suppressions=0' BUILD=$(BUILD)/sanitized \
 	    test/run -j $(JOBS) $(addprefix -x ,$(NOT_SANITIZED)) $(ONLY)
 
 # `make soak SOAK_SECONDS=180`. The same program, briefly and under TSan, is the test of threads.
@@ -38,10 +38,10 @@ RUNTIME_intel := intel-opencl-rt
 
 $(BUILD)/runtimes/%/etc/OpenCL/vendors:
 	echo Fetching $(RUNTIME_$*)
-	$(CONDA) create -q -y -p $(abspath $(BUILD))/runtimes/$* --override-channels -c conda-forge $(RUNTIME_$*)
+	$(CONDA) create -q -y -p "$(abspath $(BUILD))/runtimes/$*" --override-channels -c conda-forge $(RUNTIME_$*)
 
 # Intel's runtime does not load in a program that has the system's older libstdc++ already.
 test-pocl7 test-intel: test-%: test-programs $(BUILD)/runtimes/%/etc/OpenCL/vendors
-	OCL_ICD_VENDORS=$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors BUILD=$(BUILD) \
+	OCL_ICD_VENDORS="$(abspath $(BUILD))/runtimes/$*/etc/OpenCL/vendors" BUILD=$(BUILD) \
 	    LD_PRELOAD=$(wildcard $(abspath $(BUILD))/runtimes/$*/lib/libstdc++.so.6) \
 	    test/run -j $(JOBS) -x test_oclgrind -x test_builds $(ONLY)

@@ -8,7 +8,7 @@ test-vendors: $(BUILD)/vendors/rocm $(BUILD)/vendors/intel $(BUILD)/test/vendors
 
 $(BUILD)/vendors/rocm:
 	echo Fetching the device libraries of ROCm
-	$(CONDA) create -q -y -p $(abspath $@) --override-channels -c conda-forge --no-deps rocm-device-libs=6.4.3
+	$(CONDA) create -q -y -p "$(abspath $@)" --override-channels -c conda-forge --no-deps rocm-device-libs=6.4.3
 
 # The package that has ocloc is only unpacked. Installed, it would add an OpenCL platform.
 $(BUILD)/vendors/intel:

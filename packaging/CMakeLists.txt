@@ -1,5 +1,12 @@
 # What is installed. The components are library, commands, development, drop_in, offload and manual.
 
+tuneblas_linker_flags(static_flags ${static_libraries})
+tuneblas_linker_flags(shared_flags OpenCL::OpenCL)
+if(APPLE)
+    # There a program finds our libraries only through its run path, even in /usr/local/lib.
+    string(APPEND shared_flags [[ -Wl,-rpath,"${libdir}"]])
+endif()
+
 # install_pkg_config(NAME COMPONENT). The prefix is filled in on installing, since `cmake --install` may change it.
 function(install_pkg_config name component)
     set(prefix [[@CMAKE_INSTALL_PREFIX@]])
@@ -42,7 +49,7 @@ if(TUNEBLAS_BUILD_COMMANDS)
     # The man pages come from running the commands, under help2man. They are installed if this target was built.
     set(pages ${CMAKE_CURRENT_BINARY_DIR}/man1)
     add_custom_command(OUTPUT ${pages}/tuneblas.1
-        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-man ${PROJECT_BINARY_DIR}/bin ${pages} ${PROJECT_VERSION}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-man $<TARGET_FILE_DIR:bin-tuneblas> ${pages} ${PROJECT_VERSION}
         DEPENDS ${commands} make-man common.h2m COMMENT "Writing the man pages" VERBATIM)
     add_custom_target(tuneblas_man DEPENDS ${pages}/tuneblas.1)
     install(DIRECTORY ${pages} TYPE MAN OPTIONAL COMPONENT manual)

@@ -57,15 +57,18 @@ if(WIN32)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/packaging/symbols.txt)
     target_sources(tuneblas PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/tuneblas.def)
 endif()
-tuneblas_export_only(tuneblas  ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+tuneblas_export_only(tuneblas ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     # It outlasts dlclose(): what it holds could be neither released there nor found again.
     target_link_options(tuneblas PRIVATE LINKER:-z,nodelete)
 endif()
 
 # Where the tools allow it, the static library is one object in which only the public names are global,
-# so that ours cannot clash with a program's.
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND NOT CMAKE_CROSSCOMPILING)
+# so that ours cannot clash with a program's. The plain linker takes only the host's machine code.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND NOT CMAKE_CROSSCOMPILING
+    AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION_${build_type}
+    AND NOT "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" MATCHES "-flto|-m32")
     add_custom_command(OUTPUT tuneblas.o
         COMMAND ${CMAKE_LINKER} -r ${objects} -o tuneblas.o
         COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=clblas_* tuneblas.o
@@ -81,6 +84,7 @@ if(NOT MSVC)
     set_target_properties(tuneblas_static PROPERTIES OUTPUT_NAME tuneblas)
 endif()
 set(static_objects ${objects} PARENT_SCOPE)
+set(static_libraries ${installed_jansson} ${system_libraries} PARENT_SCOPE)
 
 foreach(library tuneblas tuneblas_static)
     set_target_properties(${library} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

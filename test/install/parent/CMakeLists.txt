@@ -2,6 +2,12 @@
 cmake_minimum_required(VERSION 3.21)
 project(parent C)
 
+# Khronos's loader, built as a part of a project, defines these targets.
+if(OWN_LOADER)
+    add_library(OpenCL INTERFACE)
+    add_library(OpenCL::OpenCL ALIAS OpenCL)
+endif()
+
 include(FetchContent)
 FetchContent_Declare(TuneBLAS SOURCE_DIR ${TUNEBLAS})
 FetchContent_MakeAvailable(TuneBLAS)
