@@ -308,7 +308,7 @@ static void test_the_tuners_builds_leave_it_alone(void **state)
     tb_program *program;
     assert_success(tb_queue_state_open(device->queue, &queue_state));
     assert_success(tb_programs_get(&queue_state->context_state->programs,
-                                   &(tb_program_spec){source, NULL, "-DVALUE=1"}, &program));
+                                   &(tb_program_spec){source, .options = "-DVALUE=1"}, &program));
     tb_queue_state_close(queue_state);
     assert_false(tb_path_exists(folder));
 }
