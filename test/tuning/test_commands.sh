@@ -109,6 +109,8 @@ test_tune_without_a_file_tunes_the_device() {
     exits 2 tuneblas tune --operation gemn
     has err '"gemn", not an operation'
     exits 2 tuneblas tune --precision 32,17
+    exits 2 tuneblas tune -m 512
+    has err "unknown flag -m"
     exits 2 tuneblas tune --shard 0/2
     has err "needs a recording"
 }

@@ -147,7 +147,7 @@ static tb_flag *find_flag(tb_cli *cli, const char *dashed_name)
     for (tb_flag *flag = cli->flags; flag < end; flag++) {
         if (!strcmp(flag->name, name))
             return flag;
-        if (!strncmp(flag->name, name, length)) {
+        if (!cli->needs_whole_names && !strncmp(flag->name, name, length)) {
             abbreviated = flag;
             matches++;
         }

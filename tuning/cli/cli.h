@@ -41,6 +41,7 @@ typedef struct {
     bool needs_operation;           /* as its first word; see tb_cli_set_operation() */
     bool may_omit_operation;        /* for --help, if it can do without */
     bool names_routine;             /* that word is a routine, not a whole operation */
+    bool needs_whole_names;         /* its flags may not be abbreviated */
     bool may_replace_operands;      /* with its output */
     const char *const *own_columns; /* of a shape list, that the command reads itself; ends with NULL */
 

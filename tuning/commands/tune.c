@@ -73,6 +73,8 @@ int tb_command_tune(int argc, char **argv)
         "Tunes this device for every operation. Given a recording or a list of shapes, tunes those instead.\n"
         "Writes the results as JSON, and adds them to your store, where the library finds them.",
         .example = "tuneblas tune\n  TUNEBLAS_RECORD=calls.csv ./app && tuneblas tune calls.csv --budget 60"};
+    /* Otherwise the tuners' -m and -n would be taken for --max_l2_norm and --no-save. */
+    cli.needs_whole_names = true;
     tb_settings settings;
     const char *precision = NULL, *operations = NULL;
     tb_settings_init(&settings);
