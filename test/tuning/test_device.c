@@ -136,6 +136,22 @@ static bool database_accepts(const char *name)
     return status == 0;
 }
 
+static void assert_each_gain_is_between_its_extremes(void)
+{
+    size_t rows = 0;
+    for (const char *row = run.printed; (row = strstr(row, " search  ")); rows++) {
+        char *rest;
+        assert_true(strtoul(row + strlen(" search"), &rest, 10) > 0);
+        double gain = strtod(rest, &rest);
+        assert_true(strtoul(rest + 1, &rest, 10) > 0);
+        double worst = strtod(rest, &rest), best = strtod(rest + 1, &rest);
+        assert_true(worst > 0 && worst <= gain && gain <= best);
+        assert_true(!strncmp(rest, "x  yes\n", 7) || !strncmp(rest, "x  no: ", 7));
+        row = rest;
+    }
+    assert_true(rows > 0);
+}
+
 static void every_operation_has_a_spread_of_valid_shapes(void **state)
 {
     (void)state;
@@ -195,7 +211,7 @@ static void a_run_that_gains_nothing_stores_nothing(void **state)
     simulation_start(made_up_gpu("Toy GPU"), 0.8, equal_ms);
     tune(bit_of("gemm") | bit_of("dot"), 1, 30, BUILDERS);
     assert_int_equal(run.code, TB_EXIT_OK);
-    assert_contains(run.printed, "Nothing changed for Toy GPU: what the search found was no faster");
+    assert_contains(run.printed, "Nothing changed for Toy GPU: what the search found was not clearly faster");
     assert_null(strstr(run.printed, "Stored"));
     assert_false(tb_path_exists(made_up_path("device.json")));
 }
@@ -237,6 +253,7 @@ static void a_fast_host_reaches_every_operation(void **state)
     assert_contains(run.printed, "Tuned Toy GPU");
     assert_null(strstr(run.printed, "Not reached"));
     assert_null(strstr(run.printed, "ran out"));
+    assert_each_gain_is_between_its_extremes();
 
     /* A matrix-vector product far from every tuned shape is better off with its default. */
     tb_problem problem;

@@ -140,10 +140,22 @@ bool tb_is_clear_gain(const double *log_ratios, size_t count)
     return mean - sqrt(squares / (double)(count * (count - 1))) > log(LEAST_GAIN);
 }
 
+static const char *why_not_kept(const double *log_ratios, size_t count, bool has_failed)
+{
+    if (has_failed)
+        return "a new choice failed";
+    if (tb_is_clear_gain(log_ratios, count))
+        return NULL;
+    if (mean_of(log_ratios, count) <= log(LEAST_GAIN))
+        return "not faster";
+    return count < FEWEST_TO_JUDGE ? "too few timed" : "too uneven to be sure";
+}
+
 static void judge(tb_subject *subject, const changes *found, const tb_results *times)
 {
     double log_ratios[TIMED_FOR_A_MODEL];
-    tb_gain gain = {1, INFINITY, 0, 0};
+    bool has_unchanged = found->frequency < 1;
+    tb_gain gain = {.least = has_unchanged ? 1 : INFINITY, .most = has_unchanged};
     bool has_failed = false;
     for (const change *c = found->items; c < found->items + found->count; c++) {
         const tb_result *before = result_of(times, &c->problem, &c->before);
@@ -157,12 +169,13 @@ static void judge(tb_subject *subject, const changes *found, const tb_results *t
         log_ratios[gain.timed++] = log(ratio);
     }
     gain.mean = exp(found->frequency * mean_of(log_ratios, gain.timed));
+    gain.why_not_kept = why_not_kept(log_ratios, gain.timed, has_failed);
     bool is_cut_short = gain.timed < FEWEST_TO_JUDGE && gain.timed < found->count && !has_failed;
     subject->gain = is_cut_short ? (tb_gain){0} : gain;
     if (subject->shape_count == 0 || is_cut_short)
         subject->state = TB_NOT_MEASURED;
     else
-        subject->state = !has_failed && tb_is_clear_gain(log_ratios, gain.timed) ? TB_IMPROVED : TB_NO_GAIN;
+        subject->state = gain.why_not_kept ? TB_NO_GAIN : TB_IMPROVED;
 }
 
 /* A model brings its measurements along. */

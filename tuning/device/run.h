@@ -17,8 +17,9 @@ typedef enum {
 
 /* The new choices' speed over the old ones', on shapes that took no part in the tuning. */
 typedef struct {
-    double mean, least, most; /* the mean is geometric, and counts shapes whose choice is unchanged too */
+    double mean, least, most; /* the mean is geometric; a shape whose choice is unchanged counts as 1 */
     size_t timed;             /* shapes whose choice has changed */
+    const char *why_not_kept; /* NULL if the results are kept */
 } tb_gain;
 
 typedef struct {

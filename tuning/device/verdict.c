@@ -51,7 +51,7 @@ static void print_sentence(const tb_device_run *run)
     if (is_improved)
         print_gains(run);
     else if (count_in(run, TB_NO_GAIN) > 0)
-        puts("what the search found was no faster than the library's present choices.");
+        puts("what the search found was not clearly faster than the library's present choices.");
     else if (count_in(run, TB_NOTHING_TO_TUNE) == run->subject_count)
         puts("these operations have nothing to tune.");
     else
@@ -66,9 +66,10 @@ static void print_table(const tb_device_run *run)
             continue;
         if (rows++ == 0)
             puts("\noperation    type  method  shapes    gain  timed  worst   best  kept");
-        printf("%-12s %-5s %-7s %6zu %6.2fx %6zu %5.2fx %5.2fx  %s\n", s->op->name, type_name(s),
+        const char *why_not = s->gain.why_not_kept;
+        printf("%-12s %-5s %-7s %6zu %6.2fx %6zu %5.2fx %5.2fx  %s%s\n", s->op->name, type_name(s),
                s->gets_model ? "model" : "search", s->shape_count, s->gain.mean, s->gain.timed, s->gain.least,
-               s->gain.most, s->state == TB_IMPROVED ? "yes" : "no");
+               s->gain.most, why_not ? "no: " : "yes", why_not ? why_not : "");
     }
     putchar('\n');
 }
