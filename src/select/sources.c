@@ -34,6 +34,13 @@ static void add_note(user_files *files, const char *prefix, const char *text)
         files->note_count--;
 }
 
+static void free_notes(user_files *files)
+{
+    for (size_t i = 0; i < files->note_count; i++)
+        free(files->notes[i]);
+    free((void *)files->notes);
+}
+
 static clblas_status add_or_skip(const char *path, void *context)
 {
     user_files *files = context;
@@ -63,12 +70,24 @@ static bool reset_if_changed(user_files *files, tb_option option, const char pat
     if (strcmp(files->paths, paths) == 0 && files->revision == revision)
         return false;
     tb_catalog_close(&files->catalog);
-    for (size_t i = 0; i < files->note_count; i++)
-        free(files->notes[i]);
-    free((void *)files->notes);
+    free_notes(files);
     *files = (user_files){.revision = revision};
     snprintf(files->paths, sizeof files->paths, "%s", paths);
     return true;
+}
+
+static bool find_store(char folder[TB_PATH_BYTES])
+{
+    return !tb_option_disables("store") && tb_store_folder(folder) && tb_path_exists(folder);
+}
+
+tb_catalog tb_sources_read_store(void)
+{
+    user_files files = {0};
+    if (find_store(files.paths))
+        add_path(&files, files.paths);
+    free_notes(&files);
+    return files.catalog;
 }
 
 static void read_options(void)
@@ -78,7 +97,7 @@ static void read_options(void)
     if (reset_if_changed(&state.variable, TB_OPTION_RESULTS, paths))
         for (char *path, *rest = paths; (path = tb_next_word(&rest, TB_PATH_LIST_SEPARATOR));)
             add_path(&state.variable, path);
-    if (tb_option_disables("store") || !tb_store_folder(paths) || !tb_path_exists(paths))
+    if (!find_store(paths))
         paths[0] = '\0';
     if (reset_if_changed(&state.store, TB_OPTION_STORE, paths) && paths[0])
         add_path(&state.store, paths);

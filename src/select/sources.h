@@ -23,6 +23,9 @@ size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_c
 void tb_sources_lock(const tb_device *device, const tb_problem *problem, tb_sources *sources);
 void tb_sources_unlock(void);
 
+/* A separate copy of the user's store, for the caller to close. Bad files are skipped. */
+tb_catalog tb_sources_read_store(void);
+
 /* While locked: what was skipped or stale in the store and in TUNEBLAS_RESULTS, or NULL after the last. */
 const char *tb_sources_note(size_t index);
 

@@ -23,6 +23,7 @@ static struct {
 } run;
 
 static const char *wrong_family;
+static uint64_t device_seed; /* another one makes other programs the fastest */
 static double interrupt_after = INFINITY;
 
 /* Stands in front of the commands' own, which needs a device. */
@@ -63,7 +64,8 @@ static double toy_ms(const tb_problem *problem, const tb_config *config)
         program.values[i] *= !config->family->params[i].in_plan;
     double waves = plan.tiling.work_units / (double)simulation.device.compute_units;
     double waste = problem->op == &tb_gemm_op ? sqrt(ceil(waves) / waves / plan.tiling.fill) : 1;
-    return least_ms(problem) * waste * (1 + 0.6 * (double)(tb_hash_config(&program, 0) % 1000) / 1000);
+    return least_ms(problem) * waste *
+           (1 + 0.6 * (double)(tb_hash_config(&program, device_seed) % 1000) / 1000);
 }
 
 static double equal_ms(const tb_problem *problem, const tb_config *config)
@@ -203,6 +205,13 @@ static void a_run_makes_unseen_shapes_faster_by_what_it_says(void **state)
     double first = mean_ms(&tb_gemm_op);
     tune(bit_of("gemm"), 1, 22, BUILDERS);
     assert_true(mean_ms(&tb_gemm_op) <= 1.01 * first);
+
+    /* A run too short for a model finds faster configs, but the stored model would still be asked first. */
+    device_seed = 1;
+    double third_before = mean_ms(&tb_gemm_op);
+    tune(bit_of("gemm"), 1, 15, BUILDERS);
+    assert_int_equal(!strncmp(run.printed, "Tuned", 5), mean_ms(&tb_gemm_op) < third_before);
+    device_seed = 0;
 }
 
 static void a_run_that_gains_nothing_stores_nothing(void **state)

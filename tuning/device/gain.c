@@ -27,14 +27,14 @@ typedef struct {
     double frequency; /* among the subject's shapes */
 } changes;
 
-/* `learned`, if not NULL, comes before the user's other results, as it will once it is the newest. */
-static tb_config choice_for(const tb_device *device, const tb_problem *problem, const tb_catalog *learned)
+/* `store`, if not NULL, takes the place of the user's store. */
+static tb_config choice_for(const tb_device *device, const tb_problem *problem, const tb_catalog *store)
 {
     tb_sources sources;
     tb_choice choice = {0};
     tb_sources_lock(device, problem, &sources);
-    if (learned)
-        sources.catalogs[TB_FROM_CALLS] = learned;
+    if (store)
+        sources.catalogs[TB_FROM_STORE] = store;
     tb_select_from(&sources, &(tb_request){device, problem, .scratch_limit = tb_option_scratch_limit()},
                    &choice, 1);
     tb_sources_unlock();
@@ -192,7 +192,8 @@ static clblas_status keep(tb_device_run *run, const tb_subject *subject, const t
 void tb_run_judge(tb_device_run *run, tb_subject *const *subjects, size_t count, tb_results *learned,
                   double until)
 {
-    tb_catalog catalog = {0};
+    /* The store as it would be with the new results. Earlier ones, such as a model, may still come first. */
+    tb_catalog catalog = tb_sources_read_store();
     tb_results times = {0};
     changes *all = tb_allocate(count, sizeof *all);
     clblas_status status = tb_catalog_add(&catalog, learned);
