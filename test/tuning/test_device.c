@@ -25,12 +25,15 @@ static struct {
 static const char *wrong_family;
 static uint64_t device_seed; /* another one makes other programs the fastest */
 static double interrupt_after = INFINITY;
+static bool interrupts_peers;
 
 /* Stands in front of the commands' own, which needs a device. */
 void tb_race_peers(const tb_peer_request *request, double deadline, tb_peer_times *times)
 {
     (void)request, (void)deadline;
     *times = (tb_peer_times){0};
+    if (interrupts_peers)
+        raise(SIGINT);
 }
 
 static int tear_down(void **state)
@@ -297,6 +300,25 @@ static void an_interrupted_run_resumes_with_the_time_that_was_left(void **state)
     assert_contains(run.printed, "Tuned Toy GPU: gemm is");
 }
 
+static int tune_until_the_peers(void *context, void *result)
+{
+    (void)context;
+    interrupts_peers = true;
+    tune(bit_of("axpy"), 1, 10, BUILDERS);
+    *(bool *)result = strstr(run.printed, "Stored") != NULL;
+    return run.code != 128 + SIGINT;
+}
+
+static void an_interrupt_after_storing_leaves_nothing_to_resume(void **state)
+{
+    (void)state;
+    simulation_start(made_up_gpu("Toy GPU"), 0.8, toy_ms);
+    bool has_stored = false;
+    assert_true(tb_run_in_copy(tune_until_the_peers, NULL, &has_stored, sizeof has_stored) && has_stored);
+    tune(bit_of("axpy"), 1, 10, BUILDERS);
+    assert_true(run.seconds > 2);
+}
+
 static void only_a_gain_beyond_noise_counts(void **state)
 {
     (void)state;
@@ -317,6 +339,7 @@ int main(void)
         cmocka_unit_test(the_budget_is_kept_however_slow_the_builds),
         cmocka_unit_test(a_fast_host_reaches_every_operation),
         cmocka_unit_test(an_interrupted_run_resumes_with_the_time_that_was_left),
+        cmocka_unit_test(an_interrupt_after_storing_leaves_nothing_to_resume),
         cmocka_unit_test(only_a_gain_beyond_noise_counts),
     };
     return cmocka_run_group_tests(tests, NULL, tear_down);

@@ -152,7 +152,7 @@ static void tune(tb_device_run *run, const tb_device_scope *scope)
     tb_race_peers(&request, session->start + PEERS_END * budget, &run->peers);
     tb_progress_clear(session);
     tb_run_print_verdict(run);
-    if (!tb_session_must_stop(session))
+    if (session->is_complete || !tb_session_must_stop(session))
         tb_run_remove_checkpoints(run);
 }
 

@@ -83,9 +83,11 @@ void tb_session_keep(tb_session *session, const tb_results *trials, const tb_res
     tb_progress_clear(session);
     clblas_status status = tb_results_write(trials, session->output);
     session->is_written = !status;
+    bool is_stopped = tb_session_must_stop(session);
     if (!status && winners && winners->section_count + winners->model_count > 0 &&
-        !session->settings.no_save && !tb_session_must_stop(session))
+        !session->settings.no_save && !is_stopped)
         status = tb_store_add(winners, session->stored);
+    session->is_complete = !is_stopped && session->stored[0] && !status;
     if (status) {
         char *earlier = session->fatal_error;
         session->fatal_error =
@@ -100,7 +102,7 @@ void tb_session_keep(tb_session *session, const tb_results *trials, const tb_res
 int tb_session_close(tb_session *session, clblas_status status)
 {
     const char *name = session->command;
-    bool is_finished = !tb_session_must_stop(session);
+    bool is_stopped = tb_session_must_stop(session), is_finished = session->is_complete || !is_stopped;
     tb_progress_clear(session);
     if (session->is_written)
         tb_print(stdout, "Wrote %s: %zu trials, %zu failed, %zu builds, %.1f s\n", session->output,
@@ -125,7 +127,7 @@ int tb_session_close(tb_session *session, clblas_status status)
     tb_hash_map_close(&session->progress.failures_shown);
     free(session->output);
     free(session->fatal_error);
-    if (!is_finished && tb_interrupt())
+    if (is_stopped && tb_interrupt())
         return SIGNAL_EXIT_BASE + tb_interrupt();
-    return is_finished && !status ? TB_EXIT_OK : TB_EXIT_FAILURE;
+    return !is_stopped && !status ? TB_EXIT_OK : TB_EXIT_FAILURE;
 }

@@ -50,6 +50,7 @@ typedef struct {
     tb_progress progress;
     bool has_new_winners;       /* some search has beaten the library's choice */
     bool is_written;            /* the output */
+    bool is_complete;           /* its winners are stored, so a later signal leaves nothing to resume */
     char stored[TB_PATH_BYTES]; /* the file that was added to the store, or empty */
 
     /* The latest phase. */
