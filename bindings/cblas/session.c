@@ -12,6 +12,8 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* After so many failures in a row, calls of a type stay on the host. */
 enum { MOST_FAILURES = 3 };
@@ -30,12 +32,38 @@ static void enter_child(void)
 {
     is_forked = true;
     has_parents_driver = has_loaded_driver;
+    pthread_mutex_init(&device_lock, NULL);
     offload_log_reset();
 }
 
+/* Must run before the driver's exit handlers, which crash or hang if another thread is in a call. */
+static void leave_device(void)
+{
+    is_exiting = true;
+    if (holds_device)
+        return;
+    pthread_mutex_lock(&device_lock);
+    pthread_mutex_unlock(&device_lock);
+}
+
+static void end_main_thread(void *unused)
+{
+    (void)unused;
+    leave_device();
+}
+
+/* glibc's way to register the destructor of a thread_local object. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl*) */
+extern int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *in_library)
+    __attribute__((weak));
+
+/* A compiler registers exit handlers as it goes, and those run before any that we registered earlier. Only
+ * the exiting thread's destructors come before them all. */
 __attribute__((constructor)) static void begin_process(void)
 {
     pthread_atfork(NULL, NULL, enter_child);
+    if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid())
+        __cxa_thread_atexit_impl(end_main_thread, NULL, &device_lock);
 }
 
 __attribute__((destructor)) static void end_process(void)
@@ -46,16 +74,6 @@ __attribute__((destructor)) static void end_process(void)
     if (costs.is_worth_saving)
         offload_profile_save(&costs.profile);
     pthread_mutex_unlock(&costs_lock);
-}
-
-/* Runs before the driver's exit handlers, which must not find another thread in a call. */
-static void leave_device(void)
-{
-    is_exiting = true;
-    if (has_parents_driver || holds_device)
-        return;
-    pthread_mutex_lock(&device_lock);
-    pthread_mutex_unlock(&device_lock);
 }
 
 static bool take_device(bool waits)
@@ -101,6 +119,7 @@ static bool start_device(bool takes_cpu)
         report("not offloading");
     else if (offload_settings_get()->log != OFFLOAD_LOG_NONE)
         offload_say("offloading to %s", offload_device.name);
+    /* This serves when a thread other than the main one calls exit(). */
     if (is_open)
         atexit(leave_device);
     return is_open;

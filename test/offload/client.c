@@ -107,6 +107,23 @@ static void threads(void)
         pthread_join(ids[i], NULL);
 }
 
+/* The mock sets this. */
+_Atomic bool client_is_compiling;
+
+static void *one_product_in_a_thread(void *unused)
+{
+    one_product();
+    return unused;
+}
+
+static void exit_during_a_call(void)
+{
+    pthread_t id;
+    REQUIRE(!pthread_create(&id, NULL, one_product_in_a_thread, NULL));
+    while (!client_is_compiling)
+        usleep(1000);
+}
+
 static void forks(void)
 {
     one_product();
@@ -209,6 +226,7 @@ int main(int argc, char **argv)
         {"small_products", small_products},
         {"slow_products", slow_products},
         {"threads", threads},
+        {"exit_during_a_call", exit_during_a_call},
         {"forks", forks},
         {"state", state},
         {"rounding", rounding},

@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, bugprone-reserved-identifier, cert-dcl*, readability-inconsistent-*) */
@@ -208,12 +209,31 @@ static void *call_back(void *unused)
     return NULL;
 }
 
+extern _Atomic bool client_is_compiling __attribute__((weak));
+
+static void destroy_compiler(void)
+{
+    if (client_is_compiling)
+        abort();
+}
+
+/* Like LLVM, it registers an exit handler at its first use. */
+static void compile(void)
+{
+    atexit(destroy_compiler);
+    client_is_compiling = true;
+    usleep(200000);
+    client_is_compiling = false;
+}
+
 static clblas_status launch(level3_call call, cl_mem a, cl_mem b, cl_mem c, cl_command_queue queue,
                             cl_uint num_wait, const cl_event *wait_list, cl_event *event)
 {
     errno = ENOENT;
     feraiseexcept(FE_INVALID);
     signal(SIGUSR1, ignore);
+    if (getenv("MOCK_COMPILES"))
+        compile();
     pthread_t thread;
     if (getenv("MOCK_CALLS_BACK") && !call_back(NULL) && !pthread_create(&thread, NULL, call_back, NULL))
         pthread_join(thread, NULL);

@@ -57,6 +57,11 @@ test_threads_share_the_device() {
     has err '800 x cblas_dgemm: device' 1
 }
 
+test_the_program_may_exit_while_another_thread_compiles() {
+    MOCK_COMPILES=1 TUNEBLAS_OFFLOAD=all on_mock exit_during_a_call
+    has err 'offloading to a mock' 1
+}
+
 test_a_forked_child_uses_the_host() {
     TUNEBLAS_OFFLOAD=all on_mock forks
     has err ' 1 x cblas_dgemm: host \(a forked child\)' 1
