@@ -155,6 +155,21 @@ def test_batches(random, queue):
     assert_same((np.triu(a, 1) + np.eye(N, dtype=a.dtype)) @ blas.trsm(1, a, b, diag=1), b)
 
 
+def test_a_new_batch_is_contiguous(random, queue, calls):
+    b = integers(random, (2, 3, N)).transpose(0, 2, 1)
+    assert_same(blas.syrk(1, to_device(queue, b), lower=True).get(), np.tril(b @ b.transpose(0, 2, 1)))
+    assert calls == ["fill_with_zeros", "clblas_syrk_strided_batched"]
+    z = integers(random, (2, N, 7), np.complex64).transpose(0, 2, 1)
+    found = blas.gemm(1, to_device(queue, z), to_device(queue, z), trans_a="C")
+    assert_same(found.get(), z.conj().transpose(0, 2, 1) @ z)
+
+
+def test_an_output_may_be_a_sliding_window(random):
+    a, b = integers(random, (2, N, 7)), integers(random, (7, 3))
+    c = np.lib.stride_tricks.sliding_window_view(integers(random, (N + 1, 3)), (N, 3))[:, 0]
+    assert_same(blas.gemm(1, a, b, 1, c), a @ b + c)
+
+
 def test_views_are_used_in_place(random, queue, calls):
     a, b, x = integers(random, (8, 8)), integers(random, (8, 8)), integers(random, 2 * N)
     a, b, x = to_device(queue, a[:N, :N].T), to_device(queue, b[:3, :N].T), to_device(queue, x[::-2])

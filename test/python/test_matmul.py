@@ -62,6 +62,19 @@ def test_views_that_blas_describes_are_not_copied(random, queue, calls):
         assert calls == ["clblas_gemm_ex"]
 
 
+def test_the_factors_broadcast_to_the_batch_of_out(random, queue):
+    for a_shape, b_shape, out_shape in [
+        ((5, 7), (7, 3), (2, 5, 3)),
+        ((1, 5, 7), (7, 3), (2, 5, 3)),
+        ((2, 5, 7), (2, 7, 3), (3, 2, 5, 3)),
+        ((5, 7), (7,), (2, 5)),
+    ]:
+        a, b, out = integers(random, a_shape), integers(random, b_shape), np.empty(out_shape, np.float32)
+        expected = np.broadcast_to(a @ b, out_shape)
+        assert_same(tuneblas.matmul(a, b, to_device(queue, out)), expected)
+        assert_same(tuneblas.matmul(a, b, out), expected)
+
+
 def test_zero_strides(random, queue):
     a, b = np.broadcast_to(integers(random, 7), (5, 7)), np.broadcast_to(integers(random, (7, 1)), (7, 3))
     assert_same(tuneblas.matmul(a, b), a @ b)

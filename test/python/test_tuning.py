@@ -7,7 +7,7 @@ import signal
 import numpy as np
 import pytest
 import tuneblas
-from support import assert_same, integers, to_device
+from support import assert_same, integers, run_python, to_device
 from test_blas import CASES
 from tuneblas import blas
 
@@ -122,6 +122,20 @@ def test_a_commands_failure_is_an_exception(tmp_path):
         tuneblas.tune(calls)
     with pytest.raises(ValueError, match="budget is -1"):
         tuneblas.tune(budget=-1, progress=False)
+
+
+def test_variables_may_be_set_after_the_import(tmp_path):
+    (tmp_path / "shapes.csv").write_text("operation,n\ndot,4096\n")
+    code = """
+        import os, numpy as np, tuneblas
+        os.environ.update(TUNEBLAS_RECORD="outer.csv", TUNEBLAS_CACHE_DIR="named", TUNEBLAS_CACHE_LIMIT="67108864")
+        with tuneblas.record("inner.csv"):
+            pass
+        tuneblas.blas.dot(np.ones(4096, "f4"), np.ones(4096, "f4"))
+        print(tuneblas.prepare("shapes.csv", dtype="f4", progress=False))
+    """
+    assert "0 built" in run_python(code)
+    assert "4096" in (tmp_path / "outer.csv").read_text()
 
 
 def test_prepare_fills_the_disk_cache(tmp_path):

@@ -13,6 +13,7 @@ from . import _dtypes
 from ._arguments import Access, Element, Kind, Parameter
 from ._blas_plan import ROUTINES, Plan, make_plan
 from ._call import Call
+from ._layouts import is_dense
 from ._operands import View, as_array, is_on_device, is_writeable
 from ._repeat import perform
 from ._typing import DType, Function
@@ -67,6 +68,10 @@ def choose_type(arrays: Sequence[Any], scalars: Sequence[Any], asked: DType) -> 
     return dtype
 
 
+def is_dense_in_some_order(view: View) -> bool:
+    return any(is_dense(view.shape, view.strides, order) for order in ("C", "F"))
+
+
 def place_operands(call: Call, roles: Roles, plan: Plan, views: list[Any], dtype: np.dtype[Any]) -> None:
     """Makes the new arrays, as copies of the given ones or as zeros, and copies what BLAS cannot describe."""
     for i, placement in enumerate(plan.placements):
@@ -106,7 +111,8 @@ def compute(
     for i in roles.outputs:
         if overwrites[i] and is_writeable(operands[i]) and operands[i].dtype == dtype:
             kept[i] = operands[i]
-        elif views[i] and (call.first is not None or 0 in views[i].strides):
+        elif views[i] and (call.first is not None or not is_dense_in_some_order(views[i])):
+            # Only the upload of a numpy array can be written in place, and only if no two elements share memory.
             layouts[i] = views[i].shape, None
     plan = make_plan(name, tuple(layouts), options, sizes, dtype)
     place_operands(call, roles, plan, views, dtype)

@@ -44,12 +44,12 @@ OPTION_VALUES = {
 }
 
 # A matrix that lies in the other order than the call's is its own transpose in the call's. That needs no copy where
-# turning these options over makes up for it.
-TURNED = {
+# flipping these options makes up for it.
+FLIPPED_OPTIONS = {
     "gemm": {"a": ["trans_a"], "b": ["trans_b"]},
     "gemmt": {"a": ["trans_a"], "b": ["trans_b"]},
     "symm": {"a": ["uplo"]},
-    "syrk": {"c": ["uplo"]},
+    "syrk": {"a": ["trans"], "c": ["uplo"]},
     "syr2k": {"c": ["uplo"]},
     "trmm": {"a": ["uplo", "trans"]},
     "trsm": {"a": ["uplo", "trans"]},
@@ -144,7 +144,7 @@ def place(
 ) -> tuple[list[Placement], dict[str, int]]:
     """Describes the operands in one order. Returns where they lie, and the value of each parameter."""
     values = dict(known, layout=h.CLBLAS_ROW_MAJOR if order == "C" else h.CLBLAS_COL_MAJOR)
-    turned = TURNED.get(routine.name.split("_")[0], {})
+    flipped = FLIPPED_OPTIONS.get(routine.name.split("_")[0], {})
     placements = []
     for operand, (shape, given) in zip(routine.operands, layouts, strict=True):
         own_order = order if isinstance(operand.shape, (Matrix, Band)) else "C"
@@ -153,7 +153,7 @@ def place(
         has_batch = len(shape) > len(expected_shape(operand, known)) and shape[0] > 1
         is_backwards = has_batch and strides[0] < 0
         found = None if is_backwards else step(operand, shape, strides, order)
-        options = turned.get(operand.name, [])
+        options = flipped.get(operand.name, [])
         if not found and not is_backwards and options and all(values[option] in OPPOSITE for option in options):
             found = step(operand, shape, strides, "F" if order == "C" else "C")
             values.update({option: OPPOSITE[values[option]] for option in options if found})
@@ -214,8 +214,13 @@ def make_plan(
         layout or (batch + tuple(map(int, expected_shape(operand, known))), None)
         for operand, layout in zip(routine.operands, layouts, strict=True)
     ]
-    # SciPy stores bands and packed triangles by columns.
-    orders: list[Order] = ["F"] if any(isinstance(o.shape, (Band, Packed)) for o in routine.operands) else ["C", "F"]
+    orders: list[Order] = ["C", "F"]
+    if any(isinstance(operand.shape, (Band, Packed)) for operand in routine.operands):
+        # SciPy stores bands and packed triangles by columns.
+        orders = ["F"]
+    elif any(len(shape) == 3 and strides is None for shape, strides in completed):
+        # A new batch of column-major matrices would not be contiguous, so PyOpenCL's get() would refuse it.
+        orders = ["C"]
     candidates = {order: place(routine, completed, known, order) for order in orders}
     order = min(orders, key=lambda order: sum(prod(p.shape) for p in candidates[order][0] if p.needs_copy))
     placements, values = candidates[order]

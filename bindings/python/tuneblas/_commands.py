@@ -24,11 +24,10 @@ else:
 
 
 def environment() -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("TUNEBLAS_")}
-    results = [*_library.loaded_results, _library.options.get("TUNEBLAS_RESULTS", "")]
+    results = [*_library.loaded_results, _library.get_option("TUNEBLAS_RESULTS")]
     results = [path for path in results if path]
     # The command's own calls do not belong in a recording.
-    return inherited | _library.options | {"TUNEBLAS_RESULTS": os.pathsep.join(results), "TUNEBLAS_RECORD": ""}
+    return os.environ | _library.options | {"TUNEBLAS_RESULTS": os.pathsep.join(results), "TUNEBLAS_RECORD": ""}
 
 
 def interrupt(process: subprocess.Popen[str]) -> None:

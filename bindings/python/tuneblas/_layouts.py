@@ -42,6 +42,10 @@ def highest(shape: Shape, strides: Shape) -> int:
     return sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True) if stride > 0 < length)
 
 
+def broadcasts_to(shape: Shape, target: Shape) -> bool:
+    return len(shape) <= len(target) and all(n in (1, t) for n, t in zip(shape[::-1], target[::-1], strict=False))
+
+
 def broadcast_strides(shape: Shape, strides: Shape, target: Shape) -> Shape:
     own = tuple(0 if length == 1 else stride for length, stride in zip(shape, strides, strict=True))
     return (0,) * (len(target) - len(shape)) + own

@@ -33,7 +33,7 @@ except OSError as error:
     raise ImportError(f"cannot load TuneBLAS, which needs an OpenCL driver and its loader: {error}") from error
 
 # What this process has told the library, so that the commands which it starts can be told the same.
-options: dict[str, str] = {name: value for name, value in os.environ.items() if name.startswith("TUNEBLAS_")}
+options: dict[str, str] = {}
 loaded_results: list[str] = []
 
 
@@ -63,6 +63,11 @@ def set_option(name: str, value: FilePath | int | None) -> None:
         raise ValueError(f"{name!r} or its value holds a null character")
     check(lib.clblas_set_option(name.encode(), os.fsencode(text)))
     options[name] = text
+
+
+def get_option(name: str) -> str:
+    """What `set_option` has set, or else the variable, which a program may set after importing the package."""
+    return options.get(name, os.environ.get(name, ""))
 
 
 def load_results(path: FilePath) -> None:

@@ -44,7 +44,8 @@ class Product(NamedTuple):
 
 
 @lru_cache(CACHE_SIZE)
-def result_shape(a: Shape, b: Shape) -> Shape:
+def result_shape(a: Shape, b: Shape, out: Shape) -> Shape:
+    """As in numpy, the factors' batch also broadcasts to that of `out`."""
     if not a or not b:
         raise ValueError("matmul takes no scalars: each operand needs at least one axis")
     if a[-1] != b[-2 if len(b) > 1 else 0]:
@@ -53,7 +54,9 @@ def result_shape(a: Shape, b: Shape) -> Shape:
         batch = np.broadcast_shapes(a[:-2], b[:-2])
     except ValueError:
         raise ValueError(f"cannot multiply the shapes {a} and {b}: the batches do not broadcast") from None
-    return batch + a[-2:-1] + (b[-1:] if len(b) > 1 else ())
+    matrix = a[-2:-1] + (b[-1:] if len(b) > 1 else ())
+    out_batch = out[: max(len(out) - len(matrix), 0)]
+    return (out_batch if _layouts.broadcasts_to(batch, out_batch) else batch) + matrix
 
 
 def choose_types(a: Any, b: Any, bias: Any, out: Any, asked: DType) -> tuple[np.dtype[Any], np.dtype[Any]]:
@@ -65,13 +68,15 @@ def choose_types(a: Any, b: Any, bias: Any, out: Any, asked: DType) -> tuple[np.
     return (_dtypes.promote((a,)) if is_widened else result), result
 
 
-def as_matrices(a: Shape, a_strides: Shape, b: Shape, b_strides: Shape, c: Shape, bias: Shape) -> Product:
+def as_matrices(
+    a: Shape, a_strides: Shape, b: Shape, b_strides: Shape, result: Shape, c: Shape, bias: Shape
+) -> Product:
     """Gives vectors their second axis, and all operands the batch's axes. `c` and `bias` are strides."""
     if len(b) == 1:
         b, b_strides, c, bias = (*b, 1), (*b_strides, 0), (*c, 0), (*bias, 0)
     if len(a) == 1:
         a, a_strides, c, bias = (1, *a), (0, *a_strides), (*c[:-1], 0, c[-1]), (*bias[:-1], 0, bias[-1])
-    batch = np.broadcast_shapes(a[:-2], b[:-2])
+    batch = result[: len(c) - 2]
     a_strides = _layouts.broadcast_strides(a, a_strides, batch + a[-2:])
     b_strides = _layouts.broadcast_strides(b, b_strides, batch + b[-2:])
     return Product(batch, a[-2], b[-1], a[-1], a_strides, b_strides, c, bias)
@@ -143,8 +148,13 @@ def describe(p: Product, has_bias: bool, options: dict[str, Any]) -> Plan:
 
 @lru_cache(CACHE_SIZE)
 def make_plan(
-    a: Shape, a_strides: Shape, b: Shape, b_strides: Shape, c: Shape, bias: Shape | None, settings: tuple[Any, ...]
+    a: tuple[Shape, Shape],
+    b: tuple[Shape, Shape],
+    c: tuple[Shape, Shape],
+    bias: Shape | None,
+    settings: tuple[Any, ...],
 ) -> Plan:
+    """Each matrix is given by its shape and its strides, and the bias by its strides."""
     dtype, c_dtype, activation, math, beta = settings
     options = {
         "type": _dtypes.code(dtype),
@@ -153,7 +163,7 @@ def make_plan(
         "math": _library.enumerator("math", math),
         "beta": (beta, 0),
     }
-    product = as_matrices(a, a_strides, b, b_strides, c, (0,) * len(c) if bias is None else bias)
+    product = as_matrices(*a, *b, *c, (0,) * len(c[0]) if bias is None else bias)
     if 0 in product.batch:
         product = Product((), 0, 0, 0, (0, 0), (0, 0), (0, 0), (0, 1))
     tall = as_one_matrix(product)
@@ -162,7 +172,7 @@ def make_plan(
 
 
 def bias_strides(shape: Shape, strides: Shape, result: Shape) -> Shape:
-    if len(shape) > len(result) or any(n not in (1, r) for n, r in zip(shape[::-1], result[::-1], strict=False)):
+    if not _layouts.broadcasts_to(shape, result):
         raise ValueError(f"bias has the shape {shape}, which does not broadcast to the result's, {result}")
     return _layouts.broadcast_strides(shape, strides, result)
 
@@ -172,7 +182,8 @@ def multiply(call: Call, a: View, b: View, bias: View | None, c: View, options: 
     beta = 0
     while True:
         settings = (a.dtype, c.dtype, *options, beta)
-        plan = make_plan(a.shape, a.strides, b.shape, b.strides, c.strides, bias.strides if bias else None, settings)
+        layouts = ((view.shape, view.strides) for view in (a, b, c))
+        plan = make_plan(*layouts, bias.strides if bias else None, settings)
         if plan.launch and call.launch(plan.launch, [a, b, c, bias] if bias else [a, b, c], not is_new):
             return c
         a = call.dense(a) if "a" in plan.unusable else a
@@ -190,7 +201,7 @@ def product(call: Call, operands: Sequence[Any], transposes_b: bool, options: tu
     a, b = as_array(a), as_array(b)
     if transposes_b and len(b.shape) > 2:
         raise ValueError(f"weight has the shape {b.shape}, but must be a matrix or a vector")
-    shape = result_shape(a.shape, b.shape[::-1] if transposes_b else b.shape)
+    shape = result_shape(a.shape, b.shape[::-1] if transposes_b else b.shape, getattr(out, "shape", ()))
     bias_type = WEAK_TYPES[type(bias)] if type(bias) in WEAK_TYPES else as_array(bias).dtype
     factor_type, result_type = choose_types(a.dtype, b.dtype, bias_type, getattr(out, "dtype", None), asked)
     check_output(out, shape, result_type)

@@ -99,7 +99,7 @@ def record(path: FilePath) -> Iterator[Path]:
     file = Path(path).absolute()
     # The library only warns of a file that it cannot write.
     file.open("ab").close()
-    before = _library.options.get("TUNEBLAS_RECORD")
+    before = _library.get_option("TUNEBLAS_RECORD")
     _library.set_option("TUNEBLAS_RECORD", file)
     try:
         yield file
@@ -137,7 +137,7 @@ def tune(
         "tune", {"shapes": calls, "budget": budget, "dtype": dtype, "output": output} | flags, device, progress
     )
     # Setting the store's folder, even to what it was, makes the library read it again.
-    _library.set_option("TUNEBLAS_STORE", _library.options.get("TUNEBLAS_STORE"))
+    _library.set_option("TUNEBLAS_STORE", _library.get_option("TUNEBLAS_STORE"))
     return report
 
 
