@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* What one thread copies at a time. */
-enum { PIECE_BYTES = 256 << 10 };
+enum { CHUNK_BYTES = 256 << 10 };
 
 /* Aligned lines let any size use the fastest kernels. Short lines are padded less. */
 static size_t padded(size_t length, size_t element_bytes)
@@ -16,7 +16,7 @@ static size_t padded(size_t length, size_t element_bytes)
 
 static void lay_out_vector(offload_block *block, size_t length, ptrdiff_t increment)
 {
-    block->length = block->image_ld = increment == 1 ? length : 1;
+    block->length = block->device_ld = increment == 1 ? length : 1;
     block->lines = increment == 1 ? 1 : length;
     block->ld = increment;
     if (increment < 0 && length > 0)
@@ -33,7 +33,7 @@ static void lay_out_matrix(offload_block *block, const offload_call *call, const
     if (shape->storage == OFFLOAD_TRIANGLE)
         block->part =
             (call->uplo == CLBLAS_UPPER) == is_by_columns ? OFFLOAD_TO_DIAGONAL : OFFLOAD_FROM_DIAGONAL;
-    block->image_ld = padded(block->length, block->element_bytes);
+    block->device_ld = padded(block->length, block->element_bytes);
 }
 
 static offload_block block_of(const offload_call *call, const offload_shape *shape, size_t index)
@@ -82,7 +82,7 @@ size_t offload_block_bytes(const offload_block *block)
     size_t bytes;
     if (!block->length || !(block->is_read || block->is_written))
         return 0;
-    if (__builtin_mul_overflow(block->image_ld, block->lines, &bytes) ||
+    if (__builtin_mul_overflow(block->device_ld, block->lines, &bytes) ||
         __builtin_mul_overflow(bytes, block->element_bytes, &bytes))
         bytes = SIZE_MAX;
     return offload_min(bytes, SIZE_MAX / 16);
@@ -102,31 +102,31 @@ typedef struct {
 } copy_job;
 
 /* Copies `count` adjacent elements, the first of which is `index` elements after the block's start. */
-static void copy_elements(const copy_job *job, ptrdiff_t index, char *image, size_t count)
+static void copy_elements(const copy_job *job, ptrdiff_t index, char *staged, size_t count)
 {
     const offload_block *block = job->block;
     if (block->is_widened) {
         for (size_t i = 0; i < count; i++)
-            ((double *)image)[i] = ((const float *)block->data + index)[i];
+            ((double *)staged)[i] = ((const float *)block->data + index)[i];
         return;
     }
     char *data = block->data + index * (ptrdiff_t)block->element_bytes;
     size_t bytes = count * block->element_bytes;
     if (job->is_gather)
-        memcpy(image, data, bytes);
+        memcpy(staged, data, bytes);
     /* The b of a complex rotg is only read, and may be a constant. */
-    else if (!block->is_values || !block->is_read || memcmp(data, image, bytes) != 0)
-        memcpy(data, image, bytes);
+    else if (!block->is_values || !block->is_read || memcmp(data, staged, bytes) != 0)
+        memcpy(data, staged, bytes);
 }
 
-static void copy_piece(const void *argument, size_t piece)
+static void copy_chunk(const void *argument, size_t chunk)
 {
     const copy_job *job = argument;
     const offload_block *block = job->block;
-    size_t size = block->element_bytes, start = job->begin + piece * PIECE_BYTES;
-    size_t begin = start / size, end = offload_min(start + PIECE_BYTES, job->end) / size;
-    for (size_t line = begin / block->image_ld; line * block->image_ld < end; line++) {
-        size_t origin = line * block->image_ld;
+    size_t size = block->element_bytes, start = job->begin + chunk * CHUNK_BYTES;
+    size_t begin = start / size, end = offload_min(start + CHUNK_BYTES, job->end) / size;
+    for (size_t line = begin / block->device_ld; line * block->device_ld < end; line++) {
+        size_t origin = line * block->device_ld;
         size_t first = offload_max(origin + (block->part == OFFLOAD_FROM_DIAGONAL ? line : 0), begin);
         size_t last =
             offload_min(origin + (block->part == OFFLOAD_TO_DIAGONAL ? line + 1 : block->length), end);
@@ -138,7 +138,7 @@ static void copy_piece(const void *argument, size_t piece)
 
 static void copy(const copy_job *job)
 {
-    offload_workers_run(copy_piece, job, (job->end - job->begin + PIECE_BYTES - 1) / PIECE_BYTES);
+    offload_workers_run(copy_chunk, job, (job->end - job->begin + CHUNK_BYTES - 1) / CHUNK_BYTES);
 }
 
 void offload_block_gather(const offload_block *block, size_t begin, size_t end, char *staging)

@@ -14,7 +14,7 @@ _Static_assert(sizeof(void *) == sizeof(int64_t), "the offload library needs a 6
 
 #define OFFLOAD_COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { OFFLOAD_MAX_OPERANDS = 5, OFFLOAD_SHORT_OCTAVES = 8 };
+enum { OFFLOAD_MAX_OPERANDS = 5, OFFLOAD_SHORT_SIZE_CLASSES = 8 };
 
 typedef void (*offload_pointer)(void);
 typedef struct offload_symbol offload_symbol;
@@ -124,8 +124,9 @@ struct offload_symbol {
      */
     offload_symbol *gemm;
     void (*call_host)(offload_pointer host, const offload_call *call);
-    /* For each octave of short calls, how many more go to the host without a closer look. */
-    atomic_uchar passes[OFFLOAD_SHORT_OCTAVES];
+    /* How many more short calls go to the host without a comparison of costs. Each size class has twice the
+     * products of the one before. */
+    atomic_uchar unchecked_calls[OFFLOAD_SHORT_SIZE_CLASSES];
     const struct offload_host *_Atomic hosts;
     struct offload_counts *_Atomic counts;
 };

@@ -22,8 +22,9 @@ static const double LONG_CALL_SECONDS = 5e-3;
 static const double RETRY_SHARE = 0.01, LONGEST_STALL_SECONDS = 0.05;
 enum { FEWEST_CALLS_BETWEEN_RETRIES = 8, CALLS_BEFORE_EARLY_TRY = 16, SEARCHED_ENTRIES = 16 };
 
-/* With cold caches, choosing takes a few microseconds. Short calls share one choice for so long. */
-static const double PASSES_SECONDS = 4e-3, MOST_PASSES = 31;
+/* With cold caches, choosing takes a few microseconds. So after the host has won a short call, similar calls
+ * go there unchecked for this long. */
+static const double UNCHECKED_SECONDS = 4e-3, MOST_UNCHECKED_CALLS = 31;
 
 /* The size's three leading bits. */
 static int64_t rounded(int64_t size)
@@ -176,17 +177,18 @@ void offload_costs_record(offload_costs *costs, const offload_work *work, offloa
     costs->is_worth_saving |= seconds > BUILD_SECONDS;
 }
 
-unsigned offload_costs_grant_passes(offload_costs *costs, const offload_work *work, offload_outcome outcome)
+unsigned offload_costs_allow_unchecked(offload_costs *costs, const offload_work *work,
+                                       offload_outcome outcome)
 {
     if (outcome != OFFLOAD_HOST_IS_FASTER && outcome != OFFLOAD_SETUP_IS_SLOW)
         return 0;
     estimate e = estimate_of(costs, work);
-    unsigned passes = (unsigned)fmin(PASSES_SECONDS / e.host, MOST_PASSES);
+    unsigned unchecked = (unsigned)fmin(UNCHECKED_SECONDS / e.host, MOST_UNCHECKED_CALLS);
     if (outcome == OFFLOAD_HOST_IS_FASTER)
-        e.shape_history->seconds_since_switch += passes * e.host;
+        e.shape_history->seconds_since_switch += unchecked * e.host;
     else
-        e.function_history->missed_seconds += passes * fmax(0, e.host - MARGIN * e.device);
-    return passes;
+        e.function_history->missed_seconds += unchecked * fmax(0, e.host - MARGIN * e.device);
+    return unchecked;
 }
 
 void offload_costs_start(offload_costs *costs, uint64_t device_key, double seconds)

@@ -9,7 +9,7 @@ enum { OFFLOAD_TYPES = 4, OFFLOAD_COST_ENTRIES = 2048 };
 
 typedef struct {
     uint64_t function_key; /* the function and the host's library */
-    uint64_t shape_key;    /* those, the options, and each size to a quarter of an octave */
+    uint64_t shape_key;    /* those, the options, and the three leading bits of each size */
     size_t type;           /* 0 to 3 for S, D, C and Z */
     double flops, bytes;
 } offload_work;
@@ -54,7 +54,8 @@ void offload_costs_record(offload_costs *costs, const offload_work *work, offloa
 
 /* After a call on the host has been recorded: how many like it can follow it there without being timed. They
  * are counted as made. */
-unsigned offload_costs_grant_passes(offload_costs *costs, const offload_work *work, offload_outcome outcome);
+unsigned offload_costs_allow_unchecked(offload_costs *costs, const offload_work *work,
+                                       offload_outcome outcome);
 
 /* Notes that the device has started. Times of another device are dropped. */
 void offload_costs_start(offload_costs *costs, uint64_t device_key, double seconds);

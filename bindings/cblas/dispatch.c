@@ -70,7 +70,7 @@ static offload_outcome prefer_host(const offload_call *call, int rounding)
 }
 
 /* OFFLOAD_ON_DEVICE if nothing rules the device out. */
-static offload_outcome screen(const offload_call *call, bool has_host, int rounding)
+static offload_outcome rule_out_device(const offload_call *call, bool has_host, int rounding)
 {
     if (offload_call_bad_argument(call))
         return OFFLOAD_BAD_ARGUMENT;
@@ -115,29 +115,29 @@ static offload_outcome try_device(offload_request *request, const offload_host *
     return outcome;
 }
 
-/* NULL if a call of this size always gets a closer look. */
-static atomic_uchar *passes_of(offload_symbol *symbol, uint64_t products)
+/* NULL if a call of this size always has its costs compared. */
+static atomic_uchar *unchecked_calls_of(offload_symbol *symbol, uint64_t products)
 {
     uint64_t multiple = products / FEWEST_PRODUCTS;
-    if (!multiple || multiple >> OFFLOAD_SHORT_OCTAVES)
+    if (!multiple || multiple >> OFFLOAD_SHORT_SIZE_CLASSES)
         return NULL;
-    return &symbol->passes[63 - __builtin_clzll(multiple)];
+    return &symbol->unchecked_calls[63 - __builtin_clzll(multiple)];
 }
 
-/* Threads that race may share a pass, which does no harm. */
-static bool take_pass(offload_symbol *symbol, uint64_t products)
+/* Threads that race may let an extra call through, which does no harm. */
+static bool take_unchecked_call(offload_symbol *symbol, uint64_t products)
 {
-    atomic_uchar *passes = passes_of(symbol, products);
-    unsigned char left = passes ? atomic_load_explicit(passes, memory_order_relaxed) : 0;
+    atomic_uchar *unchecked = unchecked_calls_of(symbol, products);
+    unsigned char left = unchecked ? atomic_load_explicit(unchecked, memory_order_relaxed) : 0;
     if (left)
-        atomic_store_explicit(passes, left - 1, memory_order_relaxed);
+        atomic_store_explicit(unchecked, left - 1, memory_order_relaxed);
     return left;
 }
 
 offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products)
 {
     if (products >= atomic_load_explicit(&shortcut_limit, memory_order_relaxed) &&
-        !take_pass(symbol, products))
+        !take_unchecked_call(symbol, products))
         return NULL;
     const offload_host *host = offload_host_known(symbol, caller);
     return host ? host->function : NULL;
@@ -158,7 +158,7 @@ offload_pointer offload_dispatch(offload_symbol *symbol, uintptr_t caller, const
     offload_call_read(call, symbol, arguments);
     offload_host host = offload_host_find(symbol, caller);
     offload_request request = {.call = call, .caller = caller};
-    offload_outcome outcome = screen(call, host.function != NULL, saved.rounding);
+    offload_outcome outcome = rule_out_device(call, host.function != NULL, saved.rounding);
     if (outcome == OFFLOAD_ON_DEVICE)
         outcome = try_device(&request, &host, timer);
     timer->outcome = outcome;
@@ -181,10 +181,10 @@ void offload_host_returned(offload_timer *timer)
     save_thread(&saved);
     double seconds = offload_now() - timer->start;
     /* The log must see every call. */
-    atomic_uchar *passes = shortcut_limit ? passes_of(timer->call.symbol, timer->products) : NULL;
-    unsigned granted = offload_session_host_took(&timer->work, timer->outcome, seconds, passes != NULL);
-    if (passes)
-        *passes = granted;
+    atomic_uchar *unchecked = shortcut_limit ? unchecked_calls_of(timer->call.symbol, timer->products) : NULL;
+    unsigned allowed = offload_session_host_took(&timer->work, timer->outcome, seconds, unchecked != NULL);
+    if (unchecked)
+        *unchecked = allowed;
     is_nested = false;
     offload_log_call(&timer->call, timer->outcome, seconds);
     restore_thread(&saved);

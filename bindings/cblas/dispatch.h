@@ -18,8 +18,8 @@ typedef struct {
     offload_call call;
 } offload_timer;
 
-/* The host's function, if the call needs no closer look; or NULL. This is all that a small call pays. Levels
- * 1 and 2 count as having no products. */
+/* The host's function, if the call can go there without a comparison of costs; or NULL. This is all that a
+ * small call pays. Levels 1 and 2 count as having no products. */
 offload_pointer offload_shortcut(offload_symbol *symbol, uintptr_t caller, uint64_t products);
 
 /* Computes the call and returns NULL, or returns the host's function for the entry point to call. If the

@@ -9,7 +9,7 @@ typedef struct {
     offload_call call;
     size_t count;
     offload_block blocks[OFFLOAD_MAX_OPERANDS];
-    char *results;   /* the images of the written blocks, one after another */
+    char *results;   /* the written blocks as the device stores them, one after another */
     char *allocated; /* the same, if no slot can hold them */
     cl_event computed, downloaded[OFFLOAD_MAX_OPERANDS];
 } tile_state;
@@ -193,7 +193,7 @@ clblas_status offload_pipeline_start(const offload_call *call, bool is_only_tile
     size_t count = offload_blocks_of(call, blocks);
     clblas_status status = CLBLAS_SUCCESS;
     for (size_t i = 0; i < count && !status; i++) {
-        launch.lds[i] = blocks[i].image_ld;
+        launch.lds[i] = blocks[i].device_ld;
         status = place_on_device(&blocks[i], is_only_tile ? launch.queue : queues[OFFLOAD_UPLOAD_QUEUE],
                                  &launch.buffers[i]);
     }

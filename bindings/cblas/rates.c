@@ -22,7 +22,7 @@ static clblas_status time_upload(cl_mem memory, size_t offset, size_t bytes, dou
     offload_block block = {.data = device->download_slots[0],
                            .length = bytes,
                            .lines = 1,
-                           .image_ld = bytes,
+                           .device_ld = bytes,
                            .element_bytes = 1};
     cl_command_queue queue = device->queues[OFFLOAD_COMPUTE_QUEUE];
     double start = offload_now();

@@ -191,13 +191,14 @@ static offload_outcome choose(const offload_work *work)
     return outcome;
 }
 
-static unsigned record(const offload_work *work, offload_outcome outcome, double seconds, bool takes_passes)
+static unsigned record(const offload_work *work, offload_outcome outcome, double seconds,
+                       bool allows_unchecked)
 {
     pthread_mutex_lock(&costs_lock);
     offload_costs_record(&costs, work, outcome, seconds);
-    unsigned passes = takes_passes ? offload_costs_grant_passes(&costs, work, outcome) : 0;
+    unsigned unchecked = allows_unchecked ? offload_costs_allow_unchecked(&costs, work, outcome) : 0;
     pthread_mutex_unlock(&costs_lock);
-    return passes;
+    return unchecked;
 }
 
 /* Starts the device, and measures it in this type unless an earlier run has. That may change the choice. */
@@ -256,10 +257,10 @@ offload_outcome offload_session_run_if_faster(offload_request *request, const of
 }
 
 unsigned offload_session_host_took(const offload_work *work, offload_outcome outcome, double seconds,
-                                   bool takes_passes)
+                                   bool allows_unchecked)
 {
     if (outcome != OFFLOAD_HOST_IS_FASTER && outcome != OFFLOAD_HOST_IS_TIMED &&
         outcome != OFFLOAD_SETUP_IS_SLOW)
         return 0;
-    return record(work, outcome, seconds, takes_passes);
+    return record(work, outcome, seconds, allows_unchecked);
 }

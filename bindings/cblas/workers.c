@@ -8,17 +8,17 @@
 
 enum { MAX_THREADS = 12 };
 
-/* Waking a thread takes as long as copying a piece, so a worker polls this long before it sleeps. */
+/* Waking a thread takes as long as copying a chunk, so a worker polls this long before it sleeps. */
 static const double POLL_SECONDS = 300e-6;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
-static void (*current_work)(const void *job, size_t piece);
+static void (*current_work)(const void *job, size_t chunk);
 static const void *current_job;
 static atomic_size_t unclaimed, unfinished;
 
-/* A claimed piece keeps its job current, since the job is not finished without it. */
-static void do_pieces(void)
+/* A claimed chunk keeps its job current, since the job is not finished without it. */
+static void do_chunks(void)
 {
     for (size_t left = unclaimed; left > 0;)
         if (atomic_compare_exchange_weak(&unclaimed, &left, left - 1)) {
@@ -36,7 +36,7 @@ static void *worker(void *unused)
             pthread_cond_wait(&has_work, &lock);
         pthread_mutex_unlock(&lock);
         do {
-            do_pieces();
+            do_chunks();
             for (double end = offload_now() + POLL_SECONDS; !unclaimed && offload_now() < end;)
                 sched_yield();
         } while (unclaimed);
@@ -56,7 +56,7 @@ void offload_workers_start(void)
     }
 }
 
-void offload_workers_run(void (*work)(const void *job, size_t piece), const void *job, size_t count)
+void offload_workers_run(void (*work)(const void *job, size_t chunk), const void *job, size_t count)
 {
     current_work = work;
     current_job = job;
@@ -69,7 +69,7 @@ void offload_workers_run(void (*work)(const void *job, size_t piece), const void
     unclaimed = count;
     pthread_mutex_unlock(&lock);
     pthread_cond_broadcast(&has_work);
-    do_pieces();
+    do_chunks();
     while (unfinished)
         sched_yield();
 }

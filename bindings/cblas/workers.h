@@ -8,6 +8,6 @@
 void offload_workers_start(void);
 
 /* Calls work(job, i) for each i below `count`, on this thread and the workers, and waits for them all. */
-void offload_workers_run(void (*work)(const void *job, size_t piece), const void *job, size_t count);
+void offload_workers_run(void (*work)(const void *job, size_t chunk), const void *job, size_t count);
 
 #endif

@@ -123,12 +123,12 @@ static void test_short_calls_share_a_choice_and_still_pay_for_the_start(void **s
     (void)state;
     offload_work work = cube(1024), long_work = cube(4096);
     simulate(&FAST_GPU, 4096, 2);
-    assert_int_equal(offload_costs_grant_passes(&costs, &long_work, OFFLOAD_SETUP_IS_SLOW), 0);
+    assert_int_equal(offload_costs_allow_unchecked(&costs, &long_work, OFFLOAD_SETUP_IS_SLOW), 0);
     int calls = 0, choices = 0;
     for (offload_outcome outcome; (outcome = offload_costs_choose(&costs, &work)) != OFFLOAD_ON_DEVICE;
          choices++) {
         offload_costs_record(&costs, &work, outcome, work.flops / 2e12);
-        calls += 1 + (int)offload_costs_grant_passes(&costs, &work, outcome);
+        calls += 1 + (int)offload_costs_allow_unchecked(&costs, &work, outcome);
     }
     assert_true(3 * choices < calls);
     reset(state);

@@ -23,7 +23,7 @@ MOST_PERMUTE_AXES = len(h.clblas_permute_desc().lengths)
 
 
 class Call(Chain):
-    """A chain that can also place operands: in place where it can, and otherwise through copies."""
+    """One call of a routine. It uses operands in place where it can, and otherwise through copies."""
 
     def transfer(self, function: Callable[..., int], buffer: int, start: int, size: int, host: HostArray) -> None:
         self.is_repeatable = False

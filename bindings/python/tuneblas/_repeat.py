@@ -21,7 +21,7 @@ from ._operands import buffer_of
 Routine = Callable[..., Any]
 
 
-class Script(NamedTuple):
+class CapturedCall(NamedTuple):
     """Arrays go by their positions: first the operands, and then those that the call made."""
 
     made: Sequence[tuple[Any, ...]]  # the arguments of Call.new_array()
@@ -29,10 +29,10 @@ class Script(NamedTuple):
     results: Sequence[int]
 
 
-scripts: dict[tuple[Any, ...], Script] = {}
+captured_calls: dict[tuple[Any, ...], CapturedCall] = {}
 
 
-def write_script(call: Call, operands: Sequence[Any], result: Any) -> Script:
+def capture_call(call: Call, operands: Sequence[Any], result: Any) -> CapturedCall:
     arrays = [*operands, *call.made]
     positions = {id(array): position for position, array in enumerate(arrays)}
     steps = []
@@ -44,23 +44,23 @@ def write_script(call: Call, operands: Sequence[Any], result: Any) -> Script:
             slots.append((buffer_at, offset_at, shift, positions[id(view.array)], itemsize))
         steps.append((launch, slots))
     made = [(array.shape, array.strides, array.dtype, array.size) for array in call.made]
-    return Script(made, steps, [positions[id(each)] for each in (result if type(result) is tuple else (result,))])
+    return CapturedCall(made, steps, [positions[id(each)] for each in (result if type(result) is tuple else (result,))])
 
 
-def replay(script: Script, call: Call, arrays: list[Any]) -> Any:
+def replay(captured: CapturedCall, call: Call, arrays: list[Any]) -> Any:
     """Returns None if the output overlaps an operand this time. Only new arrays have been written by then."""
-    for arguments in script.made:
+    for arguments in captured.made:
         arrays.append(call.new_array(*arguments))
-    for launch, slots in script.steps:
+    for launch, slots in captured.steps:
         filled = launch.blank()
         for buffer_at, offset_at, shift, position, itemsize in slots:
             array = arrays[position]
             filled[buffer_at], filled[offset_at] = buffer_of(array), array.offset // itemsize + shift
         if not call.submit(launch, filled, True):
             return None
-    if len(script.results) == 1:
-        return call.hand_over(arrays[script.results[0]])
-    return tuple([call.hand_over(arrays[position]) for position in script.results])
+    if len(captured.results) == 1:
+        return call.hand_over(arrays[captured.results[0]])
+    return tuple([call.hand_over(arrays[position]) for position in captured.results])
 
 
 def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...], queue: Any, scalars: Any = ()) -> Any:
@@ -68,25 +68,25 @@ def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]
     if type(queue) is partial:
         with queue(operands, scalars) as call:
             return routine(call, operands, *settings)
-    key, script = key_of(routine, operands, settings)
-    if script:
+    key, captured = key_of(routine, operands, settings)
+    if captured:
         with Call(queue, operands, scalars) as call:
-            result = replay(script, call, list(operands))
+            result = replay(captured, call, list(operands))
         if result is not None:
             return result
-    # A script tells the operands apart by identity, so an array that is given twice is given as two views.
+    # A captured call tells the operands apart by identity, so an array that is given twice is given as two views.
     distinct = [copy.copy(x) if key and any(x is y for y in operands[i + 1 :]) else x for i, x in enumerate(operands)]
     with Call(queue, operands, scalars) as call:
         result = routine(call, distinct, *settings)
     if key and call.is_repeatable:
-        if len(scripts) >= CACHE_SIZE:
-            scripts.clear()
-        scripts[key] = write_script(call, distinct, result)
+        if len(captured_calls) >= CACHE_SIZE:
+            captured_calls.clear()
+        captured_calls[key] = capture_call(call, distinct, result)
     return result
 
 
-def key_of(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]) -> tuple[Any, Script | None]:
-    """The key, and its script if there is one. There is no key unless all operands are PyOpenCL arrays."""
+def key_of(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]) -> tuple[Any, CapturedCall | None]:
+    """The key, and its captured call if there is one. There is no key unless all operands are PyOpenCL arrays."""
     module = sys.modules.get("pyopencl.array")
     if module is None:
         return None, None
@@ -100,6 +100,6 @@ def key_of(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...])
             return None, None
     key = tuple(parts)
     try:
-        return key, scripts.get(key)
+        return key, captured_calls.get(key)
     except TypeError:
         return None, None
