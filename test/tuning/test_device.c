@@ -23,7 +23,8 @@ static struct {
 } run;
 
 static const char *wrong_family;
-static uint64_t device_seed; /* another one makes other programs the fastest */
+static uint64_t slowed[TB_MAX_POOL]; /* programs that take three times as long */
+static size_t slowed_count;
 static double interrupt_after = INFINITY;
 static bool interrupts_peers;
 
@@ -49,6 +50,13 @@ static double least_ms(const tb_problem *problem)
     return 0.5 * tb_guess_ms(&simulation.device, problem);
 }
 
+static uint64_t program_hash(tb_config config)
+{
+    for (size_t i = 0; i < config.family->param_count; i++)
+        config.values[i] *= !config.family->params[i].in_plan;
+    return tb_hash_config(&config, 0);
+}
+
 /* Programs differ by up to 60% in no order, and a GEMM also pays for empty parts of tiles and waves. */
 static double toy_ms(const tb_problem *problem, const tb_config *config)
 {
@@ -61,14 +69,13 @@ static double toy_ms(const tb_problem *problem, const tb_config *config)
     if (wrong_family && !strcmp(config->family->name, wrong_family) && problem->op == &tb_gemm_op)
         return NAN;
     tb_plan plan;
-    tb_config program = *config;
     tb_config_plan(config, &simulation.device, problem, &plan);
-    for (size_t i = 0; i < config->family->param_count; i++)
-        program.values[i] *= !config->family->params[i].in_plan;
     double waves = plan.tiling.work_units / (double)simulation.device.compute_units;
     double waste = problem->op == &tb_gemm_op ? sqrt(ceil(waves) / waves / plan.tiling.fill) : 1;
-    return least_ms(problem) * waste *
-           (1 + 0.6 * (double)(tb_hash_config(&program, device_seed) % 1000) / 1000);
+    for (size_t i = 0; i < slowed_count; i++)
+        if (slowed[i] == program_hash(*config))
+            return 3 * least_ms(problem) * waste;
+    return least_ms(problem) * waste * (1 + 0.6 * (double)(program_hash(*config) % 1000) / 1000);
 }
 
 static double equal_ms(const tb_problem *problem, const tb_config *config)
@@ -202,7 +209,6 @@ static void a_run_makes_unseen_shapes_faster_by_what_it_says(void **state)
     tb_results contributed = {0};
     assert_int_equal(tb_results_read(&contributed, made_up_path("device.json")), CLBLAS_SUCCESS);
     assert_true(contributed.model_count == 1 && contributed.models[0].model);
-    tb_results_close(&contributed);
 
     /* A second run has less time, and must not displace the first one's model by a worse one. */
     double first = mean_ms(&tb_gemm_op);
@@ -210,11 +216,14 @@ static void a_run_makes_unseen_shapes_faster_by_what_it_says(void **state)
     assert_true(mean_ms(&tb_gemm_op) <= 1.01 * first);
 
     /* A run too short for a model finds faster configs, but the stored model would still be asked first. */
-    device_seed = 1;
+    for (const tb_model *model = contributed.models[0].model; slowed_count < model->pool_count;
+         slowed_count++)
+        slowed[slowed_count] = program_hash(model->pool[slowed_count].config);
+    tb_results_close(&contributed);
     double third_before = mean_ms(&tb_gemm_op);
     tune(bit_of("gemm"), 1, 15, BUILDERS);
     assert_int_equal(!strncmp(run.printed, "Tuned", 5), mean_ms(&tb_gemm_op) < third_before);
-    device_seed = 0;
+    slowed_count = 0;
 }
 
 static void a_run_that_gains_nothing_stores_nothing(void **state)
@@ -255,6 +264,15 @@ static void the_budget_is_kept_however_slow_the_builds(void **state)
         assert_true(run.seconds <= 1.1 * cases[i].budget);
         assert_contains(run.printed, "To reach every operation, use --budget");
     }
+}
+
+static void a_slow_cpu_checks_as_many_families_as_it_can(void **state)
+{
+    (void)state;
+    simulation_start(simulation_cpu(), 6, toy_ms);
+    tune(bit_of("gemm"), 1, 60, 2);
+    assert_contains(run.printed, "Not checked");
+    assert_null(strstr(run.printed, "counting each type: 0."));
 }
 
 static void a_fast_host_reaches_every_operation(void **state)
@@ -337,6 +355,7 @@ int main(void)
         cmocka_unit_test(a_run_that_gains_nothing_stores_nothing),
         cmocka_unit_test(a_family_with_wrong_answers_is_named_and_left_out),
         cmocka_unit_test(the_budget_is_kept_however_slow_the_builds),
+        cmocka_unit_test(a_slow_cpu_checks_as_many_families_as_it_can),
         cmocka_unit_test(a_fast_host_reaches_every_operation),
         cmocka_unit_test(an_interrupted_run_resumes_with_the_time_that_was_left),
         cmocka_unit_test(an_interrupt_after_storing_leaves_nothing_to_resume),

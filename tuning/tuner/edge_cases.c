@@ -4,6 +4,7 @@
 
 #include "tuning/util/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const struct {
@@ -40,21 +41,42 @@ static void reject(tb_session *session, tb_check *check, const tb_job *job, cons
                      tb_config_text(&job->config, config), check->failure);
 }
 
+/* Returns the number of jobs. */
+static size_t submit(tb_session *session, const tb_check *check, size_t tag)
+{
+    size_t count = 0;
+    tb_job job;
+    for (size_t i = 0; tb_edge_case_job(session, check, i, &job); i++)
+        if (tb_config_can_run(&job.config, &session->settings.target.device, &job.problem)) {
+            job.tags[0] = tag;
+            count++;
+            tb_worker_pool_submit(session->workers, &job);
+        }
+    return count;
+}
+
+/* A CPU runs nothing until every build has ended. If all were started at once, a deadline that comes before
+ * the last would leave nothing checked. So there the checks go in rounds. */
+static bool is_round_full(const tb_session *session, double until)
+{
+    tb_worker_pool_load load = tb_worker_pool_load_of(session->workers);
+    return isfinite(until) && tb_device_is_cpu(&session->settings.target.device) &&
+           load.builds >= load.builders;
+}
+
 void tb_session_check(tb_session *session, tb_check *checks, size_t count, double until)
 {
-    size_t *pending = tb_allocate(count, sizeof *pending);
+    size_t *pending = tb_allocate(count, sizeof *pending), submitted = 0;
     tb_job job;
     tb_outcome outcome;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; tb_edge_case_job(session, &checks[i], j, &job); j++)
-            if (tb_config_can_run(&job.config, &session->settings.target.device, &job.problem)) {
-                job.tags[0] = i;
-                pending[i]++;
-                tb_worker_pool_submit(session->workers, &job);
-            }
-    while (tb_worker_pool_load_of(session->workers).jobs && !tb_session_must_stop(session) &&
-           tb_session_elapsed(session) < until) {
-        if (tb_worker_pool_wait(session->workers, tb_now() + 0.1, &job, &outcome)) {
+    while (!tb_session_must_stop(session) && tb_session_elapsed(session) < until) {
+        if (!tb_worker_pool_load_of(session->workers).jobs) {
+            if (submitted == count)
+                break;
+            do
+                pending[submitted] = submit(session, &checks[submitted], submitted);
+            while (++submitted < count && !is_round_full(session, until));
+        } else if (tb_worker_pool_wait(session->workers, tb_now() + 0.1, &job, &outcome)) {
             pending[job.tags[0]]--;
             if (outcome.verdict != TB_PASSED)
                 reject(session, &checks[job.tags[0]], &job, &outcome);
@@ -63,6 +85,6 @@ void tb_session_check(tb_session *session, tb_check *checks, size_t count, doubl
     }
     tb_worker_pool_cancel_all(session->workers);
     for (size_t i = 0; i < count; i++)
-        checks[i].has_passed = !pending[i] && !checks[i].failure;
+        checks[i].has_passed = i < submitted && !pending[i] && !checks[i].failure;
     free(pending);
 }
