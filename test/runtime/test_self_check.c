@@ -50,7 +50,10 @@ static void test_a_faulty_kernel_never_reaches_the_caller(void **state)
 static void test_a_kernel_that_only_later_calls_need_is_checked(void **state)
 {
     tb_routine_case test = tb_routine_open(tb_routine_named("gemm"), *state, 0);
+    /* These two leave the kernel out of a program whose config never launches it. */
+    assert_success(clblas_set_option("TUNEBLAS_DISABLE", "hopper,mma"));
     assert_caught(*state, &test, TB_FAULT_ONE_BIT, "sum_slices");
+    assert_success(clblas_set_option("TUNEBLAS_DISABLE", NULL));
     tb_routine_close(&test);
 }
 
