@@ -122,9 +122,10 @@ static clblas_status check_enums(const tb_blas_matrix *a)
 static clblas_status check_sizes(const tb_blas_matrix *a)
 {
     bool is_general = a->structure == TB_GENERAL;
-    if (a->n > TB_MAX_MATRIX_SIZE || a->m > TB_MAX_MATRIX_SIZE)
+    const uint64_t n = a->n, m = a->m;
+    if (n > TB_MAX_MATRIX_SIZE || m > TB_MAX_MATRIX_SIZE)
         return tb_fail(CLBLAS_SIZE_OVERFLOW, "%s is %zu, but must be at most 2^48",
-                       a->n > TB_MAX_MATRIX_SIZE ? "n" : "m", a->n > TB_MAX_MATRIX_SIZE ? a->n : a->m);
+                       n > TB_MAX_MATRIX_SIZE ? "n" : "m", n > TB_MAX_MATRIX_SIZE ? a->n : a->m);
     if (a->storage == TB_STORAGE_PACKED)
         return CLBLAS_SUCCESS;
     uint64_t least = tb_max(1, a->layout == CLBLAS_COL_MAJOR ? a->m : a->n);
