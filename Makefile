@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 JOBS ?= 2
 PREFIX ?= /usr/local
 LIB ?= lib
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true) micromamba)
 
 # Two builds must not run in one folder at once.
 .NOTPARALLEL:
