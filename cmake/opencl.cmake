@@ -19,7 +19,7 @@ list(TRANSFORM functions REPLACE "(.+)\\(" "void \\1(void) {}\n")
 string(CONCAT functions ${functions})
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/opencl_stub.c CONTENT "${functions}")
 
-# No program that has this folder in its run path loads the file, since the loader goes by another name.
+# The file's name differs from its soname, so a program with this folder in its run path still loads the real one.
 set(stub ${PROJECT_BINARY_DIR}/opencl_stub)
 add_library(tuneblas_opencl_stub SHARED ${PROJECT_BINARY_DIR}/generated/opencl_stub.c)
 set_target_properties(tuneblas_opencl_stub PROPERTIES OUTPUT_NAME OpenCL NO_SONAME ON

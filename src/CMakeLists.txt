@@ -31,7 +31,7 @@ list(REMOVE_ITEM kernels ${command_kernels})
 set(command_sources ${command_sources} PARENT_SCOPE)
 set(command_kernels ${command_kernels} PARENT_SCOPE)
 
-# The tables are apart, because the program that rewrites them must build when they do not.
+# The database's tables are a target of their own, so that their generator builds even when they are broken.
 add_library(tuneblas_code STATIC ${sources})
 tuneblas_embed_kernels(tuneblas_code ${kernels})
 target_link_libraries(tuneblas_code PUBLIC tuneblas_flags)

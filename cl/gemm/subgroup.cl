@@ -2,7 +2,7 @@
  * parameters.
  *
  * Tiles and sums are as in portable.cl. LANES adjacent work-items of a sub-group have different rows and the
- * same ITEM_N columns. In each step, a lane loads its own rows of A and only its share of those columns of
+ * same ITEM_N columns. In each step, a lane loads its own rows of A and only its part of those columns of
  * B. It gets the rest of B from the other lanes:
  *
  *          A: TILE_K       B: ITEM_N
@@ -37,29 +37,29 @@
 #define A_LOAD MIN(A_VECTOR, A_K_MAJOR ? TILE_K : VECTOR_M)
 
 /* The lanes' block of B is B_LINES lines of B_LENGTH adjacent elements. B_ALONG lanes lie along a line, and
- * B_ACROSS take different lines. A vector is no longer than a lane's share. */
+ * B_ACROSS take different lines. A vector is no longer than a lane's part. */
 #define B_LENGTH (B_K_MAJOR ? TILE_K : ITEM_N)
 #define B_LINES (B_K_MAJOR ? ITEM_N : TILE_K)
 #define B_LOAD MIN(MIN(B_VECTOR, B_LENGTH), CEIL_DIV(TILE_K *ITEM_N, LANES))
 #define B_ALONG MIN(B_LENGTH / B_LOAD, LANES)
 #define B_ACROSS (LANES / B_ALONG)
-#define B_SHARE (B_LENGTH / B_ALONG * CEIL_DIV(B_LINES, B_ACROSS))
+#define B_LANE_ELEMENTS (B_LENGTH / B_ALONG * CEIL_DIV(B_LINES, B_ACROSS))
 
 /* The columns and the positions along k that a lane loads. */
 typedef struct {
     thread_map outer, inner;
-} lane_share;
+} lane_loads;
 
-INLINE lane_share share_of_b(uint lane, uint first_column)
+INLINE lane_loads loads_of_b(uint lane, uint first_column)
 {
     thread_map along = {B_LENGTH / B_ALONG, B_LOAD, B_ALONG, lane % B_ALONG};
     thread_map across = {CEIL_DIV(B_LINES, B_ACROSS), 1, B_ACROSS, lane / B_ALONG};
 #if B_K_MAJOR
     across.thread += first_column;
-    return (lane_share){across, along};
+    return (lane_loads){across, along};
 #else
     along.thread += first_column / B_LOAD;
-    return (lane_share){along, across};
+    return (lane_loads){along, across};
 #endif
 }
 
@@ -74,26 +74,26 @@ INLINE int index_of(thread_map map, int p)
     return p / (map.width * map.threads) * map.width + p % map.width;
 }
 
-INLINE acc_t element_of_b(const acc_t *b_block, lane_share share, int l, int j)
+INLINE acc_t element_of_b(const acc_t *b_block, lane_loads loads, int l, int j)
 {
-    const int outer = owner_of(share.outer, j), inner = owner_of(share.inner, l);
-    return read_lane(b_block[index_of(share.inner, l) * share.outer.count + index_of(share.outer, j)],
+    const int outer = owner_of(loads.outer, j), inner = owner_of(loads.inner, l);
+    return read_lane(b_block[index_of(loads.inner, l) * loads.outer.count + index_of(loads.outer, j)],
                      B_K_MAJOR ? inner + outer * B_ALONG : outer + inner * B_ALONG);
 }
 
-INLINE void multiply_step(panel a, panel b, thread_map rows, lane_share share, const uint depth,
+INLINE void multiply_step(panel a, panel b, thread_map rows, lane_loads loads, const uint depth,
                           acc_t sums[ITEM_N][ITEM_M])
 {
-    input_t a_block[TILE_K * ITEM_M], b_loaded[B_SHARE];
-    acc_t b_block[B_SHARE];
+    input_t a_block[TILE_K * ITEM_M], b_loaded[B_LANE_ELEMENTS];
+    acc_t b_block[B_LANE_ELEMENTS];
     read_block(a, A_LOAD, rows, whole_step(), depth, a_block);
-    read_block(b, B_LOAD, share.outer, share.inner, depth, b_loaded);
-    widen_all(b, b_loaded, B_SHARE, b_block);
+    read_block(b, B_LOAD, loads.outer, loads.inner, depth, b_loaded);
+    widen_all(b, b_loaded, B_LANE_ELEMENTS, b_block);
     FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
         acc_t a_fragment[ITEM_M], b_fragment[ITEM_N];
         widen_all(a, a_block + l * ITEM_M, ITEM_M, a_fragment);
         FOR_UNROLLED (int j = 0; j < ITEM_N; j++)
-            b_fragment[j] = element_of_b(b_block, share, l, j);
+            b_fragment[j] = element_of_b(b_block, loads, l, j);
         outer_product(a_fragment, b_fragment, sums);
     }
 }
@@ -106,16 +106,16 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
     const uint item = item_by_sub_group();
     const thread_map rows = {ITEM_M, VECTOR_M, GROUP_M, item % GROUP_M};
     const thread_map columns = {ITEM_N, VECTOR_N, GROUP_N, item / GROUP_M};
-    const lane_share share = share_of_b(item % LANES, position(columns, 0));
+    const lane_loads loads = loads_of_b(item % LANES, position(columns, 0));
     panel a_rows = a_panel(a, table, &operands, &unit), b_columns = b_panel(b, table, &operands, &unit);
 
     acc_t sums[ITEM_N][ITEM_M] = {{0}};
     FOR_NO_UNROLL (index_t step = 1; step < unit.steps; step++) {
-        multiply_step(a_rows, b_columns, rows, share, TILE_K, sums);
+        multiply_step(a_rows, b_columns, rows, loads, TILE_K, sums);
         a_rows = advance_panel(a_rows, 1);
         b_columns = advance_panel(b_columns, 1);
     }
-    multiply_step(a_rows, b_columns, rows, share, unit.last_depth, sums);
+    multiply_step(a_rows, b_columns, rows, loads, unit.last_depth, sums);
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
     store_work_unit(&out, &schedule, &unit, scratch, control, &flag, rows, columns, sums);

@@ -33,7 +33,7 @@ static const tb_gpu_row rows[] = {
     [ADRENO] = {"Adreno", "12 of 15 published winners use no local memory, and a required group size is slow",
         {.threads = 128, .sums = 32, .step = 4, .buffers = 0, .omits_size = true},
         .most_group = 128, .registers = 160, .least_sub_group = 16, .units_per_core = 1, .rates = {10, 2}},
-    [MALI_T] = {"Mali-T", "published winners have 64 work-items, which any kernel may have",
+    [MALI_T] = {"Mali-T", "published winners have 64 work-items, the most that every kernel is sure to get",
         {.threads = 64, .sums = 32, .step = 4, .buffers = 1},
         .most_group = 64, .registers = 64, .least_sub_group = 1, .units_per_core = 1, .rates = {2, 2}},
     [MALI_G] = {"Mali-G", "no published winner uses local memory, and a work-item has only 64 registers",

@@ -16,9 +16,9 @@ enum {
 };
 
 /* With 32-bit addresses, a launch's work-items must be counted in 32 bits. */
-static const uint64_t MOST_NARROW_ITEMS = UINT64_C(1) << 31;
+static const uint64_t MOST_32_BIT_ITEMS = UINT64_C(1) << 31;
 
-static bool is_narrow(const tb_device *device)
+static bool has_32_bit_sizes(const tb_device *device)
 {
     return device->address_bits == 32 || sizeof(size_t) < sizeof(uint64_t);
 }
@@ -40,7 +40,7 @@ uint64_t tb_launch_limit_ms(const tb_device *device)
 
 bool tb_device_cuts_launches(const tb_device *device)
 {
-    return tb_launch_limit_ms(device) || is_narrow(device);
+    return tb_launch_limit_ms(device) || has_32_bit_sizes(device);
 }
 
 static double unit_flops_per_ms(const tb_gpu_row *row, const tb_problem *problem)
@@ -60,8 +60,8 @@ static double estimate_ms(const tb_device *device, const tb_problem *problem, co
            (problem->op->bytes(problem) + (double)plan->scratch_bytes) / (row->rates.gb_per_second * 1e6);
 }
 
-/* Whole waves leave the least of the device idle. Less than a work-group for each core would be no shorter.
- */
+/* A wave is as many work-groups as run at once, so whole waves leave the least of the device idle. A launch
+ * keeps a work-group for each core, since with fewer it would take just as long. */
 static uint64_t round_to_waves(const tb_device *device, const tb_plan *plan, uint64_t groups)
 {
     uint64_t cores = tb_max(tb_gpu_cores(device), 1);
@@ -80,8 +80,8 @@ void tb_plan_cuts(const tb_device *device, const tb_problem *problem, tb_plan *p
         plan->is_long |= ms * LONG_FRACTION > limit_ms;
         if (ms > limit_ms)
             groups = round_to_waves(device, plan, (uint64_t)((double)groups * limit_ms / ms));
-        if (is_narrow(device))
-            groups = tb_min(groups, MOST_NARROW_ITEMS / tb_max(launch->group_size, 1));
+        if (has_32_bit_sizes(device))
+            groups = tb_min(groups, MOST_32_BIT_ITEMS / tb_max(launch->group_size, 1));
         plan->groups_at_once[i] = groups < launch->groups ? (size_t)groups : 0;
     }
 }

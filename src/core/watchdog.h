@@ -7,7 +7,7 @@
 #include "core/problem.h"
 #include "runtime/plan.h"
 
-/* NVIDIA's driver tells. With other drivers, any GPU that can drive a display is assumed to. */
+/* NVIDIA's driver reports this. Any other GPU that can drive a display is assumed to have one. */
 bool tb_may_have_watchdog(const tb_device *device);
 
 /* The longest that a launch should run, from TUNEBLAS_LAUNCH_LIMIT or the device. 0 stands for no limit. */
