@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -15,19 +16,23 @@ from ._operands import View, buffer_of
 # The clblas_type, which comes before the table's arguments.
 PRECISION = Parameter("precision", Kind.SIZE)
 
+# This is several times as quick as assigning to a member that is an array.
+pack_complex = struct.Struct("2d").pack_into
+VALUE_AT = h.clblas_scalar.value.offset
+ALPHA_AT, BETA_AT = h.clblas_gemm_desc.alpha.offset, h.clblas_gemm_desc.beta.offset
+
 
 def set_scalars(positions: Sequence[int], arguments: Any, scalars: Sequence[Any]) -> None:
     """Each is a float, a complex number, or a view or a PyOpenCL array of one element."""
     for position, scalar in zip(positions, scalars):
-        arguments[position] = passed = h.clblas_scalar()
-        if type(scalar) is float:
-            passed.value[0] = scalar
-        elif type(scalar) is complex:
-            passed.value = scalar.real, scalar.imag
+        if type(scalar) is float or type(scalar) is complex:
+            passed = h.clblas_scalar()
+            pack_complex(passed, VALUE_AT, scalar.real, scalar.imag)
         elif type(scalar) is View:
-            passed.buffer, passed.offset = scalar.buffer, scalar.offset
+            passed = h.clblas_scalar(buffer=scalar.buffer, offset=scalar.offset)
         else:
-            passed.buffer, passed.offset = buffer_of(scalar), scalar.offset // scalar.dtype.itemsize
+            passed = h.clblas_scalar(buffer=buffer_of(scalar), offset=scalar.offset // scalar.dtype.itemsize)
+        arguments[position] = passed
 
 
 def routine_launch(routine: Routine, values: dict[str, int], shifts: Sequence[int], flags: Sequence[str]) -> Launch:
@@ -43,8 +48,9 @@ def routine_launch(routine: Routine, values: dict[str, int], shifts: Sequence[in
 
 
 def set_gemm_scalars(words: Any, scalars: Sequence[complex]) -> None:
-    desc, (alpha, beta) = h.clblas_gemm_desc.from_buffer(words), scalars
-    desc.alpha, desc.beta = (alpha.real, alpha.imag), (beta.real, beta.imag)
+    alpha, beta = scalars
+    pack_complex(words, ALPHA_AT, alpha.real, alpha.imag)
+    pack_complex(words, BETA_AT, beta.real, beta.imag)
 
 
 def gemm_launch(values: dict[str, int], shifts: Sequence[int]) -> Launch:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import prod
 from typing import Any
@@ -16,14 +15,51 @@ from ._chain import Chain
 from ._launch import Launch, slot, with_arguments, with_descriptor
 from ._library import lib
 from ._opencl import cl
-from ._operands import View, buffer_of, stage
+from ._operands import View, buffer_of, is_on_device, stage
 from ._typing import HostArray, Order, Shape
 
 MOST_PERMUTE_AXES = len(h.clblas_permute_desc().lengths)
 
 
 class Call(Chain):
-    """One call of a routine. It uses operands in place where it can, and otherwise through copies."""
+    """One call of a routine, as a context manager. It uses operands in place where it can, or else through copies."""
+
+    def __init__(self, queue: Any, operands: Sequence[Any], scalars: Sequence[Any]) -> None:
+        arrays = [operand for operand in operands if is_on_device(operand)]
+        super().__init__(queue, arrays, scalars)
+        self.first = arrays[0] if arrays else None
+        self.temporaries: list[int] = []
+        # What a repetition of the call needs to know.
+        self.made: list[Any] = []
+        self.steps: list[tuple[Launch, Sequence[View]]] = []
+        self.is_repeatable = bool(arrays)
+
+    def __enter__(self) -> Call:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        """OpenCL keeps a released buffer until the work that uses it is done."""
+        for buffer in self.temporaries:
+            cl.clReleaseMemObject(buffer)
+        self.close()
+
+    def launch(self, launch: Launch, views: Sequence[View], may_overlap: bool = False) -> bool:
+        """With `may_overlap`, an output that overlaps an operand is no error, and the result is then False."""
+        filled = launch.blank()
+        for (buffer_at, offset_at, shift), view in zip(launch.slots, views):
+            filled[buffer_at], filled[offset_at] = view.buffer, view.offset + shift
+        self.steps.append((launch, views))
+        return self.submit(launch, filled, may_overlap)
+
+    def allocate(self, size: int) -> int:
+        self.is_repeatable = False
+        if not size:
+            return 0
+        context = self.context_handle if self.context is None else self.context.int_ptr
+        action = f"allocating {size} bytes on the device"
+        buffer = _opencl.create(cl.clCreateBuffer, action, context, _opencl.CL_MEM_READ_WRITE, size, None)
+        self.temporaries.append(buffer)
+        return buffer
 
     def transfer(self, function: Callable[..., int], buffer: int, start: int, size: int, host: HostArray) -> None:
         self.is_repeatable = False
@@ -39,24 +75,9 @@ class Call(Chain):
         if self.first is None:
             return self.temporary(shape, dtype, order)
         strides = _layouts.dense_strides(shape, order)
-        self.made.append(self.new_array(shape, tuple(s * dtype.itemsize for s in strides), dtype, prod(shape)))
+        in_bytes = tuple(s * dtype.itemsize for s in strides)
+        self.made.append(self.new_array(self.first.allocator, shape, in_bytes, dtype, prod(shape)))
         return View(buffer_of(self.made[-1]), 0, shape, strides, dtype, self.made[-1])
-
-    def new_array(self, shape: Shape, strides: Shape, dtype: np.dtype[Any], size: int) -> Any:
-        assert self.first is not None
-        # Without PyOpenCL's fast path, its constructor alone takes longer than all the rest of a call.
-        return sys.modules["pyopencl.array"].Array(
-            None,
-            shape,
-            dtype,
-            "C",
-            self.first.allocator,
-            strides=strides,
-            _fast=True,
-            _size=size,
-            _context=self.context,
-            _queue=self.queue,
-        )
 
     def in_place(self, array: Any, dtype: np.dtype[Any]) -> View | None:
         """The view of a PyOpenCL array that has this type, and whose offset and strides are whole elements."""

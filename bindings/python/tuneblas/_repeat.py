@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ._call import Call
+from ._chain import Chain
 from ._launch import Launch
 from ._layouts import CACHE_SIZE
 from ._operands import buffer_of
@@ -22,9 +23,9 @@ Routine = Callable[..., Any]
 
 
 class CapturedCall(NamedTuple):
-    """Arrays go by their positions: first the operands, and then those that the call made."""
+    """Arrays go by their positions: first the operands that are given, and then those that the call made."""
 
-    made: Sequence[tuple[Any, ...]]  # the arguments of Call.new_array()
+    made: Sequence[tuple[Any, ...]]  # the arguments of Chain.new_array() after the allocator
     steps: Sequence[tuple[Launch, Sequence[tuple[int, ...]]]]  # each slot, with its array and that array's itemsize
     results: Sequence[int]
 
@@ -33,7 +34,7 @@ captured_calls: dict[tuple[Any, ...], CapturedCall] = {}
 
 
 def capture_call(call: Call, operands: Sequence[Any], result: Any) -> CapturedCall:
-    arrays = [*operands, *call.made]
+    arrays = [x for x in (*operands, *call.made) if x is not None]
     positions = {id(array): position for position, array in enumerate(arrays)}
     steps = []
     for launch, views in call.steps:
@@ -47,20 +48,22 @@ def capture_call(call: Call, operands: Sequence[Any], result: Any) -> CapturedCa
     return CapturedCall(made, steps, [positions[id(each)] for each in (result if type(result) is tuple else (result,))])
 
 
-def replay(captured: CapturedCall, call: Call, arrays: list[Any]) -> Any:
+def replay(captured: CapturedCall, chain: Chain, arrays: list[Any]) -> Any:
     """Returns None if the output overlaps an operand this time. Only new arrays have been written by then."""
-    for arguments in captured.made:
-        arrays.append(call.new_array(*arguments))
-    for launch, slots in captured.steps:
+    made, steps, results = captured
+    for arguments in made:
+        arrays.append(chain.new_array(arrays[0].allocator, *arguments))
+    for launch, slots in steps:
         filled = launch.blank()
         for buffer_at, offset_at, shift, position, itemsize in slots:
             array = arrays[position]
-            filled[buffer_at], filled[offset_at] = buffer_of(array), array.offset // itemsize + shift
-        if not call.submit(launch, filled, True):
+            filled[buffer_at] = buffer_of(array)
+            filled[offset_at] = array.offset // itemsize + shift
+        if not chain.submit(launch, filled, True):
             return None
-    if len(captured.results) == 1:
-        return call.hand_over(arrays[captured.results[0]])
-    return tuple([call.hand_over(arrays[position]) for position in captured.results])
+    if len(results) == 1:
+        return chain.hand_over(arrays[results[0]])
+    return tuple([chain.hand_over(arrays[position]) for position in results])
 
 
 def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...], queue: Any, scalars: Any = ()) -> Any:
@@ -68,10 +71,14 @@ def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]
     if type(queue) is partial:
         with queue(operands, scalars) as call:
             return routine(call, operands, *settings)
-    key, captured = key_of(routine, operands, settings)
+    key, captured, arrays = look_up(routine, operands, settings)
     if captured:
-        with Call(queue, operands, scalars) as call:
-            result = replay(captured, call, list(operands))
+        chain = Chain(queue, arrays, scalars)
+        try:
+            result = replay(captured, chain, arrays)
+        finally:
+            if chain.event:
+                chain.close()
         if result is not None:
             return result
     # A captured call tells the operands apart by identity, so an array that is given twice is given as two views.
@@ -85,21 +92,25 @@ def perform(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]
     return result
 
 
-def key_of(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]) -> tuple[Any, CapturedCall | None]:
-    """The key, and its captured call if there is one. There is no key unless all operands are PyOpenCL arrays."""
+def look_up(routine: Routine, operands: Sequence[Any], settings: tuple[Any, ...]) -> tuple[Any, Any, list[Any]]:
+    """The key, its captured call if there is one, and the operands that are given.
+
+    There is no key unless all of those are PyOpenCL arrays.
+    """
     module = sys.modules.get("pyopencl.array")
     if module is None:
-        return None, None
-    parts = [routine, settings]
+        return None, None, []
+    array_type, arrays, parts = module.Array, [], [routine, settings]
     for x in operands:
         if x is None:
             parts.append(None)
-        elif isinstance(x, module.Array) and not x.offset % x.dtype.itemsize:
+        elif isinstance(x, array_type) and not (x.offset and x.offset % x.dtype.itemsize):
             parts += x.shape, x.strides, x.dtype
+            arrays.append(x)
         else:
-            return None, None
+            return None, None, []
     key = tuple(parts)
     try:
-        return key, captured_calls.get(key)
+        return key, captured_calls.get(key), arrays
     except TypeError:
-        return None, None
+        return None, None, []
