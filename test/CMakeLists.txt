@@ -76,6 +76,10 @@ endforeach()
 target_sources(test-tuning-test_schedule PRIVATE tuning/simulation.c)
 target_sources(test-tuning-test_device PRIVATE tuning/simulation.c)
 
+# test/cross/run builds this with musl. The target only gives clang-tidy its flags.
+add_library(test_android_app OBJECT cross/android_app.c)
+target_link_libraries(test_android_app PRIVATE tuneblas_flags)
+
 # What `make test-vendors` compiles.
 test_program(test/vendors/list_programs test_vendors test_spy test_support)
 

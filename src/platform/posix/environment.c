@@ -8,7 +8,7 @@
 #include <sys/auxv.h>
 #endif
 
-/* A phone's shell has no /tmp. An app has TMPDIR, which is its cache folder. */
+/* A phone's shell has no /tmp. From Android 13 on, an app's TMPDIR is its cache folder. */
 #ifdef __ANDROID__
 #define TEMPORARY_FOLDER "/data/local/tmp"
 #else
@@ -17,7 +17,10 @@
 
 const char *tb_environment_get(const char *name)
 {
-#ifdef __linux__
+#if defined(__ANDROID__)
+    /* AT_SECURE is set in every app. */
+    bool is_privileged = getuid() != geteuid() || getgid() != getegid();
+#elif defined(__linux__)
     bool is_privileged = getauxval(AT_SECURE);
 #else
     bool is_privileged = issetugid();

@@ -83,7 +83,11 @@ static bool open_sockets(int sockets[2])
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair))
         return false;
     for (size_t i = 0; i < 2; i++) {
-#ifdef SO_NOSIGPIPE
+#ifdef __APPLE__
+        /* With its usual 8 KB, sending a long message would wait until the other process reads. */
+        const int room = 2 * TB_MAX_MESSAGE_BYTES;
+        setsockopt(pair[i], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+        setsockopt(pair[i], SOL_SOCKET, SO_RCVBUF, &room, sizeof room);
         setsockopt(pair[i], SOL_SOCKET, SO_NOSIGPIPE, &(int){1}, sizeof(int));
 #endif
         sockets[i] = fcntl(pair[i], F_DUPFD_CLOEXEC, PARENT_SOCKET + 1);
