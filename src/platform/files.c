@@ -72,8 +72,8 @@ static bool write_whole(const char *path, const char *mode, const void *data, si
     return fclose(file) == 0 && written;
 }
 
-clblas_status tb_file_write_through(const char *draft, const char *target, const char *path, const void *data,
-                                    size_t bytes)
+clblas_status tb_file_write_and_rename(const char *draft, const char *target, const char *path,
+                                       const void *data, size_t bytes)
 {
     if (write_whole(draft, "wx", data, bytes) && tb_file_rename(draft, target))
         return CLBLAS_SUCCESS;
@@ -92,7 +92,7 @@ clblas_status tb_file_write(const char *path, const void *data, size_t bytes)
     char resolved[TB_PATH_BYTES], temporary[TB_PATH_BYTES + 32];
     const char *target = tb_path_resolve(path, resolved) ? resolved : path;
     snprintf(temporary, sizeof temporary, "%s.%016" PRIx64 ".tmp", target, tb_unique_number());
-    return tb_file_write_through(temporary, target, path, data, bytes);
+    return tb_file_write_and_rename(temporary, target, path, data, bytes);
 }
 
 clblas_status tb_file_remove(const char *path)

@@ -9,7 +9,7 @@
 
 enum { TB_PATH_BYTES = 4096 };
 
-/* What may part the names in a path, with the usual one first, and what parts the paths in a list. */
+/* The separators of the names in a path, with the usual one first, and of the paths in a list. */
 #ifdef _WIN32
 #define TB_PATH_SEPARATORS "\\/"
 #define TB_PATH_LIST_SEPARATOR ";"

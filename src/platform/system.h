@@ -17,8 +17,8 @@ clblas_status tb_fail_on_path(const char *path, const char *action);
 clblas_status tb_stream_read_whole(FILE *file, const char *path, uint64_t size, char **data, size_t *bytes);
 
 /* Writes a new file and renames it to `target`. An error names `path`. */
-clblas_status tb_file_write_through(const char *draft, const char *target, const char *path, const void *data,
-                                    size_t bytes);
+clblas_status tb_file_write_and_rename(const char *draft, const char *target, const char *path,
+                                       const void *data, size_t bytes);
 
 /* Makes a folder and its parents, for their owner alone if `is_private`. */
 clblas_status tb_folders_make(const char *path, bool is_private);

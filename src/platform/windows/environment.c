@@ -24,7 +24,7 @@ static const char *keep(const wchar_t *wide)
     return kept;
 }
 
-/* A value is cut at a length that every caller refuses. */
+/* A value is truncated to TB_PATH_BYTES characters, which every caller still refuses as too long. */
 const char *tb_environment_get(const char *name)
 {
     enum { LONGEST_VALUE = 32768 };

@@ -48,7 +48,7 @@ static bool is_trusted(PSID who, PSID user)
                    IsWellKnownSid(who, WinLocalSystemSid) || IsWellKnownSid(who, WinCreatorOwnerRightsSid));
 }
 
-/* Without a list, as on FAT, everyone may. */
+/* Without an access list, as on FAT, everyone may write. */
 static bool others_may_write(PACL list, PSID user)
 {
     const DWORD writing =
@@ -118,5 +118,5 @@ clblas_status tb_private_file_read(const char *path, char **data, size_t *bytes)
 /* The file inherits its folder's permissions. */
 clblas_status tb_private_file_write(const char *path, const char *draft_path, const void *data, size_t bytes)
 {
-    return tb_file_write_through(draft_path, path, path, data, bytes);
+    return tb_file_write_and_rename(draft_path, path, path, data, bytes);
 }

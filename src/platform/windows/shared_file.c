@@ -84,17 +84,17 @@ clblas_status tb_shared_file_truncate(const tb_shared_file *file, uint64_t bytes
 
 static OVERLAPPED at(uint64_t offset)
 {
-    OVERLAPPED place = {0};
-    place.Offset = (DWORD)offset;
-    place.OffsetHigh = (DWORD)(offset >> 32);
-    return place;
+    OVERLAPPED position = {0};
+    position.Offset = (DWORD)offset;
+    position.OffsetHigh = (DWORD)(offset >> 32);
+    return position;
 }
 
 clblas_status tb_shared_file_read(const tb_shared_file *file, uint64_t offset, void *data, size_t bytes)
 {
-    OVERLAPPED place = at(offset);
+    OVERLAPPED position = at(offset);
     DWORD count;
-    return check(ReadFile(file->handle, data, (DWORD)bytes, &count, &place) ||
+    return check(ReadFile(file->handle, data, (DWORD)bytes, &count, &position) ||
                      GetLastError() == ERROR_HANDLE_EOF,
                  file, "read");
 }
@@ -102,8 +102,8 @@ clblas_status tb_shared_file_read(const tb_shared_file *file, uint64_t offset, v
 clblas_status tb_shared_file_write(const tb_shared_file *file, uint64_t offset, const void *data,
                                    size_t bytes)
 {
-    OVERLAPPED place = at(offset);
+    OVERLAPPED position = at(offset);
     DWORD count;
-    return check(WriteFile(file->handle, data, (DWORD)bytes, &count, &place) && count == bytes, file,
+    return check(WriteFile(file->handle, data, (DWORD)bytes, &count, &position) && count == bytes, file,
                  "write");
 }

@@ -77,22 +77,22 @@ FILE *tb_stream_of(HANDLE file, const char *mode)
 /* Windows keeps others from reading locked bytes, so we lock one that lies past the end of any file. */
 static OVERLAPPED locked_byte(void)
 {
-    OVERLAPPED place = {0};
-    place.OffsetHigh = 1U << 30;
-    return place;
+    OVERLAPPED position = {0};
+    position.OffsetHigh = 1U << 30;
+    return position;
 }
 
 bool tb_handle_lock(HANDLE file, DWORD flags)
 {
-    OVERLAPPED place = locked_byte();
+    OVERLAPPED position = locked_byte();
     tb_handle_unlock(file);
-    return LockFileEx(file, flags, 0, 1, 0, &place);
+    return LockFileEx(file, flags, 0, 1, 0, &position);
 }
 
 void tb_handle_unlock(HANDLE file)
 {
-    OVERLAPPED place = locked_byte();
-    UnlockFileEx(file, 0, 1, 0, &place);
+    OVERLAPPED position = locked_byte();
+    UnlockFileEx(file, 0, 1, 0, &position);
 }
 
 /* A FILETIME counts 100 ns from 1601. */

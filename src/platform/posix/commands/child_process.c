@@ -76,7 +76,7 @@ static int spawn(pid_t *pid, const char **arguments, const char **environment, i
     return error;
 }
 
-/* Neither end may have the child's number for it, since duplicating that would leave it to be closed. */
+/* Both ends get numbers above PARENT_SOCKET, since dup2() onto the same number keeps close-on-exec. */
 static bool open_sockets(int sockets[2])
 {
     int pair[2];
