@@ -8,7 +8,8 @@ add_library(bench_shared OBJECT ${sources})
 target_link_libraries(bench_shared PRIVATE tuneblas_tuning)
 
 tuneblas_program(bin/bench_race SOURCES race/main.c LIBRARIES bench_shared tuneblas_command)
-tuneblas_program(bin/bench_first_call SOURCES first_call/main.c first_call/caches.c first_call/workload.c LIBRARIES bench_shared tuneblas_command)
+tuneblas_program(bin/bench_first_call SOURCES first_call/main.c first_call/caches.c first_call/workload.c
+    LIBRARIES bench_shared tuneblas_command)
 tuneblas_program(bin/bench_clblast SOURCES drop_in/main.c LIBRARIES bench_shared tuneblas_command clblast)
 tuneblas_program(bin/bench_select SOURCES select/main.c LIBRARIES tuneblas_command)
 set_property(TARGET bin-bench_clblast PROPERTY BUILD_RPATH $ORIGIN/../lib)
@@ -19,5 +20,9 @@ foreach(alias bench_gemm bench_movers)
         COMMAND ${CMAKE_COMMAND} -E create_symlink bench_race $<TARGET_FILE_DIR:bin-bench_race>/${alias})
 endforeach()
 
+add_library(slow_builds MODULE recording/slow_builds.c)
+target_link_libraries(slow_builds PRIVATE tuneblas_code ${CMAKE_DL_LIBS})
+set_target_properties(slow_builds PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_custom_target(benchmarks)
-add_dependencies(benchmarks bin-bench_race bin-bench_first_call bin-bench_clblast bin-bench_select)
+add_dependencies(benchmarks bin-bench_race bin-bench_first_call bin-bench_clblast bin-bench_select slow_builds)
