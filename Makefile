@@ -34,7 +34,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING
 # $(call build,TARGET...), with the jobs that -j allows, or else JOBS of them.
 build = +cmake --build $(BUILD) $(if $(filter -j%,$(MAKEFLAGS)),,--parallel $(JOBS)) --target $(1) $(QUIET)
 
-.PHONY: all configure deps clean examples bench bench-clblast stand-in check-database demo
+.PHONY: all configure deps clean examples bench bench-clblast stand-in check-database lightgbm demo
 
 all: configure
 	$(call build,all)
@@ -65,6 +65,10 @@ stand-in: configure
 
 check-database: $(BUILD)/database/generate
 	$< --check
+
+# For scripts that still ask for it.
+lightgbm:
+	echo 'tuneblas train needs no LightGBM, so nothing is installed.'
 
 # The whole path on a private copy of the database: tune, regenerate, build a program on it, call.
 DEMO := $(BUILD)/demo

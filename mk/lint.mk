@@ -22,7 +22,7 @@ check-format:
 	clang-format --dry-run -Werror $(FILES)
 
 # Each file is checked with the flags that CMake compiles it with. The drop-in's files include generated headers.
-# The Windows sources are not part of this build, and have only the warnings of `make test-windows`.
+# The Windows sources are not part of this build, so `make test-windows` checks them.
 tidy: configure
 	$(if $(filter %.cpp test/compat/% test/install/%,$(FILES)),$(call build,tuneblas_clblast_code))
 	printf '%s\n' $(filter-out src/platform/windows/%,$(filter %.c %.cpp,$(FILES))) | \
