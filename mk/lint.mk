@@ -23,11 +23,13 @@ check-format:
 
 # Each file is checked with the flags that CMake compiles it with. The drop-in's files include generated headers.
 # The Windows sources are not part of this build, so `make test-windows` checks them.
+# With __SSE2__, the OpenCL headers would bring hundreds of intrinsics into every file.
 tidy: configure
 	$(if $(filter %.cpp test/compat/% test/install/%,$(FILES)),$(call build,tuneblas_clblast_code))
 	printf '%s\n' $(filter-out src/platform/windows/%,$(filter %.c %.cpp,$(FILES))) | \
 	    xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
-	    $(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
+	    $(addprefix --extra-arg=,-U__SSE2__ -fno-caret-diagnostics \
+	        -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
 
 check-scripts:
 	shellcheck -x $(filter-out $(NOT_LINTED),$(SCRIPTS))

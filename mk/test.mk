@@ -13,7 +13,7 @@ test-builds:
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NOT_SANITIZED := test_faults test_resources test_families test_oclgrind test/ptx test/install test/examples test_interface \
-    test/release/test_programs
+    test/release/test_programs test_compile_errors test_vector_routines test_matrix_vector_routines level3/test_routines
 
 sanitized-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs

@@ -95,7 +95,15 @@ def test_this_process_uses_what_it_has_tuned(random, tmp_path, store, capsys):
     assert_same(tuneblas.matmul(a, a), a @ a)
 
 
-def test_ctrl_c_stops_the_tuner_which_keeps_its_trials(tmp_path, store):
+@pytest.fixture
+def ctrl_c():
+    """A program that a script starts in the background ignores Ctrl-C."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+def test_ctrl_c_stops_the_tuner_which_keeps_its_trials(tmp_path, store, ctrl_c):
     (tmp_path / "shapes.csv").write_text("operation,n\ndot,4096\n")
     seen = []
 
