@@ -20,9 +20,5 @@ foreach(alias bench_gemm bench_movers)
         COMMAND ${CMAKE_COMMAND} -E create_symlink bench_race $<TARGET_FILE_DIR:bin-bench_race>/${alias})
 endforeach()
 
-add_library(slow_builds MODULE recording/slow_builds.c)
-target_link_libraries(slow_builds PRIVATE tuneblas_code ${CMAKE_DL_LIBS})
-set_target_properties(slow_builds PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-
 add_custom_target(benchmarks)
-add_dependencies(benchmarks bin-bench_race bin-bench_first_call bin-bench_clblast bin-bench_select slow_builds)
+add_dependencies(benchmarks bin-bench_race bin-bench_first_call bin-bench_clblast bin-bench_select)

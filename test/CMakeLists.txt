@@ -90,6 +90,12 @@ tuneblas_embed_kernels(test-tuning-faulty_tuner ${CMAKE_CURRENT_SOURCE_DIR}/tuni
 # A peer that gives wrong results.
 test_library(test_wrong_openblas test/bench/wrong/libopenblas.so.0 bench/wrong_openblas.c)
 
+# For bench/recording/tune: a driver whose builds are slow.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    test_library(test_slow_builds test/bench/libslow_builds.so bench/slow_builds.c)
+    target_link_libraries(test_slow_builds PRIVATE tuneblas_code)
+endif()
+
 # What is preloaded under other people's tests.
 add_custom_target(test-peer-libraries)
 file(GLOB sources CONFIGURE_DEPENDS peers/*.c)
