@@ -10,9 +10,8 @@
  * warpgroup computes TILE_M rows by 64 columns. wgmma's operands are swapped, C' = B' A', so that a
  * thread's adjacent sums are adjacent in a column of C.
  *
- * A stage holds A's tile and then B's, in lines of 128 bytes. A k-major operand has one line for each row
- * of op(A) or column of op(B). Any other has one TMA box for every 64 of those, with one line for each k.
- * wgmma reads TF32 only k-major, so other TF32 operands are transposed into scratch first. */
+ * In hopper/, pipeline.h has the ring, loads.h the producer, multiply.h the consumers' main loop, and
+ * epilogue.h the stores. */
 #include "common/types.h"
 
 #if TYPE_BITS(PRECISION) != 16 && !TF32
@@ -45,12 +44,8 @@
 
 #include "common/ptx_hopper.h"
 
-#include "gemm/hopper/epilogue.h"
-
-#define WARPS (THREADS / 32)
-#define BOX_BYTES (64 * LINE_BYTES)
-#define A_STAGE_BYTES (TILE_M * LINE_BYTES)
-#define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
+#include "gemm/hopper/loads.h"
+#include "gemm/hopper/multiply.h"
 
 /* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
  * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
@@ -59,123 +54,6 @@
 #define PRODUCER_THREADS (REALLOCATES_REGISTERS ? 128 : 32)
 #define PRODUCER_REGISTERS 24
 #define CONSUMER_REGISTERS (480 / WARPGROUPS)
-
-/* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. */
-typedef struct {
-    uchar stages[STAGES][STAGE_BYTES];
-    uchar staging[WARPS][SHELVES * STAGING_BYTES];
-    ulong full[STAGES], empty[STAGES];
-    uint flag;
-} local_memory;
-
-/* A stage of the ring, and the mbarrier phase, which flips each time the ring wraps. */
-typedef struct {
-    uint stage, parity;
-} pipeline_state;
-
-INLINE pipeline_state next_stage(pipeline_state state)
-{
-    return state.stage == STAGES - 1 ? (pipeline_state){0, state.parity ^ 1}
-                                     : (pipeline_state){state.stage + 1, state.parity};
-}
-
-INLINE void load_operand(uint to, global const uint4 *map, const bool k_major, const int tile, uint outer,
-                         uint k, uint batch_coordinate, uint full)
-{
-    if (k_major)
-        tma_load(to, map, k, outer, batch_coordinate, full);
-    else
-        FOR_UNROLLED (int box = 0; box < tile / BOX_LENGTH; box++)
-            tma_load(to + box * BOX_BYTES, map, outer + box * BOX_LENGTH, k, batch_coordinate, full);
-}
-
-INLINE void produce(local local_memory *memory, global const uint4 *maps, global const tb_gemm_listing *table,
-                    const tb_gemm_operands *o, const tb_gemm_schedule *s)
-{
-    global const uint4 *a_map = maps + MAP_A * MAP_VECTORS, *b_map = maps + MAP_B * MAP_VECTORS;
-    tensor_map_acquire(a_map);
-    tensor_map_acquire(b_map);
-    tensor_map_flush();
-    pipeline_state state = {0, 0};
-    for (index_t id = get_group_id(0); id < (index_t)s->work_units; id += get_num_groups(0)) {
-        const work_unit unit = locate_work_unit(o, s, id);
-        uint a_batch = a_product_offset(o, s, table, unit.product) / ELEMENTS_PER_16_BYTES;
-        uint b_batch = b_product_offset(o, s, table, unit.product) / ELEMENTS_PER_16_BYTES;
-        FOR_NO_UNROLL (uint k = unit.k, left = unit.steps; left > 0;
-                       k += TILE_K, left--, state = next_stage(state)) {
-            uint stage = shared_address(memory->stages[state.stage]),
-                 full = shared_address(memory->full + state.stage);
-            mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
-            mbarrier_arrive_expect_tx(full, STAGE_BYTES);
-            load_operand(stage, a_map, A_READ_K_MAJOR, TILE_M, unit.row, k, a_batch, full);
-            load_operand(stage + A_STAGE_BYTES, b_map, B_READ_K_MAJOR, TILE_N, unit.column, k, b_batch, full);
-        }
-    }
-}
-
-/* wgmma's matrix descriptor for WGMMA_K values of k from `k_index` on. It holds the address, the distance
- * between boxes and that between groups of 8 lines, all in units of 16 bytes, and selects the 128-byte
- * swizzle. */
-INLINE ulong make_descriptor(uint address, const bool k_major, const int k_index)
-{
-    const uint start = k_index * (k_major ? AB_BYTES : LINE_BYTES) / 16;
-    return upsample((uint)(8 * LINE_BYTES / 16 | 1 << 30),
-                    address + (start | (k_major ? 1 : BOX_BYTES / 16) << 16));
-}
-
-INLINE void release_stage(local local_memory *memory, uint stage)
-{
-    if (get_local_id(0) % 32 == 0)
-        mbarrier_arrive(shared_address(memory->empty + stage));
-}
-
-/* The consumers' main loop for one work unit. A stage is released only after the next step's wgmma have
- * been issued, so the tensor cores never idle. The previous tile's results are stored during the first steps.
- */
-INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipeline_state *state,
-                    store_pipeline *stores, float *sums)
-{
-    uint step = 0, previous = 0;
-    NO_UNROLL
-    do {
-        uint a = (shared_address(memory->stages[state->stage]) & 0x3ffff) / 16;
-        uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
-        mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
-        wgmma_fence();
-        FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += WGMMA_K)
-            WGMMA(sums, make_descriptor(b, B_READ_K_MAJOR, k_index), !B_READ_K_MAJOR,
-                  make_descriptor(a, A_READ_K_MAJOR, k_index), !A_READ_K_MAJOR, step | k_index);
-        wgmma_commit();
-        WGMMA_WAIT(1);
-        if (step > 0)
-            release_stage(memory, previous);
-        if (!is_empty(stores))
-            store_box(stores);
-        previous = state->stage;
-        *state = next_stage(*state);
-    } while (++step < steps);
-    drain(stores);
-    WGMMA_FINISH(sums);
-    release_stage(memory, previous);
-}
-
-INLINE map_fields fields_of_map(uint map, source a, source b, global const c_t *c, const tb_gemm_operands *o)
-{
-    if (map == MAP_A)
-        return A_READ_K_MAJOR ? (map_fields){a, o->k, o->m, TILE_M} : (map_fields){a, o->m, o->k, TILE_K};
-    if (map == MAP_B || !STORES_BY_TMA)
-        return B_READ_K_MAJOR ? (map_fields){b, o->k, o->n, TILE_N} : (map_fields){b, o->n, o->k, TILE_K};
-    return (map_fields){{(global const ab_t *)(c + o->c.offset), o->c.ld}, o->m, o->n, WARP_COLUMNS};
-}
-
-INLINE void init_barriers(local local_memory *memory)
-{
-    if (get_local_id(0) < STAGES) {
-        mbarrier_init(shared_address(memory->full + get_local_id(0)), 1);
-        mbarrier_init(shared_address(memory->empty + get_local_id(0)), WARPS);
-        fence_async_proxy();
-    }
-}
 
 kernel __attribute__((reqd_work_group_size(THREADS + PRODUCER_THREADS, 1, 1))) void
 gemm(GEMM_PARAMETERS(tb_gemm_schedule))

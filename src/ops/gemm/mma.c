@@ -72,7 +72,7 @@ static bool is_single_fp64_chain(const tb_problem *problem, const int *v)
     return uses_fp64_mma(problem) && v[WARP_M] == 16 && v[WARP_N] == 8;
 }
 
-/* These two mirror LINE_BYTES in cl/gemm/mma/fragments.h and LOCAL_BYTES in cl/gemm/mma.cl. */
+/* These two mirror LINE_BYTES in cl/gemm/mma/fragments.h and LOCAL_BYTES in cl/gemm/mma/epilogue.h. */
 static uint64_t stage_bytes(const tb_problem *problem, tb_gemm_operand operand, const int *v)
 {
     uint64_t bytes = tb_problem_type(problem)->bytes, tile = v[TILE_M + operand], depth = v[TILE_K];

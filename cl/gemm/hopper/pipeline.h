@@ -1,0 +1,50 @@
+/* The ring of stages in local memory, and the mbarriers that pass a stage between producer and consumers.
+ *
+ * A stage holds A's tile and then B's, in lines of 128 bytes. A k-major operand has one line for each row
+ * of op(A) or column of op(B). Any other has one TMA box for every 64 of those, with one line for each k.
+ * wgmma reads TF32 only k-major, so other TF32 operands are transposed into scratch first. */
+#ifndef TB_CL_GEMM_HOPPER_PIPELINE_H
+#define TB_CL_GEMM_HOPPER_PIPELINE_H
+
+#include "gemm/hopper/epilogue.h"
+
+#define WARPS (THREADS / 32)
+#define BOX_BYTES (64 * LINE_BYTES)
+#define A_STAGE_BYTES (TILE_M * LINE_BYTES)
+#define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
+
+/* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. */
+typedef struct {
+    uchar stages[STAGES][STAGE_BYTES];
+    uchar staging[WARPS][SHELVES * STAGING_BYTES];
+    ulong full[STAGES], empty[STAGES];
+    uint flag;
+} local_memory;
+
+/* A stage of the ring, and the mbarrier phase, which flips each time the ring wraps. */
+typedef struct {
+    uint stage, parity;
+} pipeline_state;
+
+INLINE pipeline_state next_stage(pipeline_state state)
+{
+    return state.stage == STAGES - 1 ? (pipeline_state){0, state.parity ^ 1}
+                                     : (pipeline_state){state.stage + 1, state.parity};
+}
+
+INLINE void init_barriers(local local_memory *memory)
+{
+    if (get_local_id(0) < STAGES) {
+        mbarrier_init(shared_address(memory->full + get_local_id(0)), 1);
+        mbarrier_init(shared_address(memory->empty + get_local_id(0)), WARPS);
+        fence_async_proxy();
+    }
+}
+
+INLINE void release_stage(local local_memory *memory, uint stage)
+{
+    if (get_local_id(0) % 32 == 0)
+        mbarrier_arrive(shared_address(memory->empty + stage));
+}
+
+#endif
