@@ -96,7 +96,8 @@ clblas_status clblas_gemm(clblas_type type, clblas_layout layout, clblas_transpo
 
 typedef enum {
     CLBLAS_MATH_DEFAULT = 0,
-    CLBLAS_MATH_TF32 = 1 /* F32 inputs may be rounded to 11 significant bits, where that is faster */
+    CLBLAS_MATH_TF32 = 1, /* F32 inputs may be rounded to 11 significant bits, where that is faster */
+    CLBLAS_MATH_SPLIT = 2 /* F32 and C32 inputs may be split into two F16 values, where that is faster */
 } clblas_math;
 
 typedef enum {

@@ -56,6 +56,7 @@ static void form_problem(builder *b)
             [TB_GEMM_TRIANGLE] = b->extended->triangle,
             [TB_GEMM_HERMITIAN] = b->extended->is_hermitian,
             [TB_GEMM_BLOCK_TRIANGLE] = b->extended->block_triangle,
+            [TB_GEMM_SPLIT_FP32] = desc->math == CLBLAS_MATH_SPLIT,
         },
     };
     if (swap)

@@ -44,7 +44,7 @@ clblas_status tb_gemm_check_math_and_activation(const tb_type *type, clblas_math
                                                 clblas_activation activation)
 {
     const tb_enum_argument arguments[] = {
-        {"math", "clblas_math", (int)math, 0, CLBLAS_MATH_TF32},
+        {"math", "clblas_math", (int)math, 0, CLBLAS_MATH_SPLIT},
         {"activation", "clblas_activation", (int)activation, 0, CLBLAS_ACTIVATION_SILU},
     };
     clblas_status status = tb_check_enums(arguments, TB_COUNT(arguments));
@@ -53,6 +53,9 @@ clblas_status tb_gemm_check_math_and_activation(const tb_type *type, clblas_math
     if (math == CLBLAS_MATH_TF32 && type->code != CLBLAS_F32)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "math is CLBLAS_MATH_TF32, but the type is %s, not fp32",
                        type->name);
+    if (math == CLBLAS_MATH_SPLIT && type->real->code != CLBLAS_F32)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "math is CLBLAS_MATH_SPLIT, but the type is %s, not fp32 or complex fp32", type->name);
     if (type->is_complex && activation)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "activation is %d, but the type %s is not real",
                        (int)activation, type->name);

@@ -24,7 +24,7 @@ enum { TB_CPU_VECTOR_BYTES, TB_CPU_SWAP, TB_CPU_SPLIT_K, TB_CPU_PARAM_COUNT };
 /* These kernels use unaligned loads and 64-bit indices throughout. */
 #define TB_CPU_IGNORED_FIELDS                                                                                \
     (1U << TB_GEMM_ALIGN_A | 1U << TB_GEMM_ALIGN_B | 1U << TB_GEMM_ALIGN_C | 1U << TB_GEMM_WIDE |            \
-     1U << TB_GEMM_TF32)
+     TB_GEMM_MATH_FIELDS)
 
 typedef struct {
     uint64_t extent; /* X's rows or Y's columns */

@@ -28,8 +28,12 @@ enum {
     TB_GEMM_HERMITIAN,
     TB_GEMM_BLOCK_TRIANGLE,
     TB_GEMM_DEVICE_SCALARS,
+    TB_GEMM_SPLIT_FP32,
     TB_GEMM_FIELD_COUNT
 };
+
+/* The fields that permit a cheaper product. A family that never takes one has these in its ignored_fields. */
+#define TB_GEMM_MATH_FIELDS (1U << TB_GEMM_TF32 | 1U << TB_GEMM_SPLIT_FP32)
 
 /* An operand's alignment class (base/sizes.h) covers its address, its leading dimension, its batch offsets
  * and the length of its stored columns. A vector of that size therefore lies wholly inside the matrix or

@@ -32,6 +32,7 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
     {"block_triangle", TB_FIELD_VARIANT, 0, 4, 1,
      "in blocks of 128, op(A) is 1: lower, 2: upper; or op(B) is 3: lower, 4: upper"},
     {"device_scalars", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: alpha or beta lies on the device"},
+    {"split_fp32", TB_FIELD_KIND, 0, 1, 0, "1: fp32 inputs may be split into two fp16 values each"},
 };
 
 extern const tb_spread tb_gemm_spread;
@@ -64,7 +65,9 @@ void tb_gemm_describe(const tb_problem *problem, clblas_gemm_desc *desc)
         .layout = CLBLAS_COL_MAJOR,
         .trans_a = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_A],
         .trans_b = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_B],
-        .math = f[TB_GEMM_TF32] ? CLBLAS_MATH_TF32 : CLBLAS_MATH_DEFAULT,
+        .math = f[TB_GEMM_SPLIT_FP32] ? CLBLAS_MATH_SPLIT
+                : f[TB_GEMM_TF32]     ? CLBLAS_MATH_TF32
+                                      : CLBLAS_MATH_DEFAULT,
         .batch_mode = f[TB_GEMM_LISTED] ? CLBLAS_BATCH_LISTED : unlisted,
         .bias_mode = f[TB_GEMM_BIAS],
         .activation = f[TB_GEMM_ACTIVATION],
@@ -120,6 +123,11 @@ static clblas_status complete(tb_problem *problem)
             return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is 0, but must be at least 1", fields[i].name);
     if (f[TB_GEMM_TF32] && type->code != CLBLAS_F32)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "tf32 is 1, but the type is %s, not fp32", type->name);
+    if (f[TB_GEMM_SPLIT_FP32] && type->real->code != CLBLAS_F32)
+        return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                       "split_fp32 is 1, but the type is %s, not fp32 or complex fp32", type->name);
+    if (f[TB_GEMM_SPLIT_FP32] && f[TB_GEMM_TF32])
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "split_fp32 and tf32 cannot both be set");
     if (f[TB_GEMM_FP32_OUT] && !tb_type_is_widened(type))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "fp32_out is 1, but the type is %s, not fp16 or bf16",
                        type->name);

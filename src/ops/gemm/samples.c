@@ -93,7 +93,7 @@ static tb_problem variant_of(const tb_self_check *check)
         if (ignored >> (TB_GEMM_ALIGN_A + operand) & 1)
             problem.field[TB_GEMM_ALIGN_A + operand] = tb_gemm_stored(&problem, operand).element_bytes;
     if (ignored >> TB_GEMM_TF32 & 1)
-        problem.field[TB_GEMM_TF32] = 0;
+        problem.field[TB_GEMM_TF32] = problem.field[TB_GEMM_SPLIT_FP32] = 0;
     return problem;
 }
 
