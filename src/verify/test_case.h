@@ -53,6 +53,7 @@ typedef struct {
     double scale;
     tb_complex constant;
     bool is_dominant; /* a matrix whose diagonal outweighs the rest; see blas_operands.h */
+    bool is_weights;  /* programs do not find it in the cache, so it is not timed there either */
 
     /* The verify module sets the rest. */
     tb_pattern pattern;

@@ -39,6 +39,12 @@ test_a_wrong_or_missing_peer_is_reported_and_the_rest_go_on() {
     has out 'against' 0
 }
 
+test_the_largest_input_can_be_rotated() {
+    needs_cpu
+    exits 0 bench_race gemm "${small[@]}" --rotate --peer openblas
+    has out 'against openblas, all +1 shapes'
+}
+
 test_an_epilogue_races_the_plain_call() {
     exits 0 bench_race gemm "${small[@]}" -bias 1 -activation 1
     has out 'against .*, all' 1

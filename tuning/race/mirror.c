@@ -29,6 +29,12 @@ static clblas_status transfer(const tb_mirror *mirror, const tb_contender_call *
     return status;
 }
 
+static void *first_element(const tb_contender_call *call, size_t index, void *buffer)
+{
+    const tb_tensor *tensor = &call->test->operands[index].tensor;
+    return (char *)buffer + tensor->offset * tensor->type->bytes;
+}
+
 static clblas_status add_operand(tb_mirror *mirror, tb_contender_call *call, size_t index)
 {
     const tb_test_operand *operand = &call->test->operands[index];
@@ -37,7 +43,7 @@ static clblas_status add_operand(tb_mirror *mirror, tb_contender_call *call, siz
     clblas_status status = mirror->memory->allocate(bytes, &mirror->buffers[index]);
     if (status || (status = transfer(mirror, call, index, TB_HOST_TO_PEER)))
         return status;
-    call->operands[index] = (char *)mirror->buffers[index] + tensor->offset * tensor->type->bytes;
+    call->operands[index] = first_element(call, index, mirror->buffers[index]);
     if (!(tensor->access & TB_READ) || !(tensor->access & TB_WRITTEN))
         return CLBLAS_SUCCESS;
     status = mirror->memory->allocate(bytes, &mirror->originals[index]);
@@ -63,7 +69,28 @@ void tb_mirror_close(tb_mirror *mirror)
         if (mirror->originals[i])
             mirror->memory->release(mirror->originals[i]);
     }
+    for (size_t i = 0; i < TB_MOST_COPIES && mirror->copies[i]; i++)
+        mirror->memory->release(mirror->copies[i]);
     *mirror = (tb_mirror){0};
+}
+
+clblas_status tb_mirror_copy_weights(tb_mirror *mirror, const tb_rotation *rotation)
+{
+    clblas_status status = CLBLAS_SUCCESS;
+    for (size_t i = 0; i < rotation->count && !status; i++) {
+        size_t bytes = tb_test_operand_bytes(&rotation->test->operands[rotation->operand]);
+        if (!(status = mirror->memory->allocate(bytes, &mirror->copies[i])))
+            status = mirror->memory->copy(mirror->copies[i], mirror->buffers[rotation->operand], bytes,
+                                          TB_PEER_TO_PEER);
+    }
+    return status;
+}
+
+void tb_mirror_rotate(const tb_mirror *mirror, const tb_rotation *rotation, size_t index,
+                      tb_contender_call *call)
+{
+    if (mirror->copies[index])
+        call->operands[rotation->operand] = first_element(call, rotation->operand, mirror->copies[index]);
 }
 
 clblas_status tb_mirror_restore(const tb_mirror *mirror, const tb_contender_call *call)

@@ -20,6 +20,7 @@ typedef struct {
     tb_test_case own_test; /* if it substitutes another problem */
     tb_contender_call call;
     tb_mirror mirror;
+    tb_rotation rotation;
     tb_race_result *result;
     const tb_race_result *same_as; /* a contender that makes the very same launches, and is timed for both */
 } participant;
@@ -49,7 +50,8 @@ static clblas_status noted(const participant *p, clblas_status status)
 
 static clblas_status enqueue(void *context)
 {
-    const participant *p = context;
+    participant *p = context;
+    tb_mirror_rotate(&p->mirror, &p->rotation, tb_rotation_advance(&p->rotation), &p->call);
     return noted(p, tb_contender_enqueue(p->contender, &p->call));
 }
 
@@ -124,11 +126,18 @@ static bool makes_same_launches(const participant *a, const participant *b)
            !strcmp(first->family, second->family) && !strcmp(first->parameters, second->parameters);
 }
 
+static clblas_status start_rotation(participant *p)
+{
+    clblas_status status = tb_rotation_open(&p->rotation, p->call.test, p->queue_state);
+    return status || !p->contender->memory ? status : tb_mirror_copy_weights(&p->mirror, &p->rotation);
+}
+
 static void verify_and_time(const tb_race_settings *settings, const tb_test_case *test,
                             participant *participants)
 {
     tb_timed timed[TB_MAX_CONTENDERS];
     size_t count = 0;
+    bool rotates = settings->rotates || tb_test_has_weights(test);
     participant *end = participants + settings->contender_count;
     for (participant *p = participants; p < end; p++) {
         if (!admit(p, settings, test))
@@ -136,7 +145,7 @@ static void verify_and_time(const tb_race_settings *settings, const tb_test_case
         const participant *first = count ? timed[0].context : NULL;
         if (first && makes_same_launches(first, p))
             p->same_as = first->result;
-        else
+        else if (!rotates || !noted(p, start_rotation(p)))
             timed[count++] = (tb_timed){enqueue, p, .finish = finish, .begin_turn = begin_turn};
     }
     if (count)
@@ -162,6 +171,7 @@ void tb_race_run(const tb_race_settings *settings, const tb_problem *problem, tb
         verify_and_time(settings, &test, participants);
     clFinish(queue_state->queue);
     for (size_t i = 0; i < settings->contender_count; i++) {
+        tb_rotation_close(&participants[i].rotation);
         tb_mirror_close(&participants[i].mirror);
         tb_test_close(&participants[i].own_test);
     }

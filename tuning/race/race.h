@@ -11,7 +11,8 @@ typedef struct {
     tb_contender *contenders[TB_MAX_CONTENDERS];
     size_t contender_count;
     uint64_t rounds;
-    double beta; /* for the operations that have one */
+    double beta;  /* for the operations that have one */
+    bool rotates; /* even a problem without weights is timed with its largest input out of the cache */
 } tb_race_settings;
 
 /* One contender's. */

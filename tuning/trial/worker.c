@@ -4,6 +4,7 @@
 #include "api/sequence.h"
 #include "platform/clock.h"
 #include "platform/commands/child_process.h"
+#include "tuning/timing/rotation.h"
 #include "tuning/timing/timing.h"
 #include "tuning/trial/device_lock.h"
 #include "tuning/trial/protocol.h"
@@ -21,6 +22,7 @@ typedef struct {
     tb_device_lock lock;
     tb_programs programs;
     tb_test_case test; /* the operands of the latest job, which the next may use again */
+    tb_rotation rotation;
 
     /* The current job. */
     tb_job job;
@@ -58,6 +60,12 @@ static bool is_cpu(const worker *w)
     return tb_device_is_cpu(device_of(w));
 }
 
+static void close_test(worker *w)
+{
+    tb_rotation_close(&w->rotation);
+    tb_test_close(&w->test);
+}
+
 static void forget_programs(worker *w)
 {
     tb_programs_close(&w->programs);
@@ -93,8 +101,9 @@ static bool build_sequence(worker *w)
 /* Like the public call, this checks its arguments each time. */
 static clblas_status enqueue(void *context)
 {
-    const worker *w = context;
+    worker *w = context;
     tb_call call;
+    tb_rotation_advance(&w->rotation);
     clblas_status status =
         tb_call_form(&call, w->job.problem.op, w->test.desc, w->queue_state->context_state->context);
     if (!status && !call.is_empty)
@@ -125,8 +134,10 @@ static bool set_up(worker *w)
     announce(w, TB_STEP_SETTING_UP);
     clblas_status status = CLBLAS_SUCCESS;
     if (!tb_test_is_for(&w->test, &w->job.problem, &w->job.options)) {
-        tb_test_close(&w->test);
+        close_test(w);
         status = tb_test_load(&w->test, &w->job.problem, &w->job.options, w->queue_state);
+        if (!status && tb_test_has_weights(&w->test))
+            status = tb_rotation_open(&w->rotation, &w->test, w->queue_state);
     } else if (w->job.verifies) {
         status = tb_test_reset(&w->test, w->queue_state);
     }
@@ -198,7 +209,7 @@ static void do_trial(worker *w)
     clFinish(w->queue_state->queue);
     /* After a failure the inputs cannot be trusted. */
     if (!has_passed)
-        tb_test_close(&w->test);
+        close_test(w);
     w->outcome.seconds = tb_now() - start;
     tb_device_lock_release(&w->lock);
 }
@@ -210,7 +221,7 @@ static void launch_once(worker *w)
     tb_problem small = w->job.problem;
     small.op->verifier->shrink(&small, TB_SHRINK_RAGGED);
     announce(w, TB_STEP_RUNNING);
-    tb_test_close(&w->test);
+    close_test(w);
     if (!tb_config_why_invalid(&w->job.config, device_of(w), &small) &&
         !tb_test_open(&w->test, &small, &TB_PLAIN_OPTIONS) &&
         !tb_test_allocate(&w->test, w->queue_state->context_state)) {
@@ -218,17 +229,17 @@ static void launch_once(worker *w)
         enqueue(w);
         finish(w);
     }
-    tb_test_close(&w->test);
+    close_test(w);
 }
 
 /* A failure here is left for the trial to find. */
 static void build_calls_ahead(worker *w)
 {
-    tb_test_close(&w->test);
+    close_test(w);
     if (!tb_test_open(&w->test, &w->job.problem, &w->job.options) &&
         !tb_test_allocate(&w->test, w->queue_state->context_state))
         build_sequence(w);
-    tb_test_close(&w->test);
+    close_test(w);
     w->outcome = (tb_outcome){0};
 }
 
@@ -258,7 +269,7 @@ static void warm_up(worker *w)
     announce(w, TB_STEP_SETTING_UP);
     tb_test_load(&w->test, &tiny, &TB_PLAIN_OPTIONS, w->queue_state);
     finish(w);
-    tb_test_close(&w->test);
+    close_test(w);
     tb_device_lock_release(&w->lock);
 }
 
