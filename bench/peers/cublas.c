@@ -2,6 +2,7 @@
 #include "bench/peers/cublas.h"
 
 #include "base/array.h"
+#include "bench/peers/cuda.h"
 
 enum { R_32F = 0, R_64F = 1, R_16F = 2, C_32F = 4, C_64F = 5, R_16BF = 14 };
 enum { POINTER_MODE_HOST = 0, POINTER_MODE_DEVICE = 1 };
@@ -10,15 +11,10 @@ enum { MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
 void *tb_cublas_handle;
 
 static struct {
-    int (*set_device)(int index);
-    int (*allocate)(void **address, size_t bytes);
-    int (*release)(void *address);
-    int (*copy)(void *to, const void *from, size_t bytes, int direction);
-    int (*synchronize)(void);
     int (*create)(void **handle);
     int (*set_math_mode)(void *handle, int mode);
     int (*set_pointer_mode)(void *handle, int mode);
-} cuda;
+} cublas;
 
 int tb_cuda_type(const tb_type *type)
 {
@@ -29,59 +25,30 @@ int tb_cuda_type(const tb_type *type)
     return type->is_double ? R_64F : R_32F;
 }
 
-static clblas_status allocate(size_t bytes, void **address)
-{
-    return tb_check_code(cuda.allocate(address, bytes), "cudaMalloc");
-}
-
-static void release(void *address)
-{
-    cuda.release(address);
-}
-
-static clblas_status copy(void *to, const void *from, size_t bytes, int direction)
-{
-    return tb_check_code(cuda.copy(to, from, bytes, direction), "cudaMemcpy");
-}
-
-static clblas_status finish(void)
-{
-    return tb_check_code(cuda.synchronize(), "cudaDeviceSynchronize");
-}
-
-static const tb_peer_memory memory = {allocate, release, copy, finish};
+static const tb_peer_memory memory = {tb_cuda_allocate, tb_cuda_release, tb_cuda_copy, tb_cuda_finish};
 
 static clblas_status load(const tb_target *target, cl_context context)
 {
     (void)context;
-    const tb_symbol runtime[] = {{"cudaSetDevice", &cuda.set_device},
-                                 {"cudaMalloc", &cuda.allocate},
-                                 {"cudaFree", &cuda.release},
-                                 {"cudaMemcpy", &cuda.copy},
-                                 {"cudaDeviceSynchronize", &cuda.synchronize}};
-    const tb_symbol blas[] = {{"cublasCreate_v2", &cuda.create},
-                              {"cublasSetMathMode", &cuda.set_math_mode},
-                              {"cublasSetPointerMode_v2", &cuda.set_pointer_mode}};
-    if (!target->device.ptx_arch)
-        return tb_fail(CLBLAS_UNSUPPORTED, "the device is not on NVIDIA's driver");
-    clblas_status status = tb_load_library("libcudart.so.13", runtime, TB_COUNT(runtime), NULL);
+    const tb_symbol blas[] = {{"cublasCreate_v2", &cublas.create},
+                              {"cublasSetMathMode", &cublas.set_math_mode},
+                              {"cublasSetPointerMode_v2", &cublas.set_pointer_mode}};
+    clblas_status status = tb_cuda_load(target);
     if (!status)
         status = tb_load_library("libcublas.so.13", blas, TB_COUNT(blas), &tb_cublas.library);
-    if (!status) /* NVIDIA's driver numbers its devices alike in both APIs */
-        status = tb_check_code(cuda.set_device((int)target->device_index), "cudaSetDevice");
     if (!status)
-        status = tb_check_code(cuda.create(&tb_cublas_handle), "cublasCreate");
+        status = tb_check_code(cublas.create(&tb_cublas_handle), "cublasCreate");
     if (status)
         return status;
     /* By default it may round the partial sums of a split k to a 16-bit output's type. Ours stay in fp32. */
-    return tb_check_code(cuda.set_math_mode(tb_cublas_handle, MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+    return tb_check_code(cublas.set_math_mode(tb_cublas_handle, MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
                          "cublasSetMathMode");
 }
 
 static clblas_status begin_turn(const tb_contender_call *call)
 {
     int mode = call->adaptor->scalars_on_device ? POINTER_MODE_DEVICE : POINTER_MODE_HOST;
-    return tb_check_code(cuda.set_pointer_mode(tb_cublas_handle, mode), "cublasSetPointerMode");
+    return tb_check_code(cublas.set_pointer_mode(tb_cublas_handle, mode), "cublasSetPointerMode");
 }
 
 tb_contender tb_cublas = {"cublas", .memory = &memory, .load = load, .begin_turn = begin_turn};

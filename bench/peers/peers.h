@@ -4,7 +4,7 @@
 
 #include "tuning/race/contender.h"
 
-extern tb_contender tb_cublas, tb_openblas, tb_empty_kernel;
+extern tb_contender tb_cublas, tb_cudnn, tb_openblas, tb_empty_kernel;
 
 /* Gives a library a file's array of adaptors when the program starts, so that no list of files is needed. */
 #define TB_REGISTER_ADAPTORS(contender, array)                                                               \

@@ -62,6 +62,10 @@ typedef struct {
     clblas_status (*load)(const tb_target *target, cl_context context);
     /* Turns the problem into another that it runs instead. False if it has none for this one. */
     bool (*substitute)(tb_problem *problem);
+    /* Called, untimed, before its first call on a test case, to take the algorithm of this rank in speed. It
+     * leaves the operands as they are. If the result is then too inexact and it has set `has_next`, it is
+     * asked for the next rank. */
+    clblas_status (*choose)(const tb_contender_call *call, size_t rank, bool *has_next);
     /* Called, untimed, before a series of its calls. */
     clblas_status (*begin_turn)(const tb_contender_call *call);
     /* For a contender that takes every operation. The others have adaptors. */

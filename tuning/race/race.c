@@ -83,13 +83,14 @@ static clblas_status begin_turn(void *context)
     return CLBLAS_SUCCESS;
 }
 
-static clblas_status verify(participant *p, const tb_test_case *test)
+static clblas_status verify_algorithm(participant *p, const tb_test_case *test, size_t rank, bool *has_next)
 {
     const tb_contender *contender = p->contender;
     cl_command_queue queue = p->queue_state->queue;
     clblas_status status = tb_contender_bind(contender, test, queue, &p->call);
     if (status || (status = tb_test_reset(test, p->queue_state)) ||
         (contender->memory && (status = tb_mirror_open(&p->mirror, contender->memory, &p->call))) ||
+        (contender->choose && (status = contender->choose(&p->call, rank, has_next))) ||
         (status = activate(contender, &p->call)) || (status = enqueue(p)) || (status = finish(p)) ||
         (contender->memory && (status = tb_mirror_return_outputs(&p->mirror, &p->call))) ||
         (!contender->computes_nothing && (status = tb_test_check(test, p->queue_state))))
@@ -98,6 +99,20 @@ static clblas_status verify(participant *p, const tb_test_case *test)
     p->result->choice.struct_size = sizeof p->result->choice;
     return contender->is_tuneblas ? tb_explain(test->problem.op, test->desc, queue, &p->result->choice)
                                   : CLBLAS_SUCCESS;
+}
+
+static clblas_status verify(participant *p, const tb_test_case *test)
+{
+    for (size_t rank = 0;; rank++) {
+        bool has_next = false;
+        clblas_status status = verify_algorithm(p, test, rank, &has_next);
+        if (!status || !has_next)
+            return status;
+        fprintf(stderr, "%s goes on to its next fastest algorithm: %s\n", p->contender->name,
+                clblas_last_error());
+        *p->result->failure = 0;
+        tb_mirror_close(&p->mirror);
+    }
 }
 
 /* Returns whether the contender has the call, and has made it correctly. */

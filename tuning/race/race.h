@@ -5,7 +5,7 @@
 #include "tuning/prepare/program_list.h"
 #include "tuning/race/contender.h"
 
-enum { TB_MAX_CONTENDERS = 8, TB_RACE_FAILURE_BYTES = 512 };
+enum { TB_MAX_CONTENDERS = 12, TB_RACE_FAILURE_BYTES = 512 };
 
 typedef struct {
     tb_contender *contenders[TB_MAX_CONTENDERS];
