@@ -8,33 +8,11 @@
  * first, so the main loop needs no bounds check on k. Rows and columns beyond the matrix are not copied:
  * the stale data in their place reaches only sums that are never stored.
  *
- * In mma/, pipeline.h has the ring, loads.h the copies into it, multiply.h a warp's products, main_loop.h the
- * order of these, and epilogue.h the stores. */
-#include "common/types.h"
+ * In mma/, parameters.h checks the parameters, pipeline.h has the ring, loads.h the copies into it,
+ * multiply.h a warp's products, main_loop.h the order of these, and epilogue.h the stores. */
+#include "gemm/mma/parameters.h"
 
-#if TYPE_IS_WIDENED(PRECISION) && TYPE_BITS(PRECISION) != 16
-#error "mma.sync has no instruction for this PRECISION"
-#elif !DIVIDES(16, WARP_M) || !DIVIDES(8, WARP_N)
-#error "WARP_M must be a multiple of 16, and WARP_N of 8"
-#elif !DIVIDES(WARP_M, TILE_M) || !DIVIDES(WARP_N, TILE_N)
-#error "WARP_M must divide TILE_M, and WARP_N must divide TILE_N"
-#elif TYPE_BITS(PRECISION) == 16 ? MMA_K != 16 : TF32 ? MMA_K != 8 : MMA_K != 4 && MMA_K != 8
-#error "MMA_K must be 16 for 16-bit types, 8 for TF32, and otherwise 4 or 8"
-#elif !IS_POWER_OF_TWO(TILE_K) || TILE_K < 2 * MMA_K
-#error "TILE_K must be a power of two, and at least twice MMA_K"
-#elif TYPE_BITS(PRECISION) > 16 && !TF32 && WARP_M == 16 && WARP_N == 8
-#error "on the fp64 tensor cores, WARP_M x WARP_N must be larger than 16 x 8"
-#elif STAGES < 2
-#error "STAGES must be at least 2"
-#elif !IS_FLAG(AHEAD) || !IS_FLAG(REPACK)
-#error "AHEAD and REPACK must be 0 or 1"
-#elif PTX_ARCH < 80
-#error "this family needs compute capability 8.0 or later"
-#endif
-
-#define WARPS_M (TILE_M / WARP_M)
-#define WARPS (WARPS_M * (TILE_N / WARP_N))
-#define THREADS (32 * WARPS)
+#include "gemm/mma/loads.h"
 
 #include "gemm/mma/epilogue.h"
 #include "gemm/mma/main_loop.h"

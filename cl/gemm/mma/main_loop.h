@@ -1,8 +1,8 @@
-/* The main loop of mma.cl, which interleaves the copies, the fragment loads and the products. */
+/* The main loop of mma.cl, which interleaves the copies, the fragment loads and the products. The
+ * including file has defined tile_iterator, advance_iterator() and copy_step(). */
 #ifndef TB_CL_GEMM_MMA_MAIN_LOOP_H
 #define TB_CL_GEMM_MMA_MAIN_LOOP_H
 
-#include "gemm/mma/loads.h"
 #include "gemm/mma/multiply.h"
 
 /* A step's copies are issued in this many parts. Spread out, they delay the fragment loads least, but with

@@ -1,0 +1,74 @@
+/* The hopper kernel: it sets up the ring, and gives each warpgroup its role. The including file has defined
+ * produce() and fields_of_map(). */
+#ifndef TB_CL_GEMM_HOPPER_KERNEL_H
+#define TB_CL_GEMM_HOPPER_KERNEL_H
+
+#include "gemm/hopper/multiply.h"
+
+/* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
+ * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
+ * that, so the producer then has 128 threads in place of 32. */
+#define REALLOCATES_REGISTERS (WARPGROUPS > 1 && TILE_M > 64)
+#define PRODUCER_THREADS (REALLOCATES_REGISTERS ? 128 : 32)
+#define PRODUCER_REGISTERS 24
+#define CONSUMER_REGISTERS (480 / WARPGROUPS)
+
+kernel __attribute__((reqd_work_group_size(THREADS + PRODUCER_THREADS, 1, 1))) void
+gemm(GEMM_PARAMETERS(tb_gemm_schedule))
+{
+    local local_memory memory __attribute__((aligned(1024)));
+    TARGET_SM_90A();
+    global uint4 *maps = group_maps(control);
+    /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
+    const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
+    if (get_local_id(0) / 32 == WARPS)
+        publish_maps(fields_of_map(lane / MAP_VECTORS, a_source(a, scratch, &operands, &schedule),
+                                   b_source(b, scratch, &operands, &schedule), c, &operands),
+                     (local uint4 *)memory.staging, maps);
+    init_barriers(&memory);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (warpgroup == WARPGROUPS) {
+#if REALLOCATES_REGISTERS
+        SET_MAX_REGISTERS("dec", PRODUCER_REGISTERS);
+#endif
+        if (get_local_id(0) == THREADS)
+            produce(&memory, maps, table, &operands, &schedule);
+        return;
+    }
+
+#if REALLOCATES_REGISTERS
+    SET_MAX_REGISTERS("inc", CONSUMER_REGISTERS);
+#endif
+    const store_target target = {memory.staging[get_local_id(0) / 32], maps + MAP_C * MAP_VECTORS};
+    if (STORES_BY_TMA && lane == 0) {
+        tensor_map_acquire(target.map);
+        tensor_map_flush();
+    }
+    store_pipeline stores = {target, .boxes_stored = BOXES};
+    pipeline_state state = {0, 0};
+    for (index_t id = get_group_id(0); id < (index_t)schedule.work_units; id += get_num_groups(0)) {
+        const work_unit unit = locate_work_unit(&operands, &schedule, id);
+        const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
+        uint bias_pairs[BIAS_PAIRS];
+        float sums[SUM_COUNT];
+        fetch_bias(&out, bias_pairs);
+        consume(&memory, warpgroup, unit.steps, &state, &stores, sums);
+        if (unit.is_slice) {
+            store_partials(&out, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), sums);
+            finish_slice(&out, &schedule, &unit, scratch, control, &memory.flag);
+            /* The pipeline is empty. Saying so frees its registers for the two calls above. */
+            stores = (store_pipeline){target, stores.next_buffer, BOXES};
+        } else if (!PIPELINES_STORES) {
+            store_32_bit(&out, sums);
+        } else {
+            uint c_batch =
+                (c_start(&operands, table, unit.product) - operands.c.offset) / ELEMENTS_PER_16_BYTES;
+            fill_store_pipeline(&stores, &out, &unit, c_batch, bias_pairs, sums);
+        }
+    }
+    drain(&stores);
+    if (STORES_BY_TMA && lane == 0)
+        TMA_STORE_WAIT(0);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* The checks of the mma kernel's parameters, and the sizes that follow from them. */
+#ifndef TB_CL_GEMM_MMA_PARAMETERS_H
+#define TB_CL_GEMM_MMA_PARAMETERS_H
+
+#include "common/types.h"
+
+#if TYPE_IS_WIDENED(PRECISION) && TYPE_BITS(PRECISION) != 16
+#error "mma.sync has no instruction for this PRECISION"
+#elif !DIVIDES(16, WARP_M) || !DIVIDES(8, WARP_N)
+#error "WARP_M must be a multiple of 16, and WARP_N of 8"
+#elif !DIVIDES(WARP_M, TILE_M) || !DIVIDES(WARP_N, TILE_N)
+#error "WARP_M must divide TILE_M, and WARP_N must divide TILE_N"
+#elif TYPE_BITS(PRECISION) == 16 ? MMA_K != 16 : TF32 ? MMA_K != 8 : MMA_K != 4 && MMA_K != 8
+#error "MMA_K must be 16 for 16-bit types, 8 for TF32, and otherwise 4 or 8"
+#elif !IS_POWER_OF_TWO(TILE_K) || TILE_K < 2 * MMA_K
+#error "TILE_K must be a power of two, and at least twice MMA_K"
+#elif TYPE_BITS(PRECISION) > 16 && !TF32 && WARP_M == 16 && WARP_N == 8
+#error "on the fp64 tensor cores, WARP_M x WARP_N must be larger than 16 x 8"
+#elif STAGES < 2
+#error "STAGES must be at least 2"
+#elif !IS_FLAG(AHEAD) || !IS_FLAG(REPACK)
+#error "AHEAD and REPACK must be 0 or 1"
+#elif PTX_ARCH < 80
+#error "this family needs compute capability 8.0 or later"
+#endif
+
+#define WARPS_M (TILE_M / WARP_M)
+#define WARPS (WARPS_M * (TILE_N / WARP_N))
+#define THREADS (32 * WARPS)
+
+#endif
