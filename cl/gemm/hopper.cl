@@ -1,5 +1,5 @@
-/* fp16, bf16 and TF32 GEMM for compute capability 9.0: a persistent, warp-specialised kernel in which TMA
- * feeds wgmma. src/ops/gemm/hopper.c has the parameters.
+/* fp16, bf16, TF32 and split fp32 GEMM for compute capability 9.0: a persistent, warp-specialised kernel in
+ * which TMA feeds wgmma. src/ops/gemm/hopper.c has the parameters.
  *
  *                                  full[s]
  *     one thread --TMA--> a ring of -------> WARPGROUPS x 128 threads --wgmma--> sums --> C

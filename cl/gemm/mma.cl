@@ -30,7 +30,8 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
         b_product_offset(&operands, &schedule, table, unit.product), unit.column, operands.n, unit.k);
 
     warp_sums sums = {{{{0}}}};
-    main_loop(a_iterator, b_iterator, &unit, ring, sums);
+    main_loop(a_iterator, b_iterator, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), ring,
+              sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);

@@ -19,8 +19,8 @@
 
 #define A_TRANSPOSED (K_MAJOR_ONLY && !A_K_MAJOR)
 #define B_TRANSPOSED (K_MAJOR_ONLY && !B_K_MAJOR)
-#define A_PACKED (A_TRANSPOSED || (REPACK && ALIGN_A < MAX_VECTOR_BYTES))
-#define B_PACKED (B_TRANSPOSED || (REPACK && ALIGN_B < MAX_VECTOR_BYTES))
+#define A_PACKED (SPLITS_FP32 || A_TRANSPOSED || (REPACK && ALIGN_A < MAX_VECTOR_BYTES))
+#define B_PACKED (SPLITS_FP32 || B_TRANSPOSED || (REPACK && ALIGN_B < MAX_VECTOR_BYTES))
 
 /* Whether the main kernel reads the operand k-major, after any transposing. */
 #define A_READ_K_MAJOR (A_K_MAJOR || A_TRANSPOSED)
@@ -43,7 +43,7 @@ INLINE bool is_b_copied(const tb_gemm_operands *o, const tb_gemm_schedule *s)
     return B_PACKED || is_realigned(o->b, s->b_vectors);
 }
 
-#if A_PACKED || B_PACKED || REALIGNS
+#if (A_PACKED || B_PACKED || REALIGNS) && !SPLITS_FP32
 
 #define REPACK_THREADS 256
 #define VECTOR_LENGTH (MAX_VECTOR_BYTES / AB_BYTES)

@@ -12,4 +12,13 @@ typedef a_t ab_t;
 
 #define AB_BYTES A_BYTES
 
+/* A family may define these as 1; see split_fp32.h. */
+#ifndef SPLITS_FP32
+#define SPLITS_FP32 0
+#endif
+
+#ifndef EXPANDS_A
+#define EXPANDS_A 0
+#endif
+
 #endif

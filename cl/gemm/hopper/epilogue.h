@@ -2,6 +2,8 @@
  *
  *     sums[4 block + 2 h + e]   is row 8 block + 2 q + e of the warp's column 8 h + g.
  *
+ * For a complex type it is part e of row 4 block + q.
+ *
  * All work-groups finish a tile at the same time, and the L2 cache takes 2 us to absorb their results. So
  * 16-bit results are kept in registers and stored during the next tile's first steps, a box of 64 rows at
  * a time, through a staging buffer in local memory and TMA. 32-bit results are stored at once, with four
@@ -16,7 +18,7 @@
 #error "this family needs C_TYPE to be the inputs' type or fp32"
 #endif
 
-#define SUM_COUNT (TILE_M / 2)
+#define SUM_COUNT (WGMMA_N / 2)
 #define BOXES CEIL_DIV(TILE_M, BOX_LENGTH)
 #define WARP_COLUMNS 16
 #define STAGING_BYTES (WARP_COLUMNS * LINE_BYTES)
@@ -26,7 +28,7 @@
 /* The row and the column within the tile of sums[s], for even s. */
 INLINE uint sum_row(int s)
 {
-    return (uint)get_local_id(0) % 4 * 2 + s / 4 * 8;
+    return (uint)get_local_id(0) % 4 * (2 / PARTS) + s / 4 * (8 / PARTS);
 }
 
 INLINE uint sum_column(int s)
@@ -61,6 +63,8 @@ INLINE void fetch_bias(const output *out, uint bias_pairs[BIAS_PAIRS])
 #endif
 }
 
+#if PIPELINES_STORES
+
 INLINE uint narrow_pair(float low, float high)
 {
     uint pair;
@@ -85,6 +89,8 @@ INLINE void apply_epilogue_to_block(const uint bias_pairs[BIAS_PAIRS], const int
     pairs[1] = narrow_pair(activate(values[2]), activate(values[3]));
 }
 
+#endif
+
 /* A warp's staging buffers, and C's tensor map. */
 typedef struct {
     local uchar *staging;
@@ -100,6 +106,8 @@ typedef struct {
     output out;                         /* the same tile, for ordinary stores */
     uint pairs[SUM_COUNT / 2];
 } store_pipeline;
+
+#if PIPELINES_STORES
 
 /* sums += beta C. A position outside C is clamped, which needs no branch, and its result is never stored. */
 INLINE void add_c(const output *out, float *sums)
@@ -134,6 +142,8 @@ INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const
     stores->batch_coordinate = batch_coordinate;
     stores->out = *out;
 }
+
+#endif
 
 /* The offset of a column's 16-byte chunk in a staging buffer, with the 128-byte swizzle. */
 INLINE uint staging_offset(uint column, uint chunk)
@@ -209,13 +219,17 @@ INLINE void drain(store_pipeline *stores)
 INLINE void store_32_bit(const output *out, const float *sums)
 {
     FOR_UNROLLED (int first = 0; first < SUM_COUNT; first += 8) {
-        float scaled[8];
-        FOR_UNROLLED (int e = 0; e < 8; e++)
+        acc_t scaled[8 / PARTS];
+        FOR_UNROLLED (int e = 0; e < 8; e += PARTS)
+#if IS_COMPLEX
+            scaled[e / 2] = (acc_t)(sums[first + e], sums[first + e + 1]);
+#else
             scaled[e] = sums[first + e];
+#endif
         FOR_UNROLLED (int e = 0; e < 8; e += 2)
-            apply_alpha_beta(out, sum_row(first + e), sum_column(e), 2, scaled + e);
+            apply_alpha_beta(out, sum_row(first + e), sum_column(e), 2 / PARTS, scaled + e / PARTS);
         FOR_UNROLLED (int e = 0; e < 8; e += 2)
-            store_c_vector(out, sum_row(first + e), sum_column(e), 2, scaled + e);
+            store_c_vector(out, sum_row(first + e), sum_column(e), 2 / PARTS, scaled + e / PARTS);
     }
 }
 

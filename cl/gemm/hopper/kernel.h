@@ -8,7 +8,7 @@
 /* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
  * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
  * that, so the producer then has 128 threads in place of 32. */
-#define REALLOCATES_REGISTERS (WARPGROUPS > 1 && TILE_M > 64)
+#define REALLOCATES_REGISTERS (WARPGROUPS > 1 && WGMMA_N > 64)
 #define PRODUCER_THREADS (REALLOCATES_REGISTERS ? 128 : 32)
 #define PRODUCER_REGISTERS 24
 #define CONSUMER_REGISTERS (480 / WARPGROUPS)
@@ -52,18 +52,21 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         uint bias_pairs[BIAS_PAIRS];
         float sums[SUM_COUNT];
         fetch_bias(&out, bias_pairs);
-        consume(&memory, warpgroup, unit.steps, &state, &stores, sums);
+        multiply_unit(&memory, warpgroup, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), &state,
+                      &stores, sums);
         if (unit.is_slice) {
             store_partials(&out, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), sums);
             finish_slice(&out, &schedule, &unit, scratch, control, &memory.flag);
             /* The pipeline is empty. Saying so frees its registers for the two calls above. */
             stores = (store_pipeline){target, stores.next_buffer, BOXES};
-        } else if (!PIPELINES_STORES) {
-            store_32_bit(&out, sums);
         } else {
+#if PIPELINES_STORES
             uint c_batch =
                 (c_start(&operands, table, unit.product) - operands.c.offset) / ELEMENTS_PER_16_BYTES;
             fill_store_pipeline(&stores, &out, &unit, c_batch, bias_pairs, sums);
+#else
+            store_32_bit(&out, sums);
+#endif
         }
     }
     drain(&stores);

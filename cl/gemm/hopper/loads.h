@@ -6,6 +6,9 @@
 
 INLINE map_fields fields_of_map(uint map, source a, source b, global const c_t *c, const tb_gemm_operands *o)
 {
+    if (SPLITS_FP32)
+        return map == MAP_A ? (map_fields){a, a.ld, o->m * (1 + EXPANDS_A), WGMMA_N}
+                            : (map_fields){b, b.ld, o->n, TILE_N};
     if (map == MAP_A)
         return A_READ_K_MAJOR ? (map_fields){a, o->k, o->m, TILE_M} : (map_fields){a, o->m, o->k, TILE_K};
     if (map == MAP_B || !STORES_BY_TMA)
@@ -41,7 +44,7 @@ INLINE void produce(local local_memory *memory, global const uint4 *maps, global
                  full = shared_address(memory->full + state.stage);
             mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
             mbarrier_arrive_expect_tx(full, STAGE_BYTES);
-            load_operand(stage, a_map, A_READ_K_MAJOR, TILE_M, unit.row, k, a_batch, full);
+            load_operand(stage, a_map, A_READ_K_MAJOR, TILE_M, unit.row * (1 + EXPANDS_A), k, a_batch, full);
             load_operand(stage + A_STAGE_BYTES, b_map, B_READ_K_MAJOR, TILE_N, unit.column, k, b_batch, full);
         }
     }

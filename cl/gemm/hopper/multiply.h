@@ -3,6 +3,7 @@
 #define TB_CL_GEMM_HOPPER_MULTIPLY_H
 
 #include "gemm/hopper/pipeline.h"
+#include "gemm/promotion.h"
 
 /* wgmma's matrix descriptor for WGMMA_K values of k from `k_index` on. It holds the address, the distance
  * between boxes and that between groups of 8 lines, all in units of 16 bytes, and selects the 128-byte
@@ -14,7 +15,26 @@ INLINE ulong make_descriptor(uint address, const bool k_major, const int k_index
                     address + (start | (k_major ? 1 : BOX_BYTES / 16) << 16));
 }
 
-/* The consumers' main loop for one work unit. A stage is released only after the next step's wgmma have
+INLINE void multiply_once(uint a, const int a_index, uint b, const int b_index, uint adds, float *sums)
+{
+    WGMMA(sums, make_descriptor(b, B_READ_K_MAJOR, b_index), !B_READ_K_MAJOR,
+          make_descriptor(a, A_READ_K_MAJOR, a_index), !A_READ_K_MAJOR, adds);
+}
+
+/* The sums start afresh unless `adds`. Small terms go first, since truncation costs less while the sums are
+ * small. */
+INLINE void multiply_stage(uint a, uint b, uint adds, float *sums)
+{
+    const int length = SPLITS_FP32 ? SPLIT_RUN_K : WGMMA_K, low = SPLIT_RUN_K / 2;
+    FOR_UNROLLED (int k_index = 0; SPLITS_FP32 && k_index < TILE_K; k_index += length) {
+        multiply_once(a, k_index + low, b, k_index, adds | k_index, sums);
+        multiply_once(a, k_index, b, k_index + low, 1, sums);
+    }
+    FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += length)
+        multiply_once(a, k_index, b, k_index, SPLITS_FP32 | adds | k_index, sums);
+}
+
+/* The consumers' main loop. A stage is released only after the next step's wgmma have
  * been issued, so the tensor cores never idle. The previous tile's results are stored during the first steps.
  */
 INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipeline_state *state,
@@ -27,9 +47,7 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
         mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
         wgmma_fence();
-        FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += WGMMA_K)
-            WGMMA(sums, make_descriptor(b, B_READ_K_MAJOR, k_index), !B_READ_K_MAJOR,
-                  make_descriptor(a, A_READ_K_MAJOR, k_index), !A_READ_K_MAJOR, step | k_index);
+        multiply_stage(a, b, step, sums);
         wgmma_commit();
         WGMMA_WAIT(1);
         if (step > 0)
@@ -42,6 +60,48 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
     drain(stores);
     WGMMA_FINISH(sums);
     release_stage(memory, previous);
+}
+
+/* A lane's scales for one block of k: a pair for every four sums, and those of its two columns. */
+typedef struct {
+    uint rows[SUM_COUNT / 4];
+    ushort columns[2];
+} lane_scales;
+
+INLINE void load_scales(tile_scales from, index_t k, lane_scales *to)
+{
+    global const ushort *rows = scales_at(from.rows, k) + sum_row(0);
+    FOR_UNROLLED (int block = 0; block < SUM_COUNT / 4; block++)
+        to->rows[block] = IS_COMPLEX ? rows[4 * block] : *(global const uint *)(rows + 8 * block);
+    FOR_UNROLLED (int h = 0; h < 2; h++)
+        to->columns[h] = scales_at(from.columns, k)[sum_column(2 * h)];
+}
+
+/* The sums of one work unit. */
+INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit,
+                          tile_scales scales, pipeline_state *state, store_pipeline *stores, float *sums)
+{
+#if PROMOTE_K
+    FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
+        sums[s] = 0;
+    uint k = unit->k, left = unit->steps;
+    NO_UNROLL
+    do {
+        const uint steps = min(left, steps_to_promotion(k));
+        float recent[SUM_COUNT];
+        lane_scales own = {0};
+        if (SPLITS_FP32)
+            load_scales(scales, k, &own);
+        consume(memory, warpgroup, steps, state, stores, recent);
+        FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
+            sums[s] = promote(sums[s], recent[s], scale_in_pair(own.rows[s / 4], IS_COMPLEX ? 0 : s % 2),
+                              widen_bf16(own.columns[s / 2 % 2]));
+        k += steps * TILE_K;
+        left -= steps;
+    } while (left > 0);
+#else
+    consume(memory, warpgroup, unit->steps, state, stores, sums);
+#endif
 }
 
 #endif

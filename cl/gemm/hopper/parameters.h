@@ -4,11 +4,11 @@
 
 #include "common/types.h"
 
-#if TYPE_BITS(PRECISION) != 16 && !TF32
-#error "PRECISION must be a 16-bit type, or fp32 with TF32"
+#if TYPE_BITS(PRECISION) != 16 && !TF32 && !SPLIT_FP32
+#error "PRECISION must be a 16-bit type, or fp32 with TF32 or SPLIT_FP32"
 #elif !DIVIDES(32, TILE_M) || TILE_M < 64 || TILE_M > 256
 #error "TILE_M must be a multiple of 32 from 64 to 256"
-#elif TILE_M % 64 && !TRANS_A && !TF32
+#elif TILE_M % 64 && !TRANS_A && !TF32 && !SPLIT_FP32
 #error "TILE_M must be a multiple of 64 unless A is transposed"
 #elif WARPGROUPS < 1 || WARPGROUPS > 3
 #error "WARPGROUPS must be from 1 to 3"
@@ -25,10 +25,16 @@
 #define TILE_N (64 * WARPGROUPS)
 #define TILE_K BOX_LENGTH
 #define THREADS (128 * WARPGROUPS)
-#define WGMMA_N TILE_M
+#define EXPANDS_A TYPE_IS_COMPLEX(PRECISION)
+#define WGMMA_N (TILE_M * (1 + EXPANDS_A))
+#if SPLIT_FP32
+#define SPLITS_FP32 1
+#define WGMMA_TYPE "f16"
+#else
 #define WGMMA_TYPE TYPE_PTX_NAME(A_TYPE)
+#endif
 #define REPACK 1
-#define K_MAJOR_ONLY TF32
+#define K_MAJOR_ONLY (TF32 || SPLITS_FP32)
 #define REALIGNS 1
 #define SYNC_THREADS() NAMED_BARRIER_SYNC(1, THREADS)
 

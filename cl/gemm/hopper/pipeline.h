@@ -10,8 +10,8 @@
 
 #define WARPS (THREADS / 32)
 #define BOX_BYTES (64 * LINE_BYTES)
-#define A_STAGE_BYTES (TILE_M * LINE_BYTES)
-#define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
+#define A_STAGE_BYTES (WGMMA_N * LINE_BYTES)
+#define STAGE_BYTES ((WGMMA_N + TILE_N) * LINE_BYTES)
 
 /* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. */
 typedef struct {

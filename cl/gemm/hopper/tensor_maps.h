@@ -21,7 +21,8 @@
 #define CONTROL_COUNTERS 16384
 
 /* TMA's element types. bf16 is copied as fp16. TMA rounds fp32 to TF32, whereas wgmma would truncate it. */
-enum { MAP_FP16 = 6, MAP_TF32 = 11 };
+enum { MAP_32_BITS = 2, MAP_64_BITS = 4, MAP_FP16 = 6, MAP_TF32 = 11 };
+#define MAP_TYPE (TF32 ? MAP_TF32 : AB_BYTES == 8 ? MAP_64_BITS : AB_BYTES == 4 ? MAP_32_BITS : MAP_FP16)
 
 enum { MAP_A, MAP_B, MAP_C, MAP_COUNT };
 
@@ -40,7 +41,7 @@ INLINE void fill_map(uint map, map_fields f)
 {
     TENSOR_MAP_SET(map, "global_address", 64, "%1", "l"(f.matrix.first));
     TENSOR_MAP_SET(map, "rank", 32, "%1", "n"(3 - 1));
-    TENSOR_MAP_SET(map, "elemtype", 32, "%1", "n"(TF32 ? MAP_TF32 : MAP_FP16));
+    TENSOR_MAP_SET(map, "elemtype", 32, "%1", "n"(MAP_TYPE));
     TENSOR_MAP_SET(map, "swizzle_mode", 32, "%1", "n"(3));
     TENSOR_MAP_SET(map, "global_dim", 32, "0, %1", "r"(f.rows));
     TENSOR_MAP_SET(map, "global_dim", 32, "1, %1", "r"(f.columns));

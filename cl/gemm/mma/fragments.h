@@ -1,7 +1,7 @@
 /* What depends on the type in mma.cl: a stage's layout in local memory, how a warp loads its fragments,
  * and the instruction.
  *
- *   MMA_16_BIT   m16n8k16                fp16 and bf16, with fp32 sums
+ *   MMA_16_BIT   m16n8k16                fp16, bf16 and split fp32, with fp32 sums
  *   MMA_TF32     m16n8k8                 fp32, where the caller allows TF32
  *   MMA_FP64     m16n8k8 or k4, m8n8k4   everything else; fp32 is widened, which is exact,
  *                                        and summed in fp64
@@ -16,7 +16,7 @@
 #include "common/ptx.h"
 #include "gemm/tensor_core_input.h"
 
-#define MMA_16_BIT (TYPE_BITS(A_TYPE) == 16)
+#define MMA_16_BIT (TYPE_BITS(A_TYPE) == 16 || SPLITS_FP32)
 #define MMA_TF32 TF32
 #define MMA_FP64 (!MMA_16_BIT && !MMA_TF32)
 
@@ -63,7 +63,10 @@ INLINE void load_fragments(stage_layout x, const bool is_a, local const uchar *s
     const int bytes = LINE_BYTES(x.k_major, x.tile);
     FOR_UNROLLED (int block = 0; block < blocks; block += 2) {
         const int count = MIN(blocks - block, 2);
-        uint outer = first + 8 * (count == 1 ? 0 : is_a ? low : high), k = 8 * (is_a ? high : low);
+        uint outer = first + 8 * (count == 1 ? 0
+                                  : is_a     ? low
+                                             : high),
+             k = 16 / AB_BYTES * (is_a ? high : low);
         uint offset = x.k_major ? local_offset(x, outer + lane % 8, k + k_index) + 8 * block * bytes
                                 : local_offset(x, k + lane % 8, outer + 8 * block) + k_index * bytes;
         uint loaded[4];
@@ -105,7 +108,7 @@ INLINE void load_fragments(stage_layout x, const bool is_a, local const uchar *s
 
 INLINE mma_input to_mma_input(stage_layout x, fragment f, const int plane)
 {
-#if IS_COMPLEX
+#if IS_COMPLEX && MMA_FP64
     return plane == 0 ? f.x : x.conjugated ? -(mma_input)f.y : (mma_input)f.y;
 #elif MMA_TF32
     return round_to_tf32(f);
@@ -116,7 +119,9 @@ INLINE mma_input to_mma_input(stage_layout x, fragment f, const int plane)
 
 INLINE void mma(const mma_input a[2 * K_PARTS], const mma_input b[K_PARTS], mma_acc sums[4])
 {
-#if MMA_16_BIT
+#if SPLITS_FP32
+    MMA_FP32_ACC("m16n8k16", "f16", a, b, sums);
+#elif MMA_16_BIT
     MMA_FP32_ACC("m16n8k16", TYPE_PTX_NAME(A_TYPE), a, b, sums);
 #elif MMA_TF32
     MMA_FP32_ACC("m16n8k8", "tf32", a, b, sums);
@@ -129,6 +134,22 @@ INLINE void mma(const mma_input a[2 * K_PARTS], const mma_input b[K_PARTS], mma_
         mma_fp64_m8n8k4(a[i], b[i / 2], sums + i % 2 * 2);
 #endif
 }
+
+#if SPLITS_FP32 && IS_COMPLEX
+
+/* Adds the product of one 16 x 8 block. Each register holds a complex number. B's (x, y) becomes (x, -y) for
+ * the product's real part, and (y, x) for its imaginary part. */
+INLINE void multiply_block(stage_layout a_layout, stage_layout b_layout, fragment a[2][K_PARTS],
+                           fragment b[K_PARTS], mma_acc sums[PLANES][4])
+{
+    const mma_input a_inputs[] = {a[0][0], a[1][0], a[0][1], a[1][1]};
+    const mma_input conjugated[] = {b[0] ^ 0x80000000u, b[1] ^ 0x80000000u};
+    const mma_input swapped[] = {b[0] << 16 | b[0] >> 16, b[1] << 16 | b[1] >> 16};
+    mma(a_inputs, conjugated, sums[0]);
+    mma(a_inputs, swapped, sums[1]);
+}
+
+#else
 
 /* Adds the product of one 16 x 8 block. A complex product is four real ones, on separate planes of real
  * and imaginary parts. */
@@ -148,6 +169,8 @@ INLINE void multiply_block(stage_layout a_layout, stage_layout b_layout, fragmen
         mma(a_inputs, b_inputs, sums[a_plane ^ b_plane]);
     }
 }
+
+#endif
 
 /* Works round ptxas, which can omit the wait for an fp64 mma whose result is first read after a branch. A
  * warp's mma instructions finish in order, so this zero is ready only when all earlier ones are done.

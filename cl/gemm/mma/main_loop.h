@@ -34,11 +34,14 @@ INLINE void multiply_stage(tile_iterator a, tile_iterator b, index_t left, local
         wait_for_stage();
 }
 
-INLINE void main_loop(tile_iterator a, tile_iterator b, const work_unit *unit, local uchar *ring,
-                      warp_sums sums)
+INLINE void main_loop(tile_iterator a, tile_iterator b, const work_unit *unit, tile_scales scales,
+                      local uchar *ring, warp_sums sums)
 {
+    /* The low parts of split operands lie behind the high parts of their whole run. */
+    const uint last_depth =
+        SPLITS_FP32 ? CEIL_DIV(unit->last_depth, SPLIT_RUN_K) * SPLIT_RUN_K : unit->last_depth;
     copy_step(advance_iterator(a, unit->steps - 1), advance_iterator(b, unit->steps - 1), ring, true,
-              unit->last_depth, true, 0, 1);
+              last_depth, true, 0, 1);
     FOR_NO_UNROLL (int stage = 1; stage < STAGES - 1; stage++) {
         cp_async_commit();
         if (stage < unit->steps)
@@ -46,6 +49,11 @@ INLINE void main_loop(tile_iterator a, tile_iterator b, const work_unit *unit, l
         a = advance_iterator(a, 1);
         b = advance_iterator(b, 1);
     }
+    warp_sums recent = {{{{0}}}};
+    lane_scales own = {{0}};
+    index_t next_k = unit->k;
+    if (SPLITS_FP32)
+        load_scales(scales, unit->k + (unit->steps - 1) * TILE_K, &own);
     wait_for_stage();
     fragments f[2];
     int refill = RING_BYTES - STAGE_BYTES, current = 0;
@@ -55,7 +63,15 @@ INLINE void main_loop(tile_iterator a, tile_iterator b, const work_unit *unit, l
     }
     FOR_NO_UNROLL (index_t left = unit->steps; left > 0; left--) {
         int next = current == RING_BYTES - STAGE_BYTES ? 0 : current + STAGE_BYTES;
-        multiply_stage(a, b, left, ring + refill, ring + current, ring + next, f, sums);
+        multiply_stage(a, b, left, ring + refill, ring + current, ring + next, f, PROMOTE_K ? recent : sums);
+        /* The first step is the last along k, so it too ends a block. */
+        if (PROMOTE_K &&
+            (left == unit->steps || left == 1 || steps_to_promotion(next_k) == PROMOTE_K / TILE_K)) {
+            promote_sums(&own, recent, sums);
+            if (SPLITS_FP32)
+                load_scales(scales, next_k, &own);
+        }
+        next_k += TILE_K;
         a = advance_iterator(a, 1);
         b = advance_iterator(b, 1);
         refill = current;

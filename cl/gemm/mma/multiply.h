@@ -3,8 +3,9 @@
 #define TB_CL_GEMM_MMA_MULTIPLY_H
 
 #include "gemm/mma/pipeline.h"
+#include "gemm/promotion.h"
 
-#define FRAGMENTS (TILE_K / MMA_K)
+#define FRAGMENTS (TILE_K / FRAGMENT_K)
 #define A_BLOCKS (WARP_M / 8)
 #define B_BLOCKS (WARP_N / 8)
 
@@ -12,6 +13,9 @@ typedef mma_acc warp_sums[A_BLOCKS / 2][B_BLOCKS][PLANES][4];
 
 typedef struct {
     fragment a[A_BLOCKS][K_PARTS], b[B_BLOCKS][K_PARTS];
+#if SPLITS_FP32
+    fragment a_low[A_BLOCKS][K_PARTS], b_low[B_BLOCKS][K_PARTS];
+#endif
 } fragments;
 
 INLINE uint warp_row(void)
@@ -26,17 +30,63 @@ INLINE uint warp_column(void)
 
 INLINE void load_a_and_b(local const uchar *stage, const int which, fragments *f)
 {
-    load_fragments(A_LAYOUT, true, stage, warp_row(), A_BLOCKS, which * MMA_K, f->a);
-    load_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES, warp_column(), B_BLOCKS, which * MMA_K, f->b);
+    load_fragments(A_LAYOUT, true, stage, warp_row(), A_BLOCKS, which * FRAGMENT_K, f->a);
+    load_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES, warp_column(), B_BLOCKS, which * FRAGMENT_K, f->b);
+#if SPLITS_FP32
+    const int low = which * FRAGMENT_K + FRAGMENT_K / 2;
+    load_fragments(A_LAYOUT, true, stage, warp_row(), A_BLOCKS, low, f->a_low);
+    load_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES, warp_column(), B_BLOCKS, low, f->b_low);
+#endif
 }
 
 /* The serpentine order lets each instruction reuse an operand register of the one before. */
-INLINE void multiply_fragments(fragments *f, warp_sums sums)
+INLINE void multiply_blocks(fragment a[][K_PARTS], fragment b[][K_PARTS], warp_sums sums)
 {
     FOR_UNROLLED (int i = 0; i < A_BLOCKS / 2; i++) {
         FOR_UNROLLED (int n = 0; n < B_BLOCKS; n++) {
             int j = i % 2 ? B_BLOCKS - 1 - n : n;
-            multiply_block(A_LAYOUT, B_LAYOUT, f->a + 2 * i, f->b[j], sums[i][j]);
+            multiply_block(A_LAYOUT, B_LAYOUT, a + 2 * i, b[j], sums[i][j]);
+        }
+    }
+}
+
+INLINE void multiply_fragments(fragments *f, warp_sums sums)
+{
+#if SPLITS_FP32
+    multiply_blocks(f->a_low, f->b, sums);
+    multiply_blocks(f->a, f->b_low, sums);
+#endif
+    multiply_blocks(f->a, f->b, sums);
+}
+
+/* A lane's scales for one block of k: one for each of its rows, and a pair for each two of its columns. */
+typedef struct {
+    ushort rows[A_BLOCKS];
+    uint columns[B_BLOCKS];
+} lane_scales;
+
+INLINE void load_scales(tile_scales from, index_t k, lane_scales *to)
+{
+    const uint lane = get_local_id(0) % 32;
+    global const ushort *rows = scales_at(from.rows, k) + warp_row() + lane / 4;
+    global const ushort *columns = scales_at(from.columns, k) + warp_column() + lane % 4 * 2;
+    FOR_UNROLLED (int block = 0; block < A_BLOCKS; block++)
+        to->rows[block] = rows[8 * block];
+    FOR_UNROLLED (int block = 0; block < B_BLOCKS; block++)
+        to->columns[block] = *(global const uint *)(columns + 8 * block);
+}
+
+/* Adds `recent` to `sums`, and clears it. */
+INLINE void promote_sums(const lane_scales *scales, warp_sums recent, warp_sums sums)
+{
+    FOR_UNROLLED (int i = 0; i < A_BLOCKS / 2; i++) {
+        FOR_UNROLLED (int j = 0; j < B_BLOCKS; j++) {
+            FOR_UNROLLED (int e = 0; e < 4 * PLANES; e++) {
+                sums[i][j][e / 4][e % 4] = promote(sums[i][j][e / 4][e % 4], recent[i][j][e / 4][e % 4],
+                                                   widen_bf16(scales->rows[2 * i + e / 2 % 2]),
+                                                   scale_in_pair(scales->columns[j], e % 2));
+                recent[i][j][e / 4][e % 4] = 0;
+            }
         }
     }
 }

@@ -4,17 +4,26 @@
 
 #include "common/types.h"
 
+#if SPLIT_FP32 && MMA_K == 16
+#define SPLITS_FP32 1
+#else
+#define SPLITS_FP32 0
+#endif
+
+#define K_MAJOR_ONLY SPLITS_FP32
+#define FRAGMENT_K (SPLITS_FP32 && TYPE_IS_COMPLEX(PRECISION) ? MMA_K / 2 : MMA_K)
+
 #if TYPE_IS_WIDENED(PRECISION) && TYPE_BITS(PRECISION) != 16
 #error "mma.sync has no instruction for this PRECISION"
 #elif !DIVIDES(16, WARP_M) || !DIVIDES(8, WARP_N)
 #error "WARP_M must be a multiple of 16, and WARP_N of 8"
 #elif !DIVIDES(WARP_M, TILE_M) || !DIVIDES(WARP_N, TILE_N)
 #error "WARP_M must divide TILE_M, and WARP_N must divide TILE_N"
-#elif TYPE_BITS(PRECISION) == 16 ? MMA_K != 16 : TF32 ? MMA_K != 8 : MMA_K != 4 && MMA_K != 8
-#error "MMA_K must be 16 for 16-bit types, 8 for TF32, and otherwise 4 or 8"
-#elif !IS_POWER_OF_TWO(TILE_K) || TILE_K < 2 * MMA_K
-#error "TILE_K must be a power of two, and at least twice MMA_K"
-#elif TYPE_BITS(PRECISION) > 16 && !TF32 && WARP_M == 16 && WARP_N == 8
+#elif TYPE_BITS(PRECISION) == 16 || SPLITS_FP32 ? MMA_K != 16 : TF32 ? MMA_K != 8 : MMA_K != 4 && MMA_K != 8
+#error "MMA_K must be 16 for 16-bit types and split fp32, 8 for TF32, and otherwise 4 or 8"
+#elif !IS_POWER_OF_TWO(TILE_K) || TILE_K < (SPLITS_FP32 && !AHEAD ? 1 : 2) * FRAGMENT_K
+#error "TILE_K must be a power of two, and at least twice MMA_K unless fp32 is split"
+#elif TYPE_BITS(PRECISION) > 16 && !TF32 && !SPLITS_FP32 && WARP_M == 16 && WARP_N == 8
 #error "on the fp64 tensor cores, WARP_M x WARP_N must be larger than 16 x 8"
 #elif STAGES < 2
 #error "STAGES must be at least 2"
