@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/watchdog.h"
+#include "runtime/worker_yield.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -126,6 +127,8 @@ void tb_config_plan(const tb_config *config, const tb_device *device, const tb_p
     if (config->family->plan)
         config->family->plan(device, problem, config->values, plan);
     tb_plan_cuts(device, problem, plan);
+    plan->yields_first = tb_worker_yield_pays(device, plan->launches[0].groups, problem->op->flops(problem),
+                                              problem->op->bytes(problem));
 }
 
 /* Upper-cases by hand: toupper() follows the host program's locale. */

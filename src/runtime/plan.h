@@ -49,6 +49,7 @@ typedef struct {
     /* Where this is not 0, that launch is enqueued as several of so many work-groups; see core/watchdog.h. */
     size_t groups_at_once[TB_MAX_LAUNCHES];
     bool is_long; /* each launch is flushed, because a watchdog times all that a driver submits together */
+    bool yields_first; /* see runtime/worker_yield.h */
     size_t scratch_bytes;
     size_t schedule_bytes;
     uint64_t schedule[TB_SCHEDULE_WORDS];

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "runtime/held_events.h"
+#include "runtime/worker_yield.h"
 
 #include <stdlib.h>
 
@@ -195,6 +196,8 @@ static clblas_status launch_all(job *j, tb_events events)
 {
     bool wants_event = events.event != NULL;
     clblas_status status = create_kernels(j);
+    if (!status && j->plan->yields_first && !j->queue_state->out_of_order)
+        tb_enqueue_worker_yield(j->queue_state->queue, events.wait_count, events.wait_list);
     for (unsigned i = 0; i < j->plan->launch_count && !status; i++)
         status = launch_ranges(j, i, wants_event, &events);
     /* A fallback must not use the caller's workspace while an earlier launch of this plan still writes it. */

@@ -300,6 +300,20 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                       event);
 }
 
+cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *user_func)(void *), void *args,
+                             size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
+                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
+                             const cl_event *event_wait_list, cl_event *event)
+{
+    if (tb_spy.native_kernels_fail || tb_spy.skips_launches)
+        return CL_INVALID_OPERATION;
+    cl_int status =
+        REAL(clEnqueueNativeKernel)(command_queue, user_func, args, cb_args, num_mem_objects, mem_list,
+                                    args_mem_loc, num_events_in_wait_list, event_wait_list, event);
+    tb_spy.native_kernels += !status;
+    return with_event(status, event);
+}
+
 cl_int clFlush(cl_command_queue command_queue)
 {
     tb_spy.flushes++;

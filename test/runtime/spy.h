@@ -19,7 +19,8 @@ typedef enum {
 
 typedef struct {
     unsigned calls; /* of any OpenCL function */
-    unsigned builds, loads, launches, flushes, markers, barriers, buffers, queues, device_queries;
+    unsigned builds, loads, launches, flushes, markers, barriers, native_kernels, buffers, queues,
+        device_queries;
     size_t buffer_bytes;
 
     unsigned failing_call;   /* the call that brings `calls` to this fails, ... */
@@ -27,7 +28,7 @@ typedef struct {
     const char *failed;      /* ... and leaves its name here */
     unsigned failing_builds; /* the next so many fail */
     unsigned failing_launch; /* the launch that brings `launches` to this fails */
-    bool buffers_fail, loads_fail;
+    bool buffers_fail, loads_fail, native_kernels_fail;
     bool builds_lack_resources, launches_lack_resources; /* all fail with CL_OUT_OF_RESOURCES */
     bool context_is_dead; /* as after a kernel's fault on a GPU: launches, reads and waits fail */
 

@@ -1,4 +1,5 @@
 /* Every routine honours its wait list and gives a usable event, even where it has nothing to compute. */
+#include "runtime/worker_yield.h"
 #include "test/runtime/spy.h"
 #include "test/support/routines.h"
 
@@ -103,12 +104,44 @@ static void test_events_do_not_pile_up(void **state)
     tb_routine_close(&test);
 }
 
+static void test_a_worker_yields_before_a_long_launch(void **state)
+{
+    const tb_test_device *device = *state;
+    if (!tb_worker_yield_pays(&device->target.device, 2, 1e9, 0))
+        skip_because("only PoCL's workers yield, on 2 to 8 cores");
+    clblas_gemm_desc small = tb_gemm_desc(CLBLAS_F32, 48, 48, 48),
+                     large = tb_gemm_desc(CLBLAS_F32, 192, 192, 192);
+    tb_gemm_case test;
+    tb_gemm_case_open(&test, device, &large, TB_DATA_INTEGERS, 1);
+    tb_spy.native_kernels_fail = true;
+    tb_assert_gemm(device, &small, TB_DATA_INTEGERS);
+    tb_assert_gemm(device, &large, TB_DATA_INTEGERS);
+    tb_spy.native_kernels_fail = false;
+    tb_assert_gemm(device, &small, TB_DATA_INTEGERS);
+    assert_int_equal(tb_spy.native_kernels, 0);
+
+    cl_event gate = clCreateUserEvent(device->context, NULL), done;
+    assert_success(clblas_gemm_ex(&test.desc, device->queue, 1, &gate, &done));
+    assert_int_equal(tb_spy.native_kernels, 1);
+    assert_success(clSetUserEventStatus(gate, -1));
+    assert_int_equal(clWaitForEvents(1, &done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clFinish(device->queue);
+    clReleaseEvent(done);
+    clReleaseEvent(gate);
+
+    assert_success(clblas_gemm_ex(&test.desc, device->queue, 0, NULL, NULL));
+    assert_int_equal(tb_gemm_case_check(&test), 0);
+    assert_int_equal(tb_spy.native_kernels, 2);
+    tb_gemm_case_close(&test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         tb_spy_test(test_every_routine_and_early_return),
         tb_spy_test(test_a_failed_event_fails_the_call),
         tb_spy_test(test_events_do_not_pile_up),
+        tb_spy_test(test_a_worker_yields_before_a_long_launch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
