@@ -23,7 +23,7 @@ static const tb_param params[] = {
 
 static const tb_requirement requirements[] = {TB_CPU_REQUIREMENTS, {0}};
 
-enum { KIB = 1024, MOST_SUMS = 28 };
+enum { KIB = 1024, LINE_BYTES = 64, CACHE_WAY_BYTES = 4 * KIB, CACHED_Y_BYTES = 4096 * KIB, MOST_SUMS = 28 };
 
 static uint64_t parts(const tb_problem *problem)
 {
@@ -73,10 +73,14 @@ static void estimate_cycles(const tb_problem *problem, const int *v, tb_cpu_work
     double size_factor = tb_problem_type(problem)->accumulator->bytes / 4.0;
     double vectors = v[TILE_VECTORS], columns = v[TILE_COLUMNS];
     w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4);
-    if (w->y.k_major && columns > 4) /* with a power-of-two stride, these fill a cache set */
+    uint64_t y_column_bytes = tb_mul(problem->field[TB_GEMM_K], tb_problem_type(problem)->bytes);
+    if (w->y.k_major && columns > 4 &&
+        y_column_bytes % CACHE_WAY_BYTES == 0) /* they all fall in one cache set */
         w->tile_cycles *= 1.04;
-    w->x.cycles = size_factor * (w->x.k_major ? 0.5 : 0.3);
-    w->y.cycles = size_factor * (w->y.k_major ? 0.1 : 0.5);
+    w->x.cycles = size_factor * (w->x.k_major ? 0.8 : 0.6);
+    bool y_is_cached = tb_mul(y_column_bytes, w->y.extent) <= CACHED_Y_BYTES;
+    w->y.cycles = size_factor * (!w->y.k_major ? 0.8 : y_is_cached ? 0.03 : 0.1);
+    w->splits_lines = !v[TB_CPU_SWAP] && v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] % LINE_BYTES;
     w->x.edge_waste = vectors > 1 ? 0.35 : 1;
     w->y.edge_waste = 0.3;
     w->store_cycles = v[TB_CPU_SWAP] ? 3 : 0.3 * size_factor;

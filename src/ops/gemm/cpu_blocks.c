@@ -9,6 +9,9 @@ enum { LEAST_SLICE_DEPTH = 128, DEPTH_MULTIPLE = 16, MOST_BLOCK_EXTENT = 1 << 24
 /* Waking a second core and launching a second kernel each take some microseconds. */
 static const double wake_cycles = 10000, launch_cycles = 30000, start_cycles = 500, slice_sum_cycles = 4;
 
+/* To take a cache line of C from the core that has written its other part. */
+static const double shared_line_cycles = 100;
+
 /* How long the slowest core runs after the others have finished, as a fraction of a work unit. */
 static const double load_imbalance = 0.15;
 
@@ -65,7 +68,8 @@ static double work_unit_cycles(const tb_cpu_work *w, const tb_cpu_schedule *s, b
            columns = fmin(column_tiles * w->y.tile, w->y.extent);
     double per_k = row_tiles * column_tiles * w->tile_cycles + rows * w->x.cycles + columns * w->y.cycles;
     double store = w->store_cycles + (s->slices > 1 ? slice_sum_cycles : 0);
-    return s->slice_depth * per_k + rows * columns * store + start_cycles;
+    double shared_lines = w->splits_lines && s->row_blocks > 1 ? columns : 0;
+    return s->slice_depth * per_k + rows * columns * store + shared_lines * shared_line_cycles + start_cycles;
 }
 
 static double estimate(uint64_t cores, const tb_problem *problem, const tb_cpu_work *w,

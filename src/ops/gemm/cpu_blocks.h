@@ -43,7 +43,8 @@ typedef struct {
     double tile_cycles;  /* for one register tile and one k */
     double store_cycles; /* for one element of C */
     bool swap, may_split;
-    bool sums_in_c; /* if so, most_tiles does not apply unless k is split */
+    bool splits_lines; /* a block of rows may end inside a cache line of C */
+    bool sums_in_c;    /* if so, most_tiles does not apply unless k is split */
 } tb_cpu_work;
 
 /* Whether the CPU families handle the problem. On a CPU, trmm needs no block-triangular operand. */
