@@ -1,7 +1,7 @@
 /* The accumulator type, in which a kernel computes, and real or complex arithmetic on it.
  *
- *   acc_t    float or double, or a (real, imaginary) vector of them
- *   real_t   one part of an acc_t
+ *   acc_t    float or double, or a (real, imaginary) vector of them; or int, for sums of int8
+ *   real_t   one floating-point part of an acc_t
  *
  * It is PRECISION's accumulator, unless the kernel defines ACC_TYPE first. */
 #ifndef TB_CL_COMMON_ARITHMETIC_H
@@ -20,6 +20,7 @@
 #define ACC_BYTES TYPE_BYTES(ACC_TYPE)
 #define IS_DOUBLE TYPE_IS_DOUBLE(ACC_TYPE)
 #define IS_COMPLEX TYPE_IS_COMPLEX(ACC_TYPE)
+#define IS_INTEGER (ACC_TYPE == CODE_INT32)
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
 #if IS_DOUBLE
@@ -102,7 +103,11 @@ INLINE acc_t from_real(real_t x)
 #else
 INLINE acc_t multiply_add(acc_t a, acc_t b, acc_t c)
 {
+#if IS_INTEGER
+    return as_int(as_uint(a) * as_uint(b) + as_uint(c)); /* unsigned, so that it may wrap round */
+#else
     return real_fma(a, b, c);
+#endif
 }
 
 INLINE acc_t multiply(acc_t a, acc_t b)

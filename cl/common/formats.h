@@ -2,7 +2,9 @@
  *
  *   widen_F(x)       one stored element to its accumulator type
  *   narrow_F(x)      the reverse, rounded to nearest even
- *   load_F(...)      a SIMD vector from global memory, widened */
+ *   load_F(...)      a SIMD vector from global memory, widened
+ *
+ * The 8-bit formats are only ever read, so they have no narrow_F. */
 #ifndef TB_CL_COMMON_FORMATS_H
 #define TB_CL_COMMON_FORMATS_H
 
@@ -60,5 +62,25 @@ INLINE ushort narrow_bf16(float x)
 
 #define load_bf16(lanes, unaligned_type, from)                                                               \
     PASTE(as_float, lanes)(PASTE(convert_uint, lanes)(PASTE(vload, lanes)(0, from)) << 16)
+
+#define widen_int8(x) ((int)(x))
+
+/* e5m2 is the upper byte of an fp16. */
+INLINE float widen_e5m2(uchar x)
+{
+    return widen_fp16((ushort)(x << 8));
+}
+
+/* e4m3's exponent and fraction, put in the place of an fp16's, give 2^-8 of its value, subnormal or not. */
+INLINE float widen_e4m3(uchar x)
+{
+#if PTX_ARCH >= 90
+    uint pair;
+    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"((ushort)x));
+    return widen_fp16((ushort)pair);
+#else
+    return (x & 0x7f) == 0x7f ? NAN : 256 * widen_fp16((ushort)((char)x * 128 & 0xbf80));
+#endif
+}
 
 #endif

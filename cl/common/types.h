@@ -3,7 +3,7 @@
  *
  *   format        names the type's conversions in formats.h
  *   storage       the OpenCL C type in memory. 16-bit types are integers, so no device needs cl_khr_fp16.
- *   bits          of one element in memory
+ *   bits          of one `storage`
  *   accumulator   the code of the type in which it is multiplied and summed
  *   PTX           its name in NVIDIA's instructions
  *
@@ -21,6 +21,20 @@
 #define TYPE_64   (native, double,    64,          64,       0,      1, "f64")
 #define TYPE_3232 (native, float2,    64,        3232,       1,      0, "f32")
 #define TYPE_6464 (native, double2,  128,        6464,       1,      1, "f64")
+/* Only GEMM's operands have these. Blocks are stored as 16-bit words, which blocks.h decodes. */
+#define TYPE_8    (int8,   char,       8,         320,       0,      0, "s8")
+#define TYPE_320  (native, int,       32,         320,       0,      0, "s32")
+#define TYPE_843  (e4m3,   uchar,      8,          32,       0,      0, "e4m3")
+#define TYPE_852  (e5m2,   uchar,      8,          32,       0,      0, "e5m2")
+#define TYPE_800  (q8_0,   ushort,    16,          32,       0,      0, "")
+#define TYPE_400  (q4_0,   ushort,    16,          32,       0,      0, "")
+
+#define CODE_INT8  8
+#define CODE_INT32 320
+#define CODE_E4M3  843
+#define CODE_E5M2  852
+#define CODE_Q8_0  800
+#define CODE_Q4_0  400
 
 #define COLUMN_1(a, b, c, d, e, f, g) a
 #define COLUMN_2(a, b, c, d, e, f, g) b

@@ -67,12 +67,12 @@ INLINE real_t activate(real_t x)
 }
 #elif ACTIVATION == ACTIVATION_RELU
 /* ReLU. Unlike fmax(), the comparison keeps a NaN. */
-INLINE real_t activate(real_t x)
+INLINE value_t activate(value_t x)
 {
     return x < 0 ? 0 : x;
 }
 #elif !ACTIVATION
-INLINE acc_t activate(acc_t x)
+INLINE value_t activate(value_t x)
 {
     return x;
 }

@@ -5,10 +5,15 @@
 
 #include "common/arguments.h"
 
-/* In elements. A listed batch has a stride of 0, and its offsets are in the table. */
+/* In elements, or in the 16-bit words of blocks. A listed batch has a stride of 0, and its offsets are in the
+ * table. */
 typedef struct {
     tb_u64 offset, ld, stride;
 } tb_gemm_matrix;
+
+typedef struct {
+    tb_u64 offset, stride;
+} tb_gemm_scales;
 
 /* The values of the field `triangle`: the part of C that is computed. */
 typedef enum { TB_WHOLE_C, TB_LOWER_C, TB_UPPER_C } tb_gemm_triangle;
@@ -27,6 +32,7 @@ typedef struct {
     tb_u64 bias_offset, bias_stride;
     tb_scalar alpha, beta;
     tb_u64 alpha_offset, beta_offset, alpha_form; /* of scalars that lie on the device */
+    tb_gemm_scales a_scales, b_scales;
 } tb_gemm_operands;
 
 /* The table of a listed batch has one of these for each product. */

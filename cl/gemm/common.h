@@ -29,9 +29,20 @@
 #define DEVICE_SCALARS 0
 #endif
 
-/* Each buffer argument costs a launch some time, so only the programs that read scalars have theirs. */
+#ifndef A_SCALES
+#define A_SCALES 0
+#define B_SCALES 0
+#endif
+
+#define SCALES_TENSOR 1
+#define SCALES_VECTOR 2
+
+/* Each buffer argument costs a launch some time, so only the programs that read scalars or scales have
+ * theirs. */
 #if DEVICE_SCALARS
 #define SCALAR_PARAMETERS global const a_t *alpha_buffer, global const a_t *beta_buffer,
+#elif A_SCALES || B_SCALES
+#define SCALAR_PARAMETERS global const float *restrict a_scales, global const float *restrict b_scales,
 #else
 #define SCALAR_PARAMETERS
 #endif

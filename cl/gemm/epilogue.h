@@ -1,10 +1,30 @@
 /* From sums to C:   C(i, j) = activation(alpha sum + beta C(i, j) + bias).   With beta 0, C is not read.
- * With TRIANGLE, only that triangle of C is written. */
+ * With scales, a sum is first multiplied by those of its row and its column. With TRIANGLE, only that
+ * triangle of C is written. */
 #ifndef TB_CL_GEMM_EPILOGUE_H
 #define TB_CL_GEMM_EPILOGUE_H
 
 #include "gemm/activation.h"
 #include "gemm/common.h"
+
+/* A family that scales its inputs itself defines these first, and sets the output's pointers. */
+#ifndef ROW_SCALES
+#define ROW_SCALES A_SCALES
+#define COLUMN_SCALES B_SCALES
+#endif
+
+/* Sums of int8 on their way to a floating-point C are the only ones that change type. */
+#if IS_INTEGER && C_TYPE != CODE_INT32
+#define decode_value(first, second) decode_real(first)
+#define is_zero_value(x) ((x) == 0)
+#define multiply_values(a, b) ((a) * (b))
+#define multiply_add_values(a, b, c) real_fma(a, b, c)
+#else
+#define decode_value(first, second) decode_scalar(first, second)
+#define is_zero_value(x) is_zero(x)
+#define multiply_values(a, b) multiply(a, b)
+#define multiply_add_values(a, b, c) multiply_add(a, b, c)
+#endif
 
 /* One product's C, bias and scalars, from some row and column on. `rows` and `columns` count what is left. */
 typedef struct {
@@ -12,7 +32,8 @@ typedef struct {
     global const c_t *bias;
     index_t rows, columns, ld;
     index_t below_diagonal; /* the first row less the first column; it wraps round if that is negative */
-    acc_t alpha, beta;
+    value_t alpha, beta;
+    global const float *row_scales, *column_scales;
 } output;
 
 /* The kernel's arguments that the epilogue needs. */
@@ -21,10 +42,13 @@ typedef struct {
     global const c_t *bias;
     global const tb_gemm_listing *table;
     global const a_t *alpha, *beta; /* NULL for a scalar that the host gave */
+    global const float *a_scales, *b_scales;
 } epilogue_buffers;
 
 #if DEVICE_SCALARS
 #define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table, alpha_buffer, beta_buffer})
+#elif A_SCALES || B_SCALES
+#define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table, 0, 0, a_scales, b_scales})
 #else
 #define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table})
 #endif
@@ -37,6 +61,12 @@ INLINE acc_t read_scalar(global const a_t *buffer, ulong offset, tb_gemm_alpha_f
 #endif
     const acc_t value = widen_a(buffer[offset]);
     return form == TB_ALPHA_CONJUGATED ? conjugate(value) : value;
+}
+
+INLINE global const float *scales_from(global const float *buffer, tb_gemm_scales scales, const int mode,
+                                       index_t product, index_t first)
+{
+    return buffer + scales.offset + product * scales.stride + (mode == SCALES_VECTOR ? first : 0);
 }
 
 INLINE output output_at(epilogue_buffers buffers, const tb_gemm_operands *o, index_t product, index_t row,
@@ -52,12 +82,16 @@ INLINE output output_at(epilogue_buffers buffers, const tb_gemm_operands *o, ind
     out.columns = (index_t)o->n - column;
     out.c = c + c_start(o, table, product) + (row + column * out.ld);
     out.bias = BIAS ? bias + o->bias_offset + product * o->bias_stride + (BIAS_PER_ROW ? row : column) : bias;
+    if (A_SCALES)
+        out.row_scales = scales_from(buffers.a_scales, o->a_scales, A_SCALES, product, row);
+    if (B_SCALES)
+        out.column_scales = scales_from(buffers.b_scales, o->b_scales, B_SCALES, product, column);
 #if LISTED
-    out.alpha = decode_scalar(table[product].alpha.bits[0], table[product].alpha.bits[1]);
-    out.beta = decode_scalar(table[product].beta.bits[0], table[product].beta.bits[1]);
+    out.alpha = decode_value(table[product].alpha.bits[0], table[product].alpha.bits[1]);
+    out.beta = decode_value(table[product].beta.bits[0], table[product].beta.bits[1]);
 #else
-    out.alpha = decode_scalar(o->alpha.bits[0], o->alpha.bits[1]);
-    out.beta = decode_scalar(o->beta.bits[0], o->beta.bits[1]);
+    out.alpha = decode_value(o->alpha.bits[0], o->alpha.bits[1]);
+    out.beta = decode_value(o->beta.bits[0], o->beta.bits[1]);
 #endif
     if (DEVICE_SCALARS && buffers.alpha)
         out.alpha = read_scalar(buffers.alpha, o->alpha_offset, o->alpha_form);
@@ -86,27 +120,48 @@ INLINE bool is_any_in_triangle(const output *out, index_t i, index_t j, index_t 
                                   : is_in_triangle(out, i, j + columns - 1);
 }
 
-/* With alpha 0, NaNs in A and B must not reach C. The host sees to that by setting k to 0, which it cannot
- * do if alpha lies on the device, or if only some products of a listed batch have alpha 0. */
-INLINE acc_t apply_alpha(const output *out, acc_t sum)
+/* A position outside C is clamped, so these loads are always in bounds. */
+INLINE float row_scale(const output *out, index_t i)
 {
-    return (LISTED || DEVICE_SCALARS) && is_zero(out->alpha) ? (acc_t)0 : multiply(out->alpha, sum);
+    return ROW_SCALES ? out->row_scales[ROW_SCALES == SCALES_VECTOR ? min(i, out->rows - 1) : 0] : 1;
+}
+
+INLINE float column_scale(const output *out, index_t j)
+{
+    return COLUMN_SCALES ? out->column_scales[COLUMN_SCALES == SCALES_VECTOR ? min(j, out->columns - 1) : 0]
+                         : 1;
+}
+
+/* With alpha 0, NaNs in A and B must not reach C. The host sees to that by setting k to 0, which it cannot
+ * do if alpha lies on the device, or if only some products of a listed batch have alpha 0. Scales are
+ * not read then, and may have no buffer. */
+INLINE value_t apply_alpha(const output *out, index_t i, index_t j, acc_t sum)
+{
+#if ROW_SCALES || COLUMN_SCALES
+    if (is_zero_value(out->alpha))
+        return 0;
+    return multiply_values(out->alpha, (value_t)sum * row_scale(out, i) * column_scale(out, j));
+#else
+    return (LISTED || DEVICE_SCALARS) && is_zero_value(out->alpha)
+               ? (value_t)0
+               : multiply_values(out->alpha, (value_t)sum);
+#endif
 }
 
 /* beta c + x. As in the reference BLAS, a beta of 1 does not multiply: a complex product would turn the
  * finite part of an infinite c into NaN. */
-INLINE acc_t add_beta_c(const output *out, acc_t c, acc_t x)
+INLINE value_t add_beta_c(const output *out, value_t c, value_t x)
 {
 #if IS_COMPLEX
     if (out->beta.x == 1 && out->beta.y == 0)
         return c + x;
 #endif
-    return multiply_add(out->beta, c, x);
+    return multiply_add_values(out->beta, c, x);
 }
 
 /* The same for C(i, j). The diagonal of a Hermitian C becomes real, unless the call changes nothing: the
  * reference BLAS returns early then. */
-INLINE acc_t update_c(const output *out, index_t i, index_t j, acc_t c, acc_t x)
+INLINE value_t update_c(const output *out, index_t i, index_t j, value_t c, value_t x)
 {
 #if HERMITIAN
     const bool is_real = out->below_diagonal + i == j && !(is_zero(out->alpha) && out->beta.x == 1);
@@ -117,13 +172,13 @@ INLINE acc_t update_c(const output *out, index_t i, index_t j, acc_t c, acc_t x)
 }
 
 /* A position outside C is clamped, so the load is always in bounds. */
-INLINE acc_t bias_at(const output *out, index_t i, index_t j)
+INLINE value_t bias_at(const output *out, index_t i, index_t j)
 {
     return widen_c(out->bias[BIAS_PER_ROW ? min(i, out->rows - 1) : min(j, out->columns - 1)]);
 }
 
 /* Adds the bias, applies the activation and rounds. x is already alpha sum + beta C. */
-INLINE c_t apply_epilogue(const output *out, index_t i, index_t j, acc_t x)
+INLINE c_t apply_epilogue(const output *out, index_t i, index_t j, value_t x)
 {
     return narrow_c(activate(BIAS ? x + bias_at(out, i, j) : x));
 }
@@ -134,8 +189,8 @@ INLINE void store_element(const output *out, index_t i, index_t j, acc_t sum)
     if (!is_in_triangle(out, i, j))
         return;
     global c_t *c = out->c + (i + j * out->ld);
-    acc_t x = apply_alpha(out, sum);
-    if (!is_zero(out->beta))
+    value_t x = apply_alpha(out, i, j, sum);
+    if (!is_zero_value(out->beta))
         x = update_c(out, i, j, widen_c(*c), x);
     else if (HERMITIAN)
         x = update_c(out, i, j, 0, x);

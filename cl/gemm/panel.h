@@ -6,15 +6,17 @@
 #include "common/vector_access.h"
 #include "gemm/tiling.h"
 
-#define A_VECTOR (ALIGN_A / A_BYTES)
-#define B_VECTOR (ALIGN_B / B_BYTES)
+/* The most elements in one load. Blocks are read by their words, whatever their alignment. */
+#define A_VECTOR (A_BLOCK > 1 ? 8 : ALIGN_A / A_BYTES)
+#define B_VECTOR (B_BLOCK > 1 ? 8 : ALIGN_B / B_BYTES)
 
 typedef struct {
     int operand;           /* OPERAND_A or OPERAND_B */
-    global const void *at; /* the first outer position, at the current step */
+    global const void *at; /* the first outer position, at the current step or at the start of its block */
     index_t ld;
     uint extent;             /* how many outer positions lie inside the matrix */
     int k_major, conjugated; /* as `bool`, they would make Intel's compiler keep the struct in memory */
+    uint in_block;           /* the step's first k, counted from there */
 } panel;
 
 /* input_t holds an element of either operand in registers. Where A and B have one type, elements stay as they
@@ -80,12 +82,24 @@ INLINE thread_map map_across_lines(const int lines, const int length, const int 
                         (uint)get_local_id(0) / threads};
 }
 
+/* Where the block with this k starts in a line, and k's place in it. Other types have blocks of 1. */
+INLINE index_t stored_k(const int operand, index_t k)
+{
+    return k / TYPE_BLOCK(input_type(operand)) * TYPE_BLOCK_WORDS(input_type(operand));
+}
+
+INLINE uint k_in_block(const int operand, index_t k)
+{
+    return k % TYPE_BLOCK(input_type(operand));
+}
+
 INLINE panel open_panel(const int operand, global const void *matrix, index_t ld, bool k_major,
                         bool conjugated, index_t first, index_t size, uint tile, index_t k)
 {
-    global const void *at =
-        input_address(operand, matrix, k_major ? k + (ulong)first * ld : first + (ulong)k * ld);
-    return (panel){operand, at, ld, min(size - first, (index_t)tile), k_major, conjugated};
+    global const void *at = input_address(
+        operand, matrix, k_major ? stored_k(operand, k) + (ulong)first * ld : first + (ulong)k * ld);
+    return (panel){
+        operand, at, ld, min(size - first, (index_t)tile), k_major, conjugated, k_in_block(operand, k)};
 }
 
 INLINE panel a_panel(global const a_t *a, global const tb_gemm_listing *table, const tb_gemm_operands *o,
@@ -104,6 +118,12 @@ INLINE panel b_panel(global const b_t *b, global const tb_gemm_listing *table, c
 
 INLINE panel advance_panel(panel x, index_t steps)
 {
+    if (TYPE_HAS_BLOCKS(input_type(x.operand))) {
+        const index_t k = x.in_block + steps * TILE_K;
+        x.at = input_address(x.operand, x.at, stored_k(x.operand, k));
+        x.in_block = TILE_K < BLOCK_LENGTH ? k_in_block(x.operand, k) : 0;
+        return x;
+    }
     x.at = input_address(x.operand, x.at, (ulong)steps * TILE_K * (x.k_major ? 1 : x.ld));
     return x;
 }
@@ -112,6 +132,21 @@ INLINE void widen_all(panel x, const input_t *elements, const int count, acc_t *
 {
     FOR_UNROLLED (int e = 0; e < count; e++)
         values[e] = x.conjugated ? conjugate(widen_input(elements[e])) : widen_input(elements[e]);
+}
+
+/* Loads `width` adjacent elements from an outer position and a k of the current step on. */
+INLINE void load_from_panel(panel x, uint o, uint k, const int width, input_t *values)
+{
+#if A_BLOCK > 1 || B_BLOCK > 1
+    if (TYPE_HAS_BLOCKS(input_type(x.operand))) {
+        k += x.in_block;
+        decode_block(input_type(x.operand), input_address(x.operand, x.at, stored_k(x.operand, k) + o * x.ld),
+                     k_in_block(x.operand, k), width, values);
+        return;
+    }
+#endif
+    load_inputs(x.operand, input_address(x.operand, x.at, x.k_major ? k + o * x.ld : o + k * x.ld), width,
+                values);
 }
 
 /* Loads a work-item's part of the current step into block[k position][outer position], in vectors of
@@ -127,9 +162,7 @@ INLINE void read_block(panel x, const int width, thread_map outer, thread_map in
             uint o = min(position(outer, e), x.extent - outer_width), k = position(inner, l);
             input_t values[MAX_VECTOR_BYTES / MIN(A_BYTES, B_BYTES)] = {0};
             if (covers_step_exactly || k < depth)
-                load_inputs(x.operand,
-                            input_address(x.operand, x.at, x.k_major ? k + o * x.ld : o + k * x.ld), width,
-                            values);
+                load_from_panel(x, o, k, width, values);
             FOR_UNROLLED (int r = 0; r < width; r++)
                 block[(x.k_major ? l + r : l) * outer.count + (x.k_major ? e : e + r)] = values[r];
         }

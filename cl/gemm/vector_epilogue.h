@@ -28,16 +28,18 @@ INLINE void store_results(const output *out, index_t i, index_t j, global c_t *t
                 to[e] = results[e];
 }
 
-/* sums = alpha sums + beta C */
+/* sums = alpha sums + beta C. Each sum's place then holds a value_t, for store_c_vector(). */
 INLINE void apply_alpha_beta(const output *out, index_t i, index_t j, const int length, acc_t *sums)
 {
     const int width = MIN(length, C_VECTOR);
     FOR_UNROLLED (int r = 0; r < length; r += width) {
         c_t old[C_VECTOR] = {0};
-        if (!is_zero(out->beta) && is_inside(out, i + r, j) && is_any_in_triangle(out, i + r, j, width, 1))
+        if (!is_zero_value(out->beta) && is_inside(out, i + r, j) &&
+            is_any_in_triangle(out, i + r, j, width, 1))
             LOAD_VECTOR(global, c_t, out->c + (i + j * out->ld) + r, width, old);
         FOR_UNROLLED (int e = 0; e < width; e++)
-            sums[r + e] = update_c(out, i + r + e, j, widen_c(old[e]), apply_alpha(out, sums[r + e]));
+            sums[r + e] = value_as_sum(
+                update_c(out, i + r + e, j, widen_c(old[e]), apply_alpha(out, i + r + e, j, sums[r + e])));
     }
 }
 
@@ -48,7 +50,7 @@ INLINE void store_c_vector(const output *out, index_t i, index_t j, const int le
     FOR_UNROLLED (int r = 0; r < length; r += width) {
         c_t results[C_VECTOR];
         FOR_UNROLLED (int e = 0; e < width; e++)
-            results[e] = apply_epilogue(out, i + r + e, j, scaled[r + e]);
+            results[e] = apply_epilogue(out, i + r + e, j, sum_as_value(scaled[r + e]));
         if (is_inside(out, i + r, j))
             store_results(out, i + r, j, out->c + (i + j * out->ld) + r, width, results);
     }

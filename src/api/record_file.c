@@ -95,8 +95,7 @@ void tb_record_file_close(tb_record_file *recording)
 static bool may_be_left_out(const tb_problem *problem, size_t index)
 {
     const tb_field *field = &problem->op->fields[index];
-    return field->role == TB_FIELD_VARIANT && problem->field[index] == field->absent &&
-           !problem->op->routines;
+    return field->role != TB_FIELD_SIZE && problem->field[index] == field->absent && !problem->op->routines;
 }
 
 /* Writes a row up to its count. */

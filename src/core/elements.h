@@ -5,7 +5,7 @@
 #include "base/complex_number.h"
 #include "core/types.h"
 
-/* Memory filled with this byte is NaN in every type. */
+/* Memory filled with this byte is NaN in every type that has one. */
 enum { TB_NAN_BYTE = 0xff };
 
 tb_complex tb_element_get(const tb_type *type, const void *array, size_t index);
@@ -22,6 +22,16 @@ double tb_get_fp16(const void *array, size_t index);
 void tb_put_fp16(void *array, size_t index, double value);
 double tb_get_bf16(const void *array, size_t index);
 void tb_put_bf16(void *array, size_t index, double value);
+double tb_get_e4m3(const void *array, size_t index);
+void tb_put_e4m3(void *array, size_t index, double value); /* what overflows becomes NaN */
+double tb_get_e5m2(const void *array, size_t index);
+void tb_put_e5m2(void *array, size_t index, double value);
+double tb_get_int8(const void *array, size_t index);
+void tb_put_int8(void *array, size_t index, double value); /* these two saturate; NaN gives the largest */
+double tb_get_int32(const void *array, size_t index);
+void tb_put_int32(void *array, size_t index, double value);
+double tb_get_q8_0(const void *array, size_t index);
+double tb_get_q4_0(const void *array, size_t index);
 double tb_get_index(const void *array, size_t index);
 void tb_put_index(void *array, size_t index, double value); /* NaN gives the largest index */
 

@@ -29,6 +29,11 @@ int tb_op_field(const tb_op *op, const char *name)
     return -1;
 }
 
+bool tb_field_is_operand_type(const tb_field *field)
+{
+    return strcmp(field->name + 1, "_type") == 0;
+}
+
 void tb_problem_init(tb_problem *problem, const tb_op *op)
 {
     *problem = (tb_problem){.op = op};
@@ -87,7 +92,7 @@ clblas_status tb_problem_complete(tb_problem *problem)
     char types[TB_TYPES_TEXT_BYTES];
     if (!tb_problem_type(problem))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "precision is %" PRIu64 ", but must be one of %s",
-                       problem->field[TB_PRECISION], tb_types_text(types));
+                       problem->field[TB_PRECISION], tb_types_text(TB_TYPE_COUNT, types));
     for (size_t i = 0; i < problem->op->field_count; i++) {
         const tb_field *field = &problem->op->fields[i];
         if (problem->field[i] > field->max)
@@ -168,6 +173,16 @@ static bool is_usual(const tb_problem *problem, size_t index)
     return problem->op->is_derived && problem->op->is_derived(problem, index);
 }
 
+void tb_append_field(char text[TB_PROBLEM_TEXT_BYTES], const tb_problem *problem, size_t index)
+{
+    const tb_field *field = &problem->op->fields[index];
+    const tb_type *type = tb_field_is_operand_type(field) ? tb_operand_type_of(problem->field[index]) : NULL;
+    if (type)
+        tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%s", field->name, type->name);
+    else
+        tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, field->name, problem->field[index]);
+}
+
 const char *tb_problem_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES])
 {
     const tb_type *type = tb_problem_type(problem);
@@ -175,7 +190,6 @@ const char *tb_problem_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT
     tb_append(text, TB_PROBLEM_TEXT_BYTES, "%s %s", tb_problem_name(problem), type ? type->name : "?");
     for (size_t i = TB_PRECISION + 1; i < problem->op->field_count; i++)
         if (!type || !is_usual(problem, i))
-            tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, problem->op->fields[i].name,
-                      problem->field[i]);
+            tb_append_field(text, problem, i);
     return text;
 }

@@ -112,6 +112,9 @@ const tb_op *tb_op_find(const char *name);
 /* The field's index, or -1. */
 int tb_op_field(const tb_op *op, const char *name);
 
+/* Whether it is a field such as a_type, whose value is 0 or a clblas_type, which may be a quantised one. */
+bool tb_field_is_operand_type(const tb_field *field);
+
 /* Gives every field its `absent` value. */
 void tb_problem_init(tb_problem *problem, const tb_op *op);
 
@@ -141,6 +144,9 @@ double tb_problem_distance(const tb_problem *a, const tb_problem *b);
 
 /* "gemm fp32 m=64 n=64 k=64 trans_a=1": fields at their usual value are left out. Returns `text`. */
 const char *tb_problem_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BYTES]);
+
+/* Adds " m=64" or " a_type=q4_0" to such a text. */
+void tb_append_field(char text[TB_PROBLEM_TEXT_BYTES], const tb_problem *problem, size_t index);
 
 static inline const tb_type *tb_problem_type(const tb_problem *problem)
 {

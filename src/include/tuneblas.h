@@ -41,14 +41,21 @@ enum {
     CLBLAS_BAD_FILE = -3007
 };
 
-/* The values are CLBlast's precision codes; it has none for bfloat16. */
+/* Where CLBlast has a type, its value is CLBlast's precision code. */
 typedef enum {
     CLBLAS_F16 = 16,
     CLBLAS_BF16 = 168,
     CLBLAS_F32 = 32,
     CLBLAS_F64 = 64,
     CLBLAS_C32 = 3232,
-    CLBLAS_C64 = 6464
+    CLBLAS_C64 = 6464,
+    /* Only clblas_gemm_ex() takes the rest. */
+    CLBLAS_I8 = 8,
+    CLBLAS_I32 = 320,
+    CLBLAS_E4M3 = 843, /* the OCP's 8-bit floating-point formats; E4M3 has no infinities */
+    CLBLAS_E5M2 = 852,
+    CLBLAS_Q8_0 = 800, /* GGUF's blocks of 32 weights, in 34 and 18 bytes */
+    CLBLAS_Q4_0 = 400
 } clblas_type;
 
 typedef enum { CLBLAS_ROW_MAJOR = 101, CLBLAS_COL_MAJOR = 102 } clblas_layout;
@@ -96,8 +103,9 @@ clblas_status clblas_gemm(clblas_type type, clblas_layout layout, clblas_transpo
 
 typedef enum {
     CLBLAS_MATH_DEFAULT = 0,
-    CLBLAS_MATH_TF32 = 1, /* F32 inputs may be rounded to 11 significant bits, where that is faster */
-    CLBLAS_MATH_SPLIT = 2 /* F32 and C32 inputs may be split into two F16 values, where that is faster */
+    CLBLAS_MATH_TF32 = 1,     /* F32 inputs may be rounded to 11 significant bits, where that is faster */
+    CLBLAS_MATH_SPLIT = 2,    /* F32 and C32 inputs may be split into two F16 values, where that is faster */
+    CLBLAS_MATH_FAST_SUMS = 3 /* sums of E4M3 and E5M2 may stay in a tensor core, which keeps fewer bits */
 } clblas_math;
 
 typedef enum {
@@ -133,11 +141,33 @@ typedef struct {
     const size_t *offsets; /* CLBLAS_BATCH_LISTED: one for each product */
 } clblas_matrix;
 
-/* C = activation(alpha op(A) op(B) + beta C + bias), for each product of a batch. */
+typedef enum {
+    CLBLAS_SCALES_NONE = 0,
+    CLBLAS_SCALES_TENSOR = 1, /* one for the whole matrix */
+    CLBLAS_SCALES_VECTOR = 2  /* one for each row of op(A), or for each column of op(B) */
+} clblas_scales_mode;
+
+/* The F32 factors by which the elements of an 8-bit matrix are multiplied. */
+typedef struct {
+    clblas_scales_mode mode;
+    cl_mem buffer;
+    size_t offset, stride; /* product i's scales start at offset + i * stride */
+} clblas_scales;
+
+/* C = activation(alpha op(A) op(B) + beta C + bias), for each product of a batch.
+ *
+ *   A and B                                  C and the bias
+ *   one type, from F16 to C64                that type, or F32 for F16 and BF16
+ *   two of F16, BF16 and F32                 either of the two, or F32
+ *   Q8_0 or Q4_0, and F16, BF16 or F32       the type of the latter, or F32
+ *   E4M3 or E5M2, each                       F16, BF16 or F32
+ *   I8                                       the same, or I32, which takes only whole scalars and ReLU
+ *
+ * Blocks run along k. Their matrix's k, offsets, ld and stride count elements, and are multiples of 32. */
 typedef struct {
     size_t struct_size; /* sizeof(clblas_gemm_desc) as the caller compiled it */
-    clblas_type type;   /* of A and B */
-    clblas_type c_type; /* of C and the bias: 0 for `type`, or CLBLAS_F32 with F16 or BF16 inputs */
+    clblas_type type;   /* of A and B, unless a_type or b_type is set */
+    clblas_type c_type; /* of C and the bias: 0 for `type`, or if C cannot have that, for its sums' type */
     clblas_layout layout;
     clblas_transpose trans_a, trans_b;
     clblas_math math;
@@ -154,6 +184,9 @@ typedef struct {
     size_t bias_offset, bias_stride; /* product i's bias starts at bias_offset + i * bias_stride */
     cl_mem workspace;
     size_t workspace_bytes;
+    clblas_type a_type, b_type; /* 0 for `type` */
+    clblas_scales a_scales, b_scales;
+    size_t block_offset; /* an even number of bytes that come before the blocks, as in a GGUF file */
 } clblas_gemm_desc;
 
 clblas_status clblas_gemm_ex(const clblas_gemm_desc *desc, cl_command_queue queue, cl_uint num_wait,

@@ -72,7 +72,8 @@ void tb_sum_add_partial_dot(tb_sum *sum, tb_line x, tb_line y, uint64_t first, u
 {
     if (first >= end)
         return;
-    uint64_t period = x.operand->axes[0].period, head = tb_min(tb_round_up(first, period), end) - first;
+    uint64_t period = tb_test_elements(x.operand, x.operand->axes[0].period),
+             head = tb_min(tb_round_up(first, period), end) - first;
     uint64_t rest = end - first - head, periods = rest / period;
     add_products(sum, x, y, first % period, head, 1);
     add_products(sum, x, y, 0, periods ? period : 0, (double)periods);
@@ -96,9 +97,11 @@ tb_expected tb_expect_sum(const tb_test_case *test, tb_complex factor, tb_sum su
 {
     if (tb_is_real_value(factor, 0) || sum.terms == 0)
         return (tb_expected){0};
-    double per_term = tb_sum_error_factor(sum.terms) * sum_roundoff(test);
+    double per_term = tb_sum_error_factor(sum.is_exact ? 0 : sum.terms) * sum_roundoff(test);
+    per_term += test->options.data == TB_DATA_SIGNS ? 0 : sum.product_error;
     per_term += sum.is_tf32 && test->options.data != TB_DATA_SIGNS ? TB_TF32_PRODUCT_ERROR : 0;
-    return (tb_expected){tb_cmul(factor, sum.value), per_term * tb_cabs1(factor) * sum.magnitude};
+    double size = sum.is_exact ? tb_cabs1(sum.value) : sum.magnitude;
+    return (tb_expected){tb_cmul(factor, sum.value), per_term * tb_cabs1(factor) * size};
 }
 
 tb_expected tb_expect_plus(const tb_test_case *test, tb_expected e, tb_complex factor, tb_complex x)

@@ -10,7 +10,9 @@ typedef struct {
     tb_complex value;
     double magnitude; /* the sum of the terms' sizes, which rounding errors scale with */
     uint64_t terms;
-    bool is_tf32; /* the factors of each term may be rounded to TF32 */
+    bool is_tf32;         /* the factors of each term may be rounded to TF32 */
+    bool is_exact;        /* it is kept in integers */
+    double product_error; /* a further error, relative to `magnitude`, of an adder narrower than fp32's */
 } tb_sum;
 
 /* A line of an operand along its first axis, from index 0 on. */

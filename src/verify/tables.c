@@ -24,14 +24,17 @@ static uint64_t scramble(uint64_t x)
     return x ^ x >> 31;
 }
 
-/* A value that a type with `digits` bits of significand holds exactly. */
-static double draw(tb_data data, unsigned digits, uint64_t bits)
+/* A value with no more digits than the type has. */
+static double draw(tb_data data, const tb_type *type, uint64_t bits)
 {
     if (data == TB_DATA_INTEGERS)
         return (int)(bits % 7) - 3;
     double sign = 1 - 2 * (double)(bits & 1);
     if (data == TB_DATA_SIGNS)
         return sign;
+    if (tb_type_is_integer(type))
+        return (int)(bits >> 56) - 128;
+    unsigned digits = type->digits;
     /* `excess` becomes a mask of the low bits that do not fit the significand. */
     uint64_t magnitude = bits >> (64 - EXTRA_DIGITS - digits), excess = magnitude >> digits;
     excess |= excess >> 1;
@@ -68,6 +71,37 @@ static double value_of(const tb_test_operand *operand, const cursor *at, size_t 
     return (part ? operand->constant.im : operand->constant.re) + operand->scale * random;
 }
 
+static uint64_t first_draw(const tb_test_case *test, const tb_test_operand *operand)
+{
+    return scramble(scramble(test->options.seed) + (uint64_t)(operand - test->operands));
+}
+
+/* A block is an fp16 scale and random bits, and its elements lie in [-1, 1]. Unless the data are decimals,
+ * the scale is a power of two, which keeps sums exact. */
+static clblas_status draw_blocks(const tb_test_case *test, tb_test_operand *operand)
+{
+    const tb_type *type = operand->blocks;
+    size_t elements = tb_test_elements(operand, operand->table_length), block_words = type->bytes / 2;
+    uint16_t *words = operand->table = calloc(operand->table_length + 1, sizeof *words);
+    operand->values = calloc(elements + 1, sizeof(double));
+    if (!operand->values || !words)
+        return tb_out_of_memory();
+    uint64_t first = first_draw(test, operand);
+    for (size_t i = 0; i < operand->table_length; i++) {
+        uint64_t bits = scramble(first + i);
+        words[i] = (uint16_t)bits;
+        if (i % block_words)
+            continue;
+        double size = test->options.data == TB_DATA_DECIMALS ? 0.25 + 0.75 * ldexp((double)(bits >> 48), -16)
+                      : bits & 2                             ? 1
+                                                             : 0.5;
+        tb_put_fp16(words, i, ldexp(bits & 1 ? -size : size, -(int)type->digits));
+    }
+    for (size_t i = 0; i < elements; i++)
+        operand->values[i] = type->get(words, i);
+    return CLBLAS_SUCCESS;
+}
+
 static clblas_status draw_table(const tb_test_case *test, tb_test_operand *operand)
 {
     const tb_type *type = operand->tensor.type;
@@ -76,12 +110,12 @@ static clblas_status draw_table(const tb_test_case *test, tb_test_operand *opera
     operand->table = calloc(operand->table_length + 1, type->bytes);
     if (!operand->values || !operand->table)
         return tb_out_of_memory();
-    uint64_t first = scramble(scramble(test->options.seed) + (uint64_t)(operand - test->operands));
+    uint64_t first = first_draw(test, operand);
     cursor at = {{0}, 0};
     for (size_t entry = 0; entry < operand->table_length; entry++, advance(operand, &at)) {
         for (size_t part = 0, i = entry * parts; part < parts; part++, i++) {
             size_t in_table = at.in_table * parts + part;
-            double random = draw(test->options.data, type->digits, scramble(first + i));
+            double random = draw(test->options.data, type, scramble(first + i));
             type->real->put(operand->table, in_table, value_of(operand, &at, part, random));
             operand->values[i] = type->real->get(operand->table, in_table);
         }
@@ -99,10 +133,10 @@ static uint64_t rounded(const tb_type *real, double value)
 
 /* Rounding is monotonic, so the ends of the interval are rounded just as a result is. That allows for
  * overflow and for subnormal numbers, and for nothing more. The reference is NaN only if a scalar is, and
- * then any result is accepted. */
+ * then any result is accepted. An integer is either exact, or was not computed. */
 static tb_interval interval_around(const tb_type *real, double value, double bound)
 {
-    if (isnan(value - bound) || isnan(value + bound))
+    if (isnan(value - bound) || isnan(value + bound) || (tb_type_is_integer(real) && isinf(bound)))
         return (tb_interval){0, UINT64_MAX};
     return (tb_interval){rounded(real, value - bound), rounded(real, value + bound)};
 }
@@ -149,7 +183,7 @@ clblas_status tb_test_compute(tb_test_case *test)
 {
     clblas_status status = CLBLAS_SUCCESS;
     for (size_t i = 0; i < test->operand_count && !status; i++)
-        status = draw_table(test, &test->operands[i]);
+        status = (test->operands[i].blocks ? draw_blocks : draw_table)(test, &test->operands[i]);
     if (!status && test->problem.op->verifier->prepare)
         status = test->problem.op->verifier->prepare(test);
     for (size_t i = 0; i < test->operand_count && !status; i++)

@@ -158,6 +158,8 @@ const double *tb_test_parts(const tb_test_operand *operand, const uint64_t *inde
     size_t entry = 0;
     for (size_t a = operand->rank; a-- > 0;)
         entry = entry * tb_axis_table_length(&operand->axes[a]) + tb_axis_fold(&operand->axes[a], index[a]);
+    if (operand->blocks)
+        return operand->values + tb_test_elements(operand, entry);
     return operand->values + entry * operand->pattern.parts;
 }
 

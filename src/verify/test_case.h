@@ -15,7 +15,7 @@
 #include "core/family.h"
 
 typedef enum {
-    TB_DATA_DECIMALS, /* random in (-1, 1), with all the digits of their type */
+    TB_DATA_DECIMALS, /* random in (-1, 1), with all the digits of their type; int8 takes its whole range */
     TB_DATA_INTEGERS, /* from -3 to 3 */
     TB_DATA_SIGNS     /* 1 and -1, so that sums are exact in any order, and no error is allowed in them */
 } tb_data;
@@ -53,7 +53,9 @@ typedef struct {
     double scale;
     tb_complex constant;
     bool is_dominant; /* a matrix whose diagonal outweighs the rest; see blas_operands.h */
-    bool is_weights;  /* programs do not find it in the cache, so it is not timed there either */
+    /* NULL, or the type of the blocks along its first axis. Its tensor, axes and table count their words. */
+    const tb_type *blocks;
+    bool is_weights; /* programs do not find it in the cache, so it is not timed there either */
 
     /* The verify module sets the rest. */
     tb_pattern pattern;
@@ -120,6 +122,13 @@ clblas_status tb_test_compute(tb_test_case *test);
 static inline size_t tb_test_operand_bytes(const tb_test_operand *operand)
 {
     return operand->pattern.total * operand->tensor.type->bytes;
+}
+
+/* The elements in a length along the operand's first axis. */
+static inline uint64_t tb_test_elements(const tb_test_operand *operand, uint64_t length)
+{
+    const tb_type *blocks = operand->blocks;
+    return blocks ? length / tb_stored_length(blocks, blocks->block_length) * blocks->block_length : length;
 }
 
 /* For `set_up`. */

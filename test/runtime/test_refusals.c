@@ -53,7 +53,7 @@ static void test_enumerations(void **state)
     assert_refused_with(bad.layout = 0, CLBLAS_INVALID_ARGUMENT, "layout is 0");
     assert_refused_with(bad.trans_a = 'N', CLBLAS_INVALID_ARGUMENT, "trans_a is 78");
     assert_refused_with(bad.trans_b = 114, CLBLAS_INVALID_ARGUMENT, "trans_b is 114");
-    assert_refused_with(bad.math = 3, CLBLAS_INVALID_ARGUMENT, "math is 3");
+    assert_refused_with(bad.math = 9, CLBLAS_INVALID_ARGUMENT, "math is 9");
     assert_refused_with(bad.batch_mode = 3, CLBLAS_INVALID_ARGUMENT, "batch_mode is 3");
     assert_refused_with(bad.bias_mode = 3, CLBLAS_INVALID_ARGUMENT, "bias_mode is 3");
     assert_refused_with(bad.activation = 5, CLBLAS_INVALID_ARGUMENT, "activation is 5");

@@ -61,8 +61,9 @@ void tb_cli_problem(tb_cli *cli, tb_problem *problem)
     cli->problem = problem;
     for (size_t i = 0; i < problem->op->field_count; i++) {
         const tb_field *field = &problem->op->fields[i];
-        add(cli, (tb_flag){TB_FLAG_FIELD, field->name, i == TB_PRECISION ? "TYPE" : "N", field->meaning,
-                           .target = &problem->field[i], .field = field});
+        add(cli, (tb_flag){TB_FLAG_FIELD, field->name,
+                           i == TB_PRECISION || tb_field_is_operand_type(field) ? "TYPE" : "N",
+                           field->meaning, .target = &problem->field[i], .field = field});
     }
     for (size_t i = 0; i < problem->op->list_count; i++) {
         const tb_list_field *list = &problem->op->lists[i];

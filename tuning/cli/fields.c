@@ -48,6 +48,9 @@ static const struct {
     {"precision", CLBLAS_F64, {"double", "float64", "f64", "d"}},
     {"precision", CLBLAS_C32, {"complex64", "c"}},
     {"precision", CLBLAS_C64, {"complex128", "z"}},
+    {"precision", CLBLAS_I8, {"i8", "s8"}},
+    {"precision", CLBLAS_E4M3, {"fp8_e4m3", "float8_e4m3fn"}},
+    {"precision", CLBLAS_E5M2, {"fp8_e5m2", "float8_e5m2"}},
     {"trans", 0, {"n", "111"}},
     {"trans", 1, {"t", "112"}},
     {"trans", 2, {"c", "113"}},
@@ -66,6 +69,10 @@ static const struct {
     {"activation", CLBLAS_ACTIVATION_GELU, {"gelu"}},
     {"activation", CLBLAS_ACTIVATION_GELU_TANH, {"gelu_tanh", "gelu_new"}},
     {"activation", CLBLAS_ACTIVATION_SILU, {"silu", "swish"}},
+    {"a_scales", CLBLAS_SCALES_TENSOR, {"tensor"}},
+    {"a_scales", CLBLAS_SCALES_VECTOR, {"vector", "row"}},
+    {"b_scales", CLBLAS_SCALES_TENSOR, {"tensor"}},
+    {"b_scales", CLBLAS_SCALES_VECTOR, {"vector", "column"}},
     {"yes_or_no", 0, {"false", "no"}},
     {"yes_or_no", 1, {"true", "yes"}},
 };
@@ -138,25 +145,32 @@ static bool parse_word(const char *name, const char *text, uint64_t *value)
     return false;
 }
 
-static clblas_status parse_precision(const char *text, uint64_t *value)
+/* `count` is the number of types, from the first, that the field takes. */
+static clblas_status parse_type(const tb_field *field, size_t count, const char *text, uint64_t *value)
 {
     const char *word = strncmp(text, "torch.", strlen("torch.")) ? text : text + strlen("torch.");
-    if ((tb_parse_integer(text, value) && tb_type_of(*value)) || parse_word("precision", word, value))
+    bool is_code = tb_parse_integer(text, value) || parse_word("precision", word, value);
+    if (is_code && *value == field->absent)
         return CLBLAS_SUCCESS;
-    for (size_t i = 0; i < TB_TYPE_COUNT; i++)
-        if (tb_same_name(text, tb_types[i].name)) {
-            *value = tb_types[i].code;
-            return CLBLAS_SUCCESS;
-        }
+    for (size_t i = 0; i < TB_OPERAND_TYPE_COUNT; i++) {
+        if (is_code ? *value != tb_types[i].code : !tb_same_name(word, tb_types[i].name))
+            continue;
+        *value = tb_types[i].code;
+        return i < count
+                   ? CLBLAS_SUCCESS
+                   : tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is %s, which only GEMM's a_type and b_type take",
+                             field->name, tb_types[i].name);
+    }
     char types[TB_TYPES_TEXT_BYTES];
-    return tb_fail(CLBLAS_INVALID_ARGUMENT, "precision is \"%.40s\", not one of %s", text,
-                   tb_types_text(types));
+    return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%.40s\", not one of %s", field->name, text,
+                   tb_types_text(count, types));
 }
 
 clblas_status tb_parse_field(const tb_field *field, const char *text, uint64_t *value)
 {
-    if (!strcmp(field->name, "precision"))
-        return parse_precision(text, value);
+    if (tb_field_is_operand_type(field) || !strcmp(field->name, "precision"))
+        return parse_type(field, tb_field_is_operand_type(field) ? TB_OPERAND_TYPE_COUNT : TB_TYPE_COUNT,
+                          text, value);
     bool is_word = field->role != TB_FIELD_SIZE && *text != '-' &&
                    (parse_word(field->name, text, value) || parse_word("yes_or_no", text, value));
     if (!is_word && !tb_parse_integer(text, value))
@@ -197,6 +211,6 @@ const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BY
     snprintf(text, TB_PROBLEM_TEXT_BYTES, "%s %s", op->name, tb_problem_type(problem)->name);
     for (size_t i = TB_PRECISION + 1; i < op->field_count; i++)
         if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
-            tb_append(text, TB_PROBLEM_TEXT_BYTES, " %s=%" PRIu64, op->fields[i].name, problem->field[i]);
+            tb_append_field(text, problem, i);
     return text;
 }

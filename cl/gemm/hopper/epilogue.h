@@ -131,7 +131,7 @@ INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const
                                 uint batch_coordinate, const uint *bias_pairs, float *sums)
 {
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
-        sums[s] = apply_alpha(out, sums[s]);
+        sums[s] = apply_alpha(out, sum_row(s) + s % 2, sum_column(s), sums[s]);
     if (!is_zero(out->beta))
         add_c(out, sums);
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += 4)

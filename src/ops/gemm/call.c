@@ -4,14 +4,16 @@
 #include "base/status.h"
 #include "core/blas_arguments.h"
 #include "core/descriptor.h"
+#include "ops/gemm/blocks.h"
 #include "ops/gemm/check.h"
 #include "ops/gemm/extended.h"
 #include "ops/gemm/matrix.h"
+#include "ops/gemm/operand_types.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-TB_ASSERT_ENDS_WITH(clblas_gemm_desc, workspace_bytes);
+TB_ASSERT_ENDS_WITH(clblas_gemm_desc, block_offset);
 
 _Static_assert(sizeof(tb_gemm_operands) <= sizeof(uint64_t[TB_OPERAND_WORDS]), "the operands must fit");
 
@@ -28,28 +30,24 @@ typedef struct {
     tb_call *call;
 } builder;
 
-static void form_problem(builder *b)
+static clblas_status form_problem(builder *b)
 {
     const clblas_gemm_desc *desc = b->desc;
-    const tb_type *type = tb_type_of(desc->type);
+    tb_problem *problem = &b->call->problem;
     bool swap = desc->layout == CLBLAS_ROW_MAJOR;
     b->given[swap ? TB_GEMM_B : TB_GEMM_A] = (named_matrix){"a", &desc->a};
     b->given[swap ? TB_GEMM_A : TB_GEMM_B] = (named_matrix){"b", &desc->b};
     b->given[TB_GEMM_C] = (named_matrix){"c", &desc->c};
-    b->call->problem = (tb_problem){
+    *problem = (tb_problem){
         &tb_gemm_op,
         {
-            [TB_PRECISION] = desc->type,
             [TB_GEMM_M] = desc->m,
             [TB_GEMM_N] = desc->n,
             [TB_GEMM_K] = desc->k,
             [TB_GEMM_BATCH] = desc->batch_mode == CLBLAS_BATCH_NONE ? 1 : desc->batch,
-            [TB_GEMM_TRANS_A] = tb_transpose_field(desc->trans_a, type),
-            [TB_GEMM_TRANS_B] = tb_transpose_field(desc->trans_b, type),
             [TB_GEMM_ALIGN_A] = TB_FULL_ALIGNMENT,
             [TB_GEMM_ALIGN_B] = TB_FULL_ALIGNMENT,
             [TB_GEMM_TF32] = desc->math == CLBLAS_MATH_TF32,
-            [TB_GEMM_FP32_OUT] = desc->c_type && desc->c_type != desc->type,
             [TB_GEMM_BIAS] = desc->bias_mode,
             [TB_GEMM_ACTIVATION] = desc->activation,
             [TB_GEMM_LISTED] = desc->batch_mode == CLBLAS_BATCH_LISTED,
@@ -57,18 +55,30 @@ static void form_problem(builder *b)
             [TB_GEMM_HERMITIAN] = b->extended->is_hermitian,
             [TB_GEMM_BLOCK_TRIANGLE] = b->extended->block_triangle,
             [TB_GEMM_SPLIT_FP32] = desc->math == CLBLAS_MATH_SPLIT,
+            [TB_GEMM_A_SCALES] = desc->a_scales.mode,
+            [TB_GEMM_B_SCALES] = desc->b_scales.mode,
+            [TB_GEMM_FAST_SUMS] = desc->math == CLBLAS_MATH_FAST_SUMS,
         },
     };
+    clblas_status status = tb_gemm_read_types(desc, problem);
+    if (status || (status = tb_gemm_check_options(desc, problem)))
+        return status;
+    problem->field[TB_GEMM_TRANS_A] = tb_transpose_field(desc->trans_a, tb_problem_type(problem));
+    problem->field[TB_GEMM_TRANS_B] = tb_transpose_field(desc->trans_b, tb_problem_type(problem));
     if (swap)
-        tb_gemm_swap_layout(&b->call->problem);
+        tb_gemm_swap_layout(problem);
+    return tb_gemm_check_against_types(problem);
 }
 
 static clblas_status check_leading_dimensions(const builder *b)
 {
     clblas_status status = CLBLAS_SUCCESS;
-    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C && !status; operand++)
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C && !status; operand++) {
+        const tb_problem *problem = &b->call->problem;
+        bool has_blocks = tb_type_has_blocks(tb_gemm_type(problem, operand));
         status = tb_check_ld(b->given[operand].name, b->given[operand].matrix->ld,
-                             tb_gemm_stored(&b->call->problem, operand).rows);
+                             has_blocks ? problem->field[TB_GEMM_K] : tb_gemm_stored(problem, operand).rows);
+    }
     return status;
 }
 
@@ -102,6 +112,8 @@ static clblas_status bind_matrix(builder *b, tb_gemm_operand operand, tb_gemm_ma
     if (is_listed && !matrix->offsets)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s.offsets is NULL in a listed batch",
                        b->given[operand].name);
+    if (tb_type_has_blocks(tb_gemm_type(problem, operand)))
+        return tb_gemm_bind_blocks(b->call, desc, operand, b->given[operand].name, matrix, bound);
     tb_gemm_storage stored = tb_gemm_stored(problem, operand);
     *bound = (tb_gemm_matrix){matrix->offset, stored.columns == 1 ? stored.rows : matrix->ld,
                               desc->batch_mode == CLBLAS_BATCH_STRIDED ? matrix->stride : 0};
@@ -166,9 +178,33 @@ static clblas_status bind_device_scalars(builder *b)
                                         &beta, &unused);
 }
 
+static clblas_status bind_scales(builder *b, tb_gemm_operand operand, tb_gemm_scales *bound)
+{
+    const uint64_t *f = b->call->problem.field;
+    bool is_a = b->given[operand].matrix == &b->desc->a;
+    const clblas_scales *scales = is_a ? &b->desc->a_scales : &b->desc->b_scales;
+    if (!scales->mode || !f[TB_GEMM_K])
+        return CLBLAS_SUCCESS;
+    *bound = (tb_gemm_scales){scales->offset, scales->stride};
+    tb_tensor *tensor = &b->call->operands[TB_GEMM_A_SCALE_VECTOR + operand];
+    tb_tensor_init(tensor, is_a ? "a_scales" : "b_scales", scales->buffer, scales->offset,
+                   tb_type_of(CLBLAS_F32), TB_READ);
+    tb_tensor_add_axis(tensor, scales->mode == CLBLAS_SCALES_VECTOR ? f[TB_GEMM_M + operand] : 1, 1);
+    tb_tensor_add_axis(tensor, f[TB_GEMM_BATCH], scales->stride);
+    return tb_call_bind(b->call, TB_GEMM_A_SCALE_VECTOR + operand);
+}
+
+static clblas_status bind_factors(builder *b)
+{
+    if (!b->desc->a_scales.mode && !b->desc->b_scales.mode)
+        return bind_device_scalars(b);
+    clblas_status status = bind_scales(b, TB_GEMM_A, &b->operands.a_scales);
+    return status ? status : bind_scales(b, TB_GEMM_B, &b->operands.b_scales);
+}
+
 static clblas_status bind_buffers(builder *b)
 {
-    clblas_status status = bind_device_scalars(b);
+    clblas_status status = bind_factors(b);
     if (!status && b->call->problem.field[TB_GEMM_K]) {
         status = bind_matrix(b, TB_GEMM_A, &b->operands.a);
         if (!status)
@@ -185,6 +221,12 @@ static tb_scalar encode_alpha(const builder *b, const double value[2])
     return b->operands.k ? tb_call_scalar(b->call, value) : (tb_scalar){{0}};
 }
 
+static uint64_t listed_offset(const builder *b, tb_gemm_operand operand, size_t product)
+{
+    const tb_type *type = tb_gemm_type(&b->call->problem, operand);
+    return b->operands.k ? tb_stored_length(type, b->given[operand].matrix->offsets[product]) : 0;
+}
+
 static clblas_status list_products(const builder *b)
 {
     const clblas_gemm_desc *desc = b->desc;
@@ -193,8 +235,8 @@ static clblas_status list_products(const builder *b)
         return tb_fail(CL_OUT_OF_HOST_MEMORY, "out of memory for a batch of %zu", desc->batch);
     for (size_t i = 0; i < desc->batch; i++)
         table[i] = (tb_gemm_listing){
-            .a_offset = b->operands.k ? b->given[TB_GEMM_A].matrix->offsets[i] : 0,
-            .b_offset = b->operands.k ? b->given[TB_GEMM_B].matrix->offsets[i] : 0,
+            .a_offset = listed_offset(b, TB_GEMM_A, i),
+            .b_offset = listed_offset(b, TB_GEMM_B, i),
             .c_offset = desc->c.offsets[i],
             .alpha = encode_alpha(b, desc->alphas ? desc->alphas + 2 * i : desc->alpha),
             .beta = tb_call_scalar(b->call, desc->betas ? desc->betas + 2 * i : desc->beta),
@@ -228,13 +270,9 @@ static clblas_status form_call(const clblas_gemm_desc *desc, const tb_gemm_exten
                                tb_call *call)
 {
     call->arguments.operand_bytes = sizeof(tb_gemm_operands);
-    clblas_status status = tb_gemm_check_options(desc);
-    if (status)
-        return status;
     builder b = {.desc = desc, .extended = extended, .call = call};
-    form_problem(&b);
-    status = check_leading_dimensions(&b);
-    if (status)
+    clblas_status status = form_problem(&b);
+    if (status || (status = check_leading_dimensions(&b)))
         return status;
 
     uint64_t *field = call->problem.field;

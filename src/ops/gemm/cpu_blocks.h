@@ -50,7 +50,7 @@ typedef struct {
 /* Whether the CPU families handle the problem. On a CPU, trmm needs no block-triangular operand. */
 static inline bool tb_cpu_handles(const tb_problem *problem)
 {
-    return !problem->field[TB_GEMM_BLOCK_TRIANGLE];
+    return !problem->field[TB_GEMM_BLOCK_TRIANGLE] && !tb_gemm_is_quantised(problem);
 }
 
 /* Fills in the sizes and layouts of X and Y, with all of k in one step. */

@@ -115,7 +115,7 @@ static uint64_t copy_count(const tb_problem *problem, const int *v)
 static bool handles(const tb_problem *problem)
 {
     bool has_instruction = tb_has_16_bit_mma(problem) || !tb_type_is_widened(tb_problem_type(problem));
-    return has_instruction && problem->field[TB_GEMM_K] > 0;
+    return has_instruction && !tb_gemm_is_mixed(problem) && problem->field[TB_GEMM_K] > 0;
 }
 
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)

@@ -3,6 +3,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "ops/gemm/operand_types.h"
 #include "ops/gemm/verify.h"
 
 #include <inttypes.h>
@@ -33,6 +34,15 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
      "in blocks of 128, op(A) is 1: lower, 2: upper; or op(B) is 3: lower, 4: upper"},
     {"device_scalars", TB_FIELD_VARIANT, 0, 1, 0.1F, "1: alpha or beta lies on the device"},
     {"split_fp32", TB_FIELD_KIND, 0, 1, 0, "1: fp32 inputs may be split into two fp16 values each"},
+    {"a_type", TB_FIELD_KIND, 0, INT32_MAX, 0,
+     "A's type if it is not the precision: also int8, e4m3, e5m2, q8_0 or q4_0"},
+    {"b_type", TB_FIELD_KIND, 0, INT32_MAX, 0, "the same for B"},
+    {"int32_out", TB_FIELD_VARIANT, 0, 1, 0.2F, "1: C holds the exact sums of int8 inputs"},
+    {"a_scales", TB_FIELD_VARIANT, 0, 2, 0.1F,
+     "of an 8-bit A; 0: none, 1: one, 2: one for each row of op(A)"},
+    {"b_scales", TB_FIELD_VARIANT, 0, 2, 0.1F,
+     "of an 8-bit B; 0: none, 1: one, 2: one for each column of op(B)"},
+    {"fast_sums", TB_FIELD_KIND, 0, 1, 0, "1: sums of fp8 inputs may stay in the tensor core"},
 };
 
 extern const tb_spread tb_gemm_spread;
@@ -50,8 +60,25 @@ tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operan
     uint64_t rows = f[operand == TB_GEMM_B ? TB_GEMM_K : TB_GEMM_M];
     uint64_t columns = f[operand == TB_GEMM_A ? TB_GEMM_K : TB_GEMM_N];
     bool transposed = operand != TB_GEMM_C && f[TB_GEMM_TRANS_A + operand] != 0;
-    return (tb_gemm_storage){transposed ? columns : rows, transposed ? rows : columns,
-                             tb_gemm_type(problem, operand)->bytes};
+    const tb_type *type = tb_gemm_type(problem, operand);
+    return (tb_gemm_storage){tb_stored_length(type, transposed ? columns : rows), transposed ? rows : columns,
+                             tb_type_stored_as(type)->bytes};
+}
+
+/* A block has an odd number of words, so it takes as many blocks as words to keep an alignment. */
+uint64_t tb_gemm_size_unit(const tb_problem *problem, size_t size)
+{
+    const size_t along_columns[] = {tb_gemm_is_k_major(problem, TB_GEMM_A) ? TB_GEMM_K : TB_GEMM_M,
+                                    tb_gemm_is_k_major(problem, TB_GEMM_B) ? TB_GEMM_K : TB_GEMM_N,
+                                    TB_GEMM_M};
+    uint64_t unit = 1;
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++) {
+        const tb_type *type = tb_gemm_type(problem, operand);
+        uint64_t vector = problem->field[TB_GEMM_ALIGN_A + operand] / tb_type_stored_as(type)->bytes;
+        if (along_columns[operand] == size)
+            unit = tb_max(unit, vector * type->block_length);
+    }
+    return unit;
 }
 
 void tb_gemm_describe(const tb_problem *problem, clblas_gemm_desc *desc)
@@ -61,13 +88,20 @@ void tb_gemm_describe(const tb_problem *problem, clblas_gemm_desc *desc)
     *desc = (clblas_gemm_desc){
         .struct_size = sizeof *desc,
         .type = f[TB_PRECISION],
-        .c_type = f[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0,
+        .a_type = f[TB_GEMM_A_TYPE],
+        .b_type = f[TB_GEMM_B_TYPE],
+        .c_type = f[TB_GEMM_INT32_OUT]  ? CLBLAS_I32
+                  : f[TB_GEMM_FP32_OUT] ? CLBLAS_F32
+                                        : 0,
+        .a_scales.mode = f[TB_GEMM_A_SCALES],
+        .b_scales.mode = f[TB_GEMM_B_SCALES],
         .layout = CLBLAS_COL_MAJOR,
         .trans_a = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_A],
         .trans_b = CLBLAS_NO_TRANS + f[TB_GEMM_TRANS_B],
-        .math = f[TB_GEMM_SPLIT_FP32] ? CLBLAS_MATH_SPLIT
-                : f[TB_GEMM_TF32]     ? CLBLAS_MATH_TF32
-                                      : CLBLAS_MATH_DEFAULT,
+        .math = f[TB_GEMM_SPLIT_FP32]  ? CLBLAS_MATH_SPLIT
+                : f[TB_GEMM_TF32]      ? CLBLAS_MATH_TF32
+                : f[TB_GEMM_FAST_SUMS] ? CLBLAS_MATH_FAST_SUMS
+                                       : CLBLAS_MATH_DEFAULT,
         .batch_mode = f[TB_GEMM_LISTED] ? CLBLAS_BATCH_LISTED : unlisted,
         .bias_mode = f[TB_GEMM_BIAS],
         .activation = f[TB_GEMM_ACTIVATION],
@@ -117,6 +151,9 @@ static clblas_status check_extensions(const tb_problem *problem)
 static clblas_status complete(tb_problem *problem)
 {
     uint64_t *f = problem->field;
+    clblas_status status = tb_gemm_complete_types(problem);
+    if (status)
+        return status;
     const tb_type *type = tb_problem_type(problem);
     for (size_t i = TB_GEMM_M; i <= TB_GEMM_BATCH; i++)
         if (f[i] == 0 && i != TB_GEMM_K)
@@ -128,9 +165,6 @@ static clblas_status complete(tb_problem *problem)
                        "split_fp32 is 1, but the type is %s, not fp32 or complex fp32", type->name);
     if (f[TB_GEMM_SPLIT_FP32] && f[TB_GEMM_TF32])
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "split_fp32 and tf32 cannot both be set");
-    if (f[TB_GEMM_FP32_OUT] && !tb_type_is_widened(type))
-        return tb_fail(CLBLAS_INVALID_ARGUMENT, "fp32_out is 1, but the type is %s, not fp16 or bf16",
-                       type->name);
     if (f[TB_GEMM_ACTIVATION] && type->is_complex)
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "activation is %" PRIu64 ", but the type %s is not real",
                        f[TB_GEMM_ACTIVATION], type->name);
@@ -138,7 +172,9 @@ static clblas_status complete(tb_problem *problem)
         f[TB_GEMM_TRANS_A] = f[TB_GEMM_TRANS_A] != 0;
         f[TB_GEMM_TRANS_B] = f[TB_GEMM_TRANS_B] != 0;
     }
-    clblas_status status = check_extensions(problem);
+    status = check_extensions(problem);
+    if (!status)
+        status = tb_gemm_check_against_types(problem);
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C && !status; operand++)
         status = complete_operand(problem, operand);
     return status;
@@ -153,8 +189,11 @@ static bool is_derived(const tb_problem *problem, size_t field)
 /* A row-major C = op(A) op(B) is the column-major C' = op(B)' op(A)'. */
 void tb_gemm_swap_layout(tb_problem *problem)
 {
-    static const size_t pairs[][2] = {
-        {TB_GEMM_M, TB_GEMM_N}, {TB_GEMM_TRANS_A, TB_GEMM_TRANS_B}, {TB_GEMM_ALIGN_A, TB_GEMM_ALIGN_B}};
+    static const size_t pairs[][2] = {{TB_GEMM_M, TB_GEMM_N},
+                                      {TB_GEMM_TRANS_A, TB_GEMM_TRANS_B},
+                                      {TB_GEMM_ALIGN_A, TB_GEMM_ALIGN_B},
+                                      {TB_GEMM_A_TYPE, TB_GEMM_B_TYPE},
+                                      {TB_GEMM_A_SCALES, TB_GEMM_B_SCALES}};
     uint64_t *f = problem->field;
     for (size_t i = 0; i < TB_COUNT(pairs); i++) {
         uint64_t first = f[pairs[i][0]];

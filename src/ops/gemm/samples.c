@@ -93,28 +93,15 @@ static tb_problem variant_of(const tb_self_check *check)
         if (ignored >> (TB_GEMM_ALIGN_A + operand) & 1)
             problem.field[TB_GEMM_ALIGN_A + operand] = tb_gemm_stored(&problem, operand).element_bytes;
     if (ignored >> TB_GEMM_TF32 & 1)
-        problem.field[TB_GEMM_TF32] = problem.field[TB_GEMM_SPLIT_FP32] = 0;
+        problem.field[TB_GEMM_TF32] = problem.field[TB_GEMM_SPLIT_FP32] = problem.field[TB_GEMM_FAST_SUMS] =
+            0;
     return problem;
-}
-
-/* The alignment classes make a size that runs down stored columns a multiple of this. */
-static uint64_t vector_of(const tb_problem *problem, size_t size)
-{
-    const size_t along_columns[] = {tb_gemm_is_k_major(problem, TB_GEMM_A) ? TB_GEMM_K : TB_GEMM_M,
-                                    tb_gemm_is_k_major(problem, TB_GEMM_B) ? TB_GEMM_K : TB_GEMM_N,
-                                    TB_GEMM_M};
-    uint64_t vector = 1;
-    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++)
-        if (along_columns[operand] == size)
-            vector = tb_max(vector, problem->field[TB_GEMM_ALIGN_A + operand] /
-                                        tb_gemm_stored(problem, operand).element_bytes);
-    return vector;
 }
 
 /* So many whole tiles, and a ragged one where the vector allows. */
 static void set_size(tb_problem *problem, size_t size, uint64_t tile, uint64_t whole_tiles)
 {
-    uint64_t vector = vector_of(problem, size);
+    uint64_t vector = tb_gemm_size_unit(problem, size);
     uint64_t length = tb_round_up(tb_max(whole_tiles * tile + (tile / 2 | 1), LEAST_SIZE), vector);
     problem->field[size] = length % tile ? length : length + vector;
 }
@@ -129,7 +116,8 @@ static void set_sides(tb_problem *problem, const unsigned tile[3])
         set_size(problem, size, side, has_blocks ? TB_TRIANGLE_BLOCK / side : 1);
     }
     if (f[TB_GEMM_TRIANGLE]) {
-        uint64_t vector = tb_max(vector_of(problem, TB_GEMM_M), vector_of(problem, TB_GEMM_N));
+        uint64_t vector =
+            tb_max(tb_gemm_size_unit(problem, TB_GEMM_M), tb_gemm_size_unit(problem, TB_GEMM_N));
         f[TB_GEMM_M] = f[TB_GEMM_N] =
             tb_round_up(tb_min(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), MOST_ORDER), vector);
     }

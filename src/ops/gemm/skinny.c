@@ -60,7 +60,8 @@ static bool long_is_k_major(const tb_problem *problem, const int *v)
 static bool handles(const tb_problem *problem)
 {
     uint64_t m = problem->field[TB_GEMM_M], n = problem->field[TB_GEMM_N];
-    return problem->field[TB_GEMM_K] > 0 && (tb_min(m, n) <= MAX_THIN || tb_max(m, n) <= SMALL_SIDE);
+    return problem->field[TB_GEMM_K] > 0 && !tb_gemm_is_quantised(problem) &&
+           (tb_min(m, n) <= MAX_THIN || tb_max(m, n) <= SMALL_SIDE);
 }
 
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)

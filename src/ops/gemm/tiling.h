@@ -29,7 +29,7 @@ enum { TB_TILING_BAND, TB_TILING_SPLIT, TB_TILING_SPLIT_COST, TB_TILING_FUSED };
 static inline bool tb_has_16_bit_mma(const tb_problem *problem)
 {
     clblas_type code = tb_problem_type(problem)->code;
-    return code == CLBLAS_F16 || code == CLBLAS_BF16;
+    return (code == CLBLAS_F16 || code == CLBLAS_BF16) && !tb_gemm_is_mixed(problem);
 }
 
 /* Indices into these families' kernel names. */
