@@ -25,6 +25,10 @@ typedef struct {
 /* The relative error of a product whose two factors are rounded to TF32. */
 #define TB_TF32_PRODUCT_ERROR 0x1p-10
 
+/* Tensor cores add fp8 products with about 14 bits. These are the errors of short and of long such sums. */
+#define TB_FP8_SUM_ERROR 0x1p-12
+#define TB_FAST_FP8_SUM_ERROR 0x1p-9
+
 /* The relative error of one rounding to the type. */
 double tb_unit_roundoff(const tb_type *type);
 

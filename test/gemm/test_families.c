@@ -2,6 +2,7 @@
  *
  * A draw is one program (a variant and a config) and several problems. It depends only on the seed, the
  * family and its number, so TEST_SEED=S TEST_FAMILY=F TEST_FIRST=N TEST_DRAWS=1 repeats it.
+ * Every fourth draw has quantised or mixed types, and with TEST_MIXED=1 all do.
  * TEST_PRECISION keeps to one type, and TEST_LARGEST caps the sizes, for simulators. */
 #include "test/support/gemm_draw.h"
 #include "tuning/util/memory.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 6, GPU_DRAWS = 24 };
+enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 8, GPU_DRAWS = 32 };
 enum { CPU_SECONDS = 120, GPU_SECONDS = 20 };
 
 typedef struct {
@@ -35,11 +36,11 @@ static void report_hang(int signal_number)
     _exit(write(STDOUT_FILENO, text, sizeof text - 1) < 0 ? signal_number : EXIT_FAILURE);
 }
 
-static bool draw_program(trial *t)
+static bool draw_program(trial *t, bool is_mixed)
 {
     uint64_t precision = tb_test_setting("TEST_PRECISION", 0);
     for (int i = 0; i < MOST_VARIANT_TRIES; i++) {
-        tb_draw_variant(&t->random, &t->variant);
+        (is_mixed ? tb_draw_mixed_variant : tb_draw_variant)(&t->random, &t->variant);
         if (precision && t->variant.field[TB_PRECISION] != precision)
             continue;
         tb_shape_kind kind = tb_random_below(&t->random, TB_SHAPE_CROWDED);
@@ -148,7 +149,7 @@ static void test_family(void **state)
         for (const char *letter = family->name; *letter; letter++)
             t.random.state = tb_random_next(&t.random) + *letter;
         t.config = (tb_config){.family = family};
-        if (!draw_program(&t))
+        if (!draw_program(&t, draw % 4 == 3 || tb_test_setting("TEST_MIXED", 0)))
             continue;
         programs++;
         print_message("test: draw %" PRIu64 "\n", draw);

@@ -42,6 +42,10 @@ static size_t line_start(const tb_gemm_case *test, const tb_operand *operand, si
     const clblas_gemm_desc *desc = &test->desc;
     if (operand == &test->bias)
         return desc->bias_offset + product * desc->bias_stride;
+    if (operand == &test->a_scales)
+        return desc->a_scales.offset + product * desc->a_scales.stride;
+    if (operand == &test->b_scales)
+        return desc->b_scales.offset + product * desc->b_scales.stride;
     const clblas_matrix *matrix = operand == &test->a ? &desc->a : operand == &test->b ? &desc->b : &desc->c;
     size_t start =
         desc->batch_mode == CLBLAS_BATCH_LISTED ? matrix->offsets[product] : product * matrix->stride;
@@ -65,26 +69,52 @@ static tb_operand stored(const tb_type *type, size_t rows, size_t columns, clbla
                           .lines_are_rows = by_rows,
                           .conjugated = transpose == CLBLAS_CONJ_TRANS};
     if (*ld == 0)
-        *ld = operand.length ? operand.length : 1;
+        *ld = operand.length ? operand.length : type->block_length;
     return operand;
+}
+
+static size_t host_bytes(const tb_operand *operand)
+{
+    return operand->elements / operand->type->block_length * operand->type->bytes;
+}
+
+static tb_operand stored_scales(const clblas_scales *scales, size_t count)
+{
+    return (tb_operand){.type = tb_type_of(CLBLAS_F32),
+                        .length = scales->mode == CLBLAS_SCALES_VECTOR ? count : 1,
+                        .lines = scales->mode != CLBLAS_SCALES_NONE};
 }
 
 static void allocate(const tb_gemm_case *test, tb_operand *operand, size_t tail, int padding)
 {
-    size_t end = 1;
+    size_t end = operand->type->block_length;
     for (size_t product = 0; operand->lines && product < product_count(&test->desc); product++) {
         size_t last = line_start(test, operand, product, operand->lines - 1) + operand->length;
         end = last > end ? last : end;
     }
     operand->elements = end + tail;
-    operand->host = tb_allocate(operand->elements, operand->type->bytes);
-    memset(operand->host, padding, operand->elements * operand->type->bytes);
+    operand->host = tb_allocate(host_bytes(operand), 1);
+    memset(operand->host, padding, host_bytes(operand));
 }
 
-static double draw(tb_random *random, tb_data data)
+static double draw(tb_random *random, const tb_type *type, tb_data data)
 {
     double unit = tb_random_unit(random);
-    return data == TB_DATA_INTEGERS ? (int)(unit * 7) - 3 : 2 * unit - 1;
+    if (data == TB_DATA_INTEGERS)
+        return (int)(unit * 7) - 3;
+    return tb_type_is_integer(type) ? floor(256 * unit) - 128 : 2 * unit - 1;
+}
+
+/* Any bits will do after the scale. A scale of a few bits keeps sums with integers exact. */
+static void fill_blocks(const tb_operand *operand, size_t start, tb_data data, tb_random *random)
+{
+    const tb_type *type = operand->type;
+    for (size_t at = start; at < start + operand->length; at += type->block_length) {
+        unsigned char *block = (unsigned char *)operand->host + at / type->block_length * type->bytes;
+        tb_put_fp16(block, 0, ldexp(draw(random, type, data), -(int)type->digits));
+        for (size_t i = 2; i < type->bytes; i++)
+            block[i] = (unsigned char)tb_random_below(random, 256);
+    }
 }
 
 static void fill(const tb_gemm_case *test, const tb_operand *operand, size_t product, tb_data data,
@@ -92,8 +122,13 @@ static void fill(const tb_gemm_case *test, const tb_operand *operand, size_t pro
 {
     for (size_t line = 0; line < operand->lines; line++) {
         size_t start = line_start(test, operand, product, line);
+        if (tb_type_has_blocks(operand->type)) {
+            fill_blocks(operand, start, data, random);
+            continue;
+        }
         for (size_t i = 0; i < operand->length; i++) {
-            double real = draw(random, data), imaginary = operand->type->is_complex ? draw(random, data) : 0;
+            double real = draw(random, operand->type, data);
+            double imaginary = operand->type->is_complex ? draw(random, operand->type, data) : 0;
             tb_put_c(operand->type, operand->host, start + i, real + imaginary * I);
         }
     }
@@ -113,6 +148,8 @@ static void fill_operands(tb_gemm_case *test, tb_data data, tb_random *random)
         if (scalar(desc, desc->alpha, desc->alphas, product) != 0) {
             fill(test, &test->a, product, data, random);
             fill(test, &test->b, product, data, random);
+            fill(test, &test->a_scales, product, data, random);
+            fill(test, &test->b_scales, product, data, random);
         }
         if (scalar(desc, desc->beta, desc->betas, product) != 0)
             fill(test, &test->c, product, data, random);
@@ -184,6 +221,13 @@ static void add_term(tb_terms *terms, double complex term)
     terms->addends += tb_modulus(term);
 }
 
+static double scale_at(const tb_gemm_case *test, const tb_operand *scales, size_t product, size_t line)
+{
+    return scales->lines
+               ? tb_get_fp32(scales->host, line_start(test, scales, product, 0) + line % scales->length)
+               : 1;
+}
+
 static void expect(tb_gemm_case *test, size_t product, bool exact)
 {
     const clblas_gemm_desc *desc = &test->desc;
@@ -196,7 +240,11 @@ static void expect(tb_gemm_case *test, size_t product, bool exact)
         multiply(test, product, &sums);
     for (size_t i = 0; i < elements; i++) {
         size_t row = i % desc->m, column = i / desc->m;
-        tb_terms terms = {alpha * tb_get_c(sum_type, sums.values, i), tb_modulus(alpha) * sums.moduli[i], 0};
+        double complex factor = alpha == 0 ? 0
+                                           : alpha * scale_at(test, &test->a_scales, product, row) *
+                                                 scale_at(test, &test->b_scales, product, column);
+        tb_terms terms = {factor * tb_get_c(sum_type, sums.values, i), tb_modulus(factor) * sums.moduli[i],
+                          0};
         if (beta != 0)
             add_term(&terms, beta * tb_get_c(test->c.type, test->c.host,
                                              tb_operand_index(test, &test->c, product, row, column)));
@@ -212,7 +260,15 @@ static void expect(tb_gemm_case *test, size_t product, bool exact)
 
 static cl_mem upload(const tb_gemm_case *test, const tb_operand *operand)
 {
-    return tb_test_buffer(test->device, operand->elements * operand->type->bytes, operand->host);
+    size_t before = tb_type_has_blocks(operand->type) ? test->desc.block_offset : 0,
+           bytes = host_bytes(operand);
+    if (!before)
+        return tb_test_buffer(test->device, bytes, operand->host);
+    char *contents = memset(tb_allocate(before + bytes, 1), TB_NAN_BYTE, before);
+    memcpy(contents + before, operand->host, bytes);
+    cl_mem buffer = tb_test_buffer(test->device, before + bytes, contents);
+    free(contents);
+    return buffer;
 }
 
 void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const clblas_gemm_desc *given,
@@ -220,17 +276,23 @@ void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const c
 {
     *test = (tb_gemm_case){.device = device, .desc = *given};
     clblas_gemm_desc *desc = &test->desc;
-    const tb_type *type = tb_type_of(desc->type), *c_type = tb_desc_c_type(desc);
-    test->a = stored(type, desc->m, desc->k, desc->layout, desc->trans_a, &desc->a.ld);
-    test->b = stored(type, desc->k, desc->n, desc->layout, desc->trans_b, &desc->b.ld);
+    const tb_type *c_type = tb_desc_c_type(desc);
+    test->a = stored(tb_desc_input_type(desc, desc->a_type), desc->m, desc->k, desc->layout, desc->trans_a,
+                     &desc->a.ld);
+    test->b = stored(tb_desc_input_type(desc, desc->b_type), desc->k, desc->n, desc->layout, desc->trans_b,
+                     &desc->b.ld);
     test->c = stored(c_type, desc->m, desc->n, desc->layout, CLBLAS_NO_TRANS, &desc->c.ld);
     test->bias = (tb_operand){.type = c_type,
                               .length = desc->bias_mode == CLBLAS_BIAS_PER_ROW ? desc->m : desc->n,
                               .lines = desc->bias_mode != CLBLAS_BIAS_NONE};
+    test->a_scales = stored_scales(&desc->a_scales, desc->m);
+    test->b_scales = stored_scales(&desc->b_scales, desc->n);
     size_t tail = seed % 2 ? 0 : GUARD_ELEMENTS;
     allocate(test, &test->a, tail, TB_NAN_BYTE);
     allocate(test, &test->b, tail, TB_NAN_BYTE);
     allocate(test, &test->bias, tail, TB_NAN_BYTE);
+    allocate(test, &test->a_scales, tail, TB_NAN_BYTE);
+    allocate(test, &test->b_scales, tail, TB_NAN_BYTE);
     allocate(test, &test->c, GUARD_ELEMENTS + 2 * desc->c.ld, GUARD_BYTE);
     fill_operands(test, data, &(tb_random){seed});
 
@@ -239,22 +301,27 @@ void tb_gemm_case_open(tb_gemm_case *test, const tb_test_device *device, const c
     test->bound = tb_allocate(elements * product_count(desc) + 1, sizeof *test->bound);
     test->result = tb_allocate(test->c.elements, c_type->bytes);
     for (size_t product = 0; elements && product < product_count(desc); product++)
-        expect(test, product, data == TB_DATA_INTEGERS && tb_activation_is_exact(desc->activation));
+        expect(test, product,
+               (data == TB_DATA_INTEGERS || tb_type_is_integer(c_type)) &&
+                   tb_activation_is_exact(desc->activation));
 
     desc->a.buffer = upload(test, &test->a);
     desc->b.buffer = upload(test, &test->b);
     desc->c.buffer = upload(test, &test->c);
     desc->bias = desc->bias_mode ? upload(test, &test->bias) : NULL;
+    desc->a_scales.buffer = desc->a_scales.mode ? upload(test, &test->a_scales) : NULL;
+    desc->b_scales.buffer = desc->b_scales.mode ? upload(test, &test->b_scales) : NULL;
 }
 
 void tb_gemm_case_close(tb_gemm_case *test)
 {
-    cl_mem buffers[] = {test->desc.a.buffer, test->desc.b.buffer, test->desc.c.buffer, test->desc.bias};
+    cl_mem buffers[] = {test->desc.a.buffer, test->desc.b.buffer,        test->desc.c.buffer,
+                        test->desc.bias,     test->desc.a_scales.buffer, test->desc.b_scales.buffer};
     for (size_t i = 0; i < TB_COUNT(buffers); i++)
         if (buffers[i])
             clReleaseMemObject(buffers[i]);
-    void *blocks[] = {test->a.host,   test->b.host, test->c.host, test->bias.host,
-                      test->expected, test->bound,  test->result};
+    void *blocks[] = {test->a.host, test->b.host, test->c.host,        test->bias.host,    test->expected,
+                      test->bound,  test->result, test->a_scales.host, test->b_scales.host};
     for (size_t i = 0; i < TB_COUNT(blocks); i++)
         free(blocks[i]);
 }
@@ -322,14 +389,15 @@ size_t tb_gemm_case_check(tb_gemm_case *test)
 
 void tb_gemm_desc_print(const clblas_gemm_desc *desc)
 {
-    print_message("  %s to %s, %s-major %c%c m=%zu n=%zu k=%zu alpha=%g%+gi beta=%g%+gi batch=%zu (mode %d%s)"
-                  " math=%d bias=%d (offset %zu stride %zu) activation=%d\n",
-                  tb_type_of(desc->type)->name, tb_desc_c_type(desc)->name,
-                  desc->layout == CLBLAS_ROW_MAJOR ? "row" : "column", "NTC"[desc->trans_a - CLBLAS_NO_TRANS],
-                  "NTC"[desc->trans_b - CLBLAS_NO_TRANS], desc -> m, desc -> n, desc -> k, desc -> alpha[0],
-                  desc -> alpha[1], desc -> beta[0], desc -> beta[1], product_count(desc), desc -> batch_mode,
-                  desc -> alphas || desc -> betas ? ", own scalars" : "", desc->math, desc->bias_mode,
-                  desc->bias_offset, desc->bias_stride, desc->activation);
+    print_message(
+        "  %s x %s to %s, %s-major %c%c m=%zu n=%zu k=%zu alpha=%g%+gi beta=%g%+gi batch=%zu (mode %d%s)"
+        " math=%d bias=%d (offset %zu stride %zu) activation=%d\n",
+        tb_desc_input_type(desc, desc->a_type)->name, tb_desc_input_type(desc, desc->b_type)->name,
+        tb_desc_c_type(desc)->name, desc->layout == CLBLAS_ROW_MAJOR ? "row" : "column",
+        "NTC"[desc->trans_a - CLBLAS_NO_TRANS], "NTC"[desc->trans_b - CLBLAS_NO_TRANS], desc -> m, desc -> n,
+        desc -> k, desc -> alpha[0], desc -> alpha[1], desc -> beta[0], desc -> beta[1], product_count(desc),
+        desc -> batch_mode, desc -> alphas || desc -> betas ? ", own scalars" : "", desc->math,
+        desc->bias_mode, desc->bias_offset, desc->bias_stride, desc->activation);
     print_message("  offset/ld/stride: A %zu/%zu/%zu, B %zu/%zu/%zu, C %zu/%zu/%zu\n", desc->a.offset,
                   desc->a.ld, desc->a.stride, desc->b.offset, desc->b.ld, desc->b.stride, desc->c.offset,
                   desc->c.ld, desc->c.stride);

@@ -11,7 +11,7 @@
 #include "verify/test_case.h"
 
 /* Results on TB_DATA_DECIMALS are held to tb_error_bound(). On TB_DATA_INTEGERS, with whole scalars, they
- * must be exact. */
+ * must be exact, and so must an int32 C. */
 
 /* An operand as it is stored: `lines` lines of `length` elements for each product. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     size_t length, lines;
     bool lines_are_rows; /* of op(X) */
     bool conjugated;
-    size_t elements; /* in the buffer */
+    size_t elements; /* in the buffer, which for blocks starts with block_offset bytes more than `host` */
     void *host;
 } tb_operand;
 
@@ -27,7 +27,7 @@ typedef struct {
     const tb_test_device *device;
     clblas_gemm_desc desc; /* with buffers and leading dimensions filled in */
     bool wide;             /* tb_run_config() uses 64-bit indices even where they are not needed */
-    tb_operand a, b, c, bias;
+    tb_operand a, b, c, bias, a_scales, b_scales;
     double complex *expected; /* column-major without padding, product after product */
     double *bound;
     void *result; /* all of C's buffer, after tb_gemm_case_check() */

@@ -2,6 +2,7 @@
 
 #include "api/dispatch.h"
 #include "base/options.h"
+#include "ops/gemm/operand_types.h"
 #include "test/support/draw.h"
 
 #include <math.h>
@@ -33,6 +34,61 @@ void tb_draw_variant(tb_random *random, tb_problem *variant)
     field[TB_GEMM_ALIGN_A] = draw_alignment(random, type, full);
     field[TB_GEMM_ALIGN_B] = draw_alignment(random, type, full);
     field[TB_GEMM_ALIGN_C] = draw_alignment(random, tb_gemm_c_type(variant), full);
+}
+
+static clblas_type draw_float(tb_random *random)
+{
+    return (clblas_type[]){CLBLAS_F16, CLBLAS_BF16, CLBLAS_F32}[tb_random_below(random, 3)];
+}
+
+/* The types may be the same, or may not go together. */
+static clblas_gemm_desc draw_types(tb_random *random)
+{
+    static const clblas_type pairs[][2] = {{CLBLAS_I8, CLBLAS_I8},
+                                           {CLBLAS_I8, CLBLAS_I8},
+                                           {CLBLAS_E4M3, CLBLAS_E4M3},
+                                           {CLBLAS_E4M3, CLBLAS_E5M2},
+                                           {CLBLAS_E5M2, CLBLAS_E5M2},
+                                           {CLBLAS_Q8_0},
+                                           {CLBLAS_Q8_0},
+                                           {CLBLAS_Q4_0},
+                                           {CLBLAS_Q4_0},
+                                           {CLBLAS_Q4_0},
+                                           {CLBLAS_F16},
+                                           {CLBLAS_BF16}};
+    const clblas_type *pair = pairs[tb_random_below(random, TB_COUNT(pairs))];
+    size_t swap = tb_random_below(random, 2);
+    clblas_gemm_desc desc = {.type = draw_float(random), .a_type = pair[swap], .b_type = pair[!swap]};
+    if (one_in(random, 3))
+        desc.c_type = tb_operand_type_of(pair[0])->accumulator->code;
+    return desc;
+}
+
+void tb_draw_mixed_variant(tb_random *random, tb_problem *variant)
+{
+    uint64_t *field = variant->field;
+    clblas_gemm_desc desc;
+    do {
+        tb_problem_init(variant, &tb_gemm_op);
+        desc = draw_types(random);
+        assert_success(tb_gemm_read_types(&desc, variant));
+    } while (!tb_gemm_is_mixed(variant));
+    bool full = one_in(random, 2), is_int32 = field[TB_GEMM_INT32_OUT];
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++) {
+        const tb_type *type = tb_gemm_type(variant, operand);
+        bool is_k_major = tb_type_has_blocks(type) || !one_in(random, 3);
+        field[TB_GEMM_TRANS_A + operand] = is_k_major == (operand == TB_GEMM_A);
+        field[TB_GEMM_ALIGN_A + operand] = draw_alignment(random, tb_type_stored_as(type), full);
+        field[TB_GEMM_A_SCALES + operand] = type->bytes == 1 && !is_int32 ? tb_random_below(random, 3) : 0;
+        field[TB_GEMM_FAST_SUMS] = type->bytes == 1 && !tb_type_is_integer(type) && one_in(random, 3);
+    }
+    field[TB_GEMM_ALIGN_C] = draw_alignment(random, tb_gemm_c_type(variant), full);
+    field[TB_GEMM_BIAS] = tb_random_below(random, 3);
+    field[TB_GEMM_ACTIVATION] =
+        one_in(random, 3) ? between(random, 1, is_int32 ? CLBLAS_ACTIVATION_RELU : CLBLAS_ACTIVATION_SILU)
+                          : 0;
+    field[TB_GEMM_LISTED] = one_in(random, 5);
+    field[TB_GEMM_WIDE] = one_in(random, 10);
 }
 
 /* One size in three lies on a tile's edge or beside it. */
@@ -94,12 +150,26 @@ static void place(tb_random *random, const clblas_gemm_desc *desc, size_t length
     }
 }
 
+/* The elements that keep an operand's alignment class. */
+static size_t grain_of(const tb_problem *variant, tb_gemm_operand operand)
+{
+    const tb_type *type = tb_gemm_type(variant, operand);
+    return variant->field[TB_GEMM_ALIGN_A + operand] / tb_type_stored_as(type)->bytes * type->block_length;
+}
+
+static void place_scales(tb_random *random, size_t count, clblas_scales *scales)
+{
+    if (!scales->mode)
+        return;
+    scales->offset = draw_gap(random, 1);
+    scales->stride = one_in(random, 3) ? 0 : count + draw_gap(random, 1);
+}
+
 static void place_operands(tb_random *random, const tb_problem *variant, tb_drawn_gemm *drawn)
 {
     clblas_gemm_desc *desc = &drawn->desc;
-    size_t grain_a = variant->field[TB_GEMM_ALIGN_A] / tb_problem_type(variant)->bytes;
-    size_t grain_b = variant->field[TB_GEMM_ALIGN_B] / tb_problem_type(variant)->bytes;
-    size_t grain_c = variant->field[TB_GEMM_ALIGN_C] / tb_gemm_c_type(variant)->bytes;
+    size_t grain_a = grain_of(variant, TB_GEMM_A), grain_b = grain_of(variant, TB_GEMM_B);
+    size_t grain_c = grain_of(variant, TB_GEMM_C);
     bool plain_a = desc->trans_a == CLBLAS_NO_TRANS, plain_b = desc->trans_b == CLBLAS_NO_TRANS;
     round_up(plain_a ? &desc->m : &desc->k, grain_a);
     round_up(plain_b ? &desc->k : &desc->n, grain_b);
@@ -108,6 +178,11 @@ static void place_operands(tb_random *random, const tb_problem *variant, tb_draw
     place(random, desc, plain_a ? m : k, plain_a ? k : m, grain_a, drawn->offsets[0], &desc->a);
     place(random, desc, plain_b ? k : n, plain_b ? n : k, grain_b, drawn->offsets[1], &desc->b);
     place(random, desc, m, n, grain_c, drawn->offsets[2], &desc->c);
+    place_scales(random, m, &desc->a_scales);
+    place_scales(random, n, &desc->b_scales);
+    if (tb_gemm_block_length(variant) > 1)
+        desc->block_offset =
+            draw_gap(random, variant->field[desc->a_type ? TB_GEMM_ALIGN_A : TB_GEMM_ALIGN_B]);
     if (desc->bias_mode) {
         desc->bias_offset = draw_gap(random, 1);
         if (desc->batch_mode && one_in(random, 2))
@@ -124,7 +199,9 @@ static void draw_scalar(tb_random *random, const tb_drawn_gemm *drawn, double us
         return;
     for (int i = 0; i <= tb_type_of(drawn->desc.type)->is_complex; i++) {
         float value = (float)(4 * tb_random_unit(random) - 2);
-        parts[i] = drawn->data == TB_DATA_INTEGERS ? copysignf(ceilf(fabsf(value)), value) : value;
+        parts[i] = drawn->data == TB_DATA_INTEGERS || drawn->desc.c_type == CLBLAS_I32
+                       ? copysignf(ceilf(fabsf(value)), value)
+                       : value;
     }
 }
 
@@ -145,6 +222,14 @@ static void draw_scalars(tb_random *random, tb_drawn_gemm *drawn)
     desc->betas = one_in(random, 3) ? NULL : drawn->betas;
 }
 
+/* Sums of int8 over its whole range would overflow an fp16 C. */
+static void shrink_alphas(tb_drawn_gemm *drawn)
+{
+    drawn->desc.alpha[0] *= 0x1p-14;
+    for (size_t i = 0; drawn->desc.alphas && i < drawn->desc.batch; i++)
+        drawn->alphas[2 * i] *= 0x1p-14;
+}
+
 /* The same memory, described as the row-major product of the transposes. */
 static void make_row_major(clblas_gemm_desc *desc)
 {
@@ -154,6 +239,10 @@ static void make_row_major(clblas_gemm_desc *desc)
     desc->n = old.m;
     desc->a = old.b;
     desc->b = old.a;
+    desc->a_type = old.b_type;
+    desc->b_type = old.a_type;
+    desc->a_scales = old.b_scales;
+    desc->b_scales = old.a_scales;
     desc->trans_a = old.trans_b;
     desc->trans_b = old.trans_a;
     if (old.bias_mode)
@@ -165,13 +254,7 @@ static void draw_call(tb_random *random, const tb_problem *variant, tb_shape_kin
 {
     const uint64_t *field = variant->field;
     clblas_gemm_desc *desc = &drawn->desc;
-    *desc = tb_gemm_desc(field[TB_PRECISION], 0, 0, 0);
-    desc->trans_a += field[TB_GEMM_TRANS_A];
-    desc->trans_b += field[TB_GEMM_TRANS_B];
-    desc->c_type = field[TB_GEMM_FP32_OUT] ? CLBLAS_F32 : 0;
-    desc->math = field[TB_GEMM_TF32];
-    desc->bias_mode = field[TB_GEMM_BIAS];
-    desc->activation = field[TB_GEMM_ACTIVATION];
+    tb_gemm_describe(variant, desc);
     desc->batch_mode = field[TB_GEMM_LISTED] ? CLBLAS_BATCH_LISTED
                        : one_in(random, 3)   ? CLBLAS_BATCH_STRIDED
                                              : CLBLAS_BATCH_NONE;
@@ -179,6 +262,8 @@ static void draw_call(tb_random *random, const tb_problem *variant, tb_shape_kin
     draw_sizes(random, kind, largest, desc);
     place_operands(random, variant, drawn);
     draw_scalars(random, drawn);
+    if (desc->a_type == CLBLAS_I8 && !field[TB_GEMM_INT32_OUT] && drawn->data == TB_DATA_DECIMALS)
+        shrink_alphas(drawn);
     if (one_in(random, 2))
         make_row_major(desc);
 }

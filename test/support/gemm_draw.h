@@ -28,6 +28,9 @@ typedef struct {
 /* Draws every field that a program is specialised on. Half of all variants are fully aligned. */
 void tb_draw_variant(tb_random *random, tb_problem *variant);
 
+/* The same with 8-bit inputs, blocks, or two floating-point types. */
+void tb_draw_mixed_variant(tb_random *random, tb_problem *variant);
+
 /* A call, in either layout, whose problem has the variant's fields and no size much above `largest`.
  * False if none turned up. */
 bool tb_draw_gemm(tb_random *random, const tb_problem *variant, tb_shape_kind kind, size_t largest,

@@ -14,9 +14,16 @@ typedef struct {
     double addends;     /* |beta c| + |bias| */
 } tb_terms;
 
+/* `code` is the descriptor's a_type or b_type. */
+static inline const tb_type *tb_desc_input_type(const clblas_gemm_desc *desc, clblas_type code)
+{
+    return tb_operand_type_of(code ? code : desc->type);
+}
+
 static inline const tb_type *tb_desc_c_type(const clblas_gemm_desc *desc)
 {
-    return tb_type_of(desc->c_type ? desc->c_type : desc->type);
+    const tb_type *type = tb_operand_type_of(desc->c_type ? desc->c_type : desc->type);
+    return tb_type_is_quantised(type) ? type->accumulator : type;
 }
 
 double complex tb_activate(clblas_activation activation, double complex sum);

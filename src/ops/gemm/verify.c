@@ -13,9 +13,6 @@ enum { PERIOD_M = 31, PERIOD_N = 37, PERIOD_K = 65521, PERIOD_BATCH = 3 };
 /* With blocks, both operands repeat after a prime number of whole blocks. */
 enum { PERIOD_BLOCKS = 2039 };
 
-/* Tensor cores add fp8 products with about 14 bits. These are the errors of short and of long such sums. */
-static const double FP8_SUM_ERROR = 0x1p-12, FAST_FP8_SUM_ERROR = 0x1p-9;
-
 /* A listed batch's arrays follow its descriptor. */
 typedef struct {
     tb_gemm_extended_desc desc;
@@ -309,7 +306,7 @@ static tb_sum empty_sum(const tb_problem *problem)
     const tb_type *a = tb_gemm_type(problem, TB_GEMM_A);
     tb_sum sum = {.is_tf32 = problem->field[TB_GEMM_TF32], .is_exact = tb_type_is_integer(a)};
     if (a->bytes == 1 && !sum.is_exact)
-        sum.product_error = problem->field[TB_GEMM_FAST_SUMS] ? FAST_FP8_SUM_ERROR : FP8_SUM_ERROR;
+        sum.product_error = problem->field[TB_GEMM_FAST_SUMS] ? TB_FAST_FP8_SUM_ERROR : TB_FP8_SUM_ERROR;
     return sum;
 }
 
