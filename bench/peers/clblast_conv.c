@@ -45,7 +45,8 @@ static clblas_status im2col(const tb_contender_call *call)
 
 static const char *conv_name(const tb_problem *problem)
 {
-    return has_geometry(problem) && !tb_has_epilogue(problem) ? "CLBlast@convgemm" : NULL;
+    bool is_plain = problem->field[TB_CONV_PASS] == TB_PASS_FORWARD && !problem->field[TB_CONV_GAPPED];
+    return is_plain && has_geometry(problem) && !tb_has_epilogue(problem) ? "CLBlast@convgemm" : NULL;
 }
 
 static clblas_status conv(const tb_contender_call *call)

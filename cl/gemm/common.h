@@ -48,12 +48,14 @@
 #endif
 
 /* The parameters of every GEMM kernel (src/runtime/plan.h). `schedule_type` is the family's schedule
- * struct. */
+ * struct. An implicit GEMM (conv/implicit.h) has its own. */
+#ifndef GEMM_PARAMETERS
 #define GEMM_PARAMETERS(schedule_type)                                                                       \
     global const a_t *restrict a, global const b_t *restrict b, global c_t *c,                               \
         global const c_t *restrict bias, SCALAR_PARAMETERS global const tb_gemm_listing *restrict table,     \
         global uchar *scratch, global uint *control, const tb_gemm_operands operands,                        \
         const schedule_type schedule
+#endif
 
 /* Where product `product` of the batch starts in each buffer, in elements. */
 INLINE ulong a_start(const tb_gemm_operands *o, global const tb_gemm_listing *table, index_t product)

@@ -1,6 +1,8 @@
 /* From sums to C:   C(i, j) = activation(alpha sum + beta C(i, j) + bias).   With beta 0, C is not read.
  * With scales, a sum is first multiplied by those of its row and its column. With TRIANGLE, only that
- * triangle of C is written. */
+ * triangle of C is written.
+ *
+ * In an implicit GEMM (conv/implicit.h), C may be no plain matrix, and beta may multiply a residual. */
 #ifndef TB_CL_GEMM_EPILOGUE_H
 #define TB_CL_GEMM_EPILOGUE_H
 
@@ -29,7 +31,11 @@
 /* One product's C, bias and scalars, from some row and column on. `rows` and `columns` count what is left. */
 typedef struct {
     global c_t *c;
+    global const c_t *old; /* what beta multiplies, which is laid out as C */
     global const c_t *bias;
+#if C_IS_MAPPED
+    c_map map;
+#endif
     index_t rows, columns, ld;
     index_t below_diagonal; /* the first row less the first column; it wraps round if that is negative */
     value_t alpha, beta;
@@ -43,9 +49,12 @@ typedef struct {
     global const tb_gemm_listing *table;
     global const a_t *alpha, *beta; /* NULL for a scalar that the host gave */
     global const float *a_scales, *b_scales;
+    global const c_t *residual;
 } epilogue_buffers;
 
-#if DEVICE_SCALARS
+#if HAS_RESIDUAL_BUFFER
+#define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table, .residual = residual})
+#elif DEVICE_SCALARS
 #define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table, alpha_buffer, beta_buffer})
 #elif A_SCALES || B_SCALES
 #define EPILOGUE_BUFFERS ((epilogue_buffers){c, bias, table, 0, 0, a_scales, b_scales})
@@ -80,7 +89,17 @@ INLINE output output_at(epilogue_buffers buffers, const tb_gemm_operands *o, ind
     out.ld = o->c.ld;
     out.rows = (index_t)o->m - row;
     out.columns = (index_t)o->n - column;
-    out.c = c + c_start(o, table, product) + (row + column * out.ld);
+#if C_IS_MAPPED
+    out.map = open_c_map(o, product, row, column);
+    product = c_map_group(&out.map);
+    const index_t corner = 0;
+#else
+    const index_t corner = row + column * out.ld;
+#endif
+    out.old = out.c = c + c_start(o, table, product) + corner;
+#if HAS_RESIDUAL_BUFFER
+    out.old = buffers.residual + residual_start(o) + product * o->c.stride + corner;
+#endif
     out.bias = BIAS ? bias + o->bias_offset + product * o->bias_stride + (BIAS_PER_ROW ? row : column) : bias;
     if (A_SCALES)
         out.row_scales = scales_from(buffers.a_scales, o->a_scales, A_SCALES, product, row);
@@ -98,6 +117,16 @@ INLINE output output_at(epilogue_buffers buffers, const tb_gemm_operands *o, ind
     if (DEVICE_SCALARS && buffers.beta)
         out.beta = read_scalar(buffers.beta, o->beta_offset, HERMITIAN ? TB_ALPHA_REAL : TB_ALPHA_AS_STORED);
     return out;
+}
+
+/* Where C(i, j) lies, counted from out->c. */
+INLINE index_t offset_in_c(const output *out, index_t i, index_t j)
+{
+#if C_IS_MAPPED
+    return mapped_offset(&out->map, i, j);
+#else
+    return i + j * out->ld;
+#endif
 }
 
 /* Whether C(i, j) is on the side of the diagonal that is computed. */
@@ -188,13 +217,13 @@ INLINE void store_element(const output *out, index_t i, index_t j, acc_t sum)
 {
     if (!is_in_triangle(out, i, j))
         return;
-    global c_t *c = out->c + (i + j * out->ld);
+    const index_t offset = offset_in_c(out, i, j);
     value_t x = apply_alpha(out, i, j, sum);
     if (!is_zero_value(out->beta))
-        x = update_c(out, i, j, widen_c(*c), x);
+        x = update_c(out, i, j, widen_c(out->old[offset]), x);
     else if (HERMITIAN)
         x = update_c(out, i, j, 0, x);
-    *c = apply_epilogue(out, i, j, x);
+    out->c[offset] = apply_epilogue(out, i, j, x);
 }
 
 #endif

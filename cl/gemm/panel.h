@@ -1,5 +1,7 @@
 /* Reading A and B in place. A tile needs a panel of each: its rows of op(A), or its columns of op(B),
- * along all of k. The same code serves both, with "outer" for the row of op(A) or the column of op(B). */
+ * along all of k. The same code serves both, with "outer" for the row of op(A) or the column of op(B).
+ *
+ * In an implicit GEMM (conv/implicit.h), a panel that is no plain matrix gathers its elements. */
 #ifndef TB_CL_GEMM_PANEL_H
 #define TB_CL_GEMM_PANEL_H
 
@@ -17,6 +19,10 @@ typedef struct {
     uint extent;             /* how many outer positions lie inside the matrix */
     int k_major, conjugated; /* as `bool`, they would make Intel's compiler keep the struct in memory */
     uint in_block;           /* the step's first k, counted from there */
+#if GATHERS_INPUTS
+    conv_view view;
+    index_t first, k; /* its first outer position, and the current step's first k; `at` stays at the start */
+#endif
 } panel;
 
 /* input_t holds an element of either operand in registers. Where A and B have one type, elements stay as they
@@ -65,7 +71,10 @@ INLINE thread_map whole_step(void)
 
 /* How a work-group reads a block of lines, each of `length` adjacent elements, in vectors of `width`. As
  * many work-items as divide a line evenly lie along it, and the others take further lines. */
-#define THREADS_ALONG(length, width) MIN(LOWEST_BIT((length) / (width)), LOWEST_BIT(THREADS))
+#ifndef MOST_THREADS_ALONG
+#define MOST_THREADS_ALONG LOWEST_BIT(THREADS)
+#endif
+#define THREADS_ALONG(length, width) MIN(LOWEST_BIT((length) / (width)), MOST_THREADS_ALONG)
 #define COUNT_ALONG(length, width) ((length) / THREADS_ALONG(length, width))
 #define COUNT_ACROSS(lines, length, width) CEIL_DIV(lines, THREADS / THREADS_ALONG(length, width))
 
@@ -102,22 +111,44 @@ INLINE panel open_panel(const int operand, global const void *matrix, index_t ld
         operand, at, ld, min(size - first, (index_t)tile), k_major, conjugated, k_in_block(operand, k)};
 }
 
+#if GATHERS_INPUTS
+INLINE panel gather_panel(panel x, global const void *tensor, const tb_gemm_operands *o,
+                          const work_unit *unit)
+{
+    x.view = open_view(o, unit->product);
+    x.first = x.operand == OPERAND_A ? unit->row : unit->column;
+    x.k = unit->k;
+    if (!IS_MATRIX(x.operand))
+        x.at = input_address(x.operand, tensor, operand_start(&x.view, x.operand));
+    return x;
+}
+#else
+#define gather_panel(x, tensor, o, unit) (x)
+#endif
+
 INLINE panel a_panel(global const a_t *a, global const tb_gemm_listing *table, const tb_gemm_operands *o,
                      const work_unit *unit)
 {
-    return open_panel(OPERAND_A, a + a_start(o, table, unit->product), o->a.ld, A_K_MAJOR, A_CONJUGATED,
-                      unit->row, o->m, TILE_M, unit->k);
+    panel x = open_panel(OPERAND_A, a + a_start(o, table, unit->product), o->a.ld, A_K_MAJOR, A_CONJUGATED,
+                         unit->row, o->m, TILE_M, unit->k);
+    return gather_panel(x, a, o, unit);
 }
 
 INLINE panel b_panel(global const b_t *b, global const tb_gemm_listing *table, const tb_gemm_operands *o,
                      const work_unit *unit)
 {
-    return open_panel(OPERAND_B, b + b_start(o, table, unit->product), o->b.ld, B_K_MAJOR, B_CONJUGATED,
-                      unit->column, o->n, TILE_N, unit->k);
+    panel x = open_panel(OPERAND_B, b + b_start(o, table, unit->product), o->b.ld, B_K_MAJOR, B_CONJUGATED,
+                         unit->column, o->n, TILE_N, unit->k);
+    return gather_panel(x, b, o, unit);
 }
 
 INLINE panel advance_panel(panel x, index_t steps)
 {
+#if GATHERS_INPUTS
+    x.k += steps * TILE_K;
+    if (!IS_MATRIX(x.operand))
+        return x;
+#endif
     if (TYPE_HAS_BLOCKS(input_type(x.operand))) {
         const index_t k = x.in_block + steps * TILE_K;
         x.at = input_address(x.operand, x.at, stored_k(x.operand, k));
@@ -149,6 +180,24 @@ INLINE void load_from_panel(panel x, uint o, uint k, const int width, input_t *v
                 values);
 }
 
+/* The same where `is_in_step`, and unless they lie in the padding. A gathered element's place is found
+ * either way, so that the compiler moves the part that never changes out of the main loop. */
+INLINE void load_if_present(panel x, uint o, uint k, bool is_in_step, const int width, input_t *values)
+{
+#if GATHERS_INPUTS
+    if (!IS_MATRIX(x.operand)) {
+        const point outer = outer_point(&x.view, x.operand, x.first + o);
+        const point inner = inner_point(&x.view, x.operand, x.k + k);
+        if (is_in_step & is_in_source(&x.view, x.operand, outer, inner))
+            load_inputs(x.operand, input_address(x.operand, x.at, outer.offset + inner.offset), width,
+                        values);
+        return;
+    }
+#endif
+    if (is_in_step)
+        load_from_panel(x, o, k, width, values);
+}
+
 /* Loads a work-item's part of the current step into block[k position][outer position], in vectors of
  * `width`. Elements whose k is `depth` or more are 0. Outer positions beyond the matrix are clamped, and
  * their products are never stored. So in a full step, where depth is TILE_K, no load is conditional. */
@@ -161,8 +210,7 @@ INLINE void read_block(panel x, const int width, thread_map outer, thread_map in
         FOR_UNROLLED (int e = 0; e < outer.count; e += outer_width) {
             uint o = min(position(outer, e), x.extent - outer_width), k = position(inner, l);
             input_t values[MAX_VECTOR_BYTES / MIN(A_BYTES, B_BYTES)] = {0};
-            if (covers_step_exactly || k < depth)
-                load_from_panel(x, o, k, width, values);
+            load_if_present(x, o, k, covers_step_exactly || k < depth, width, values);
             FOR_UNROLLED (int r = 0; r < width; r++)
                 block[(x.k_major ? l + r : l) * outer.count + (x.k_major ? e : e + r)] = values[r];
         }

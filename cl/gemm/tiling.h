@@ -78,14 +78,12 @@ INLINE void locate_tile(const tb_gemm_schedule *s, index_t tile, work_unit *unit
     unit->column = (is_tall ? line : tile / width) * TILE_N;
 }
 
-/* Gives a located unit its equal share of its tile's k. A unit without any has one empty step at the end of
- * k, where TMA reads zeros. */
-INLINE void narrow_k(const tb_gemm_operands *o, const tb_gemm_schedule *s, work_unit *unit)
+/* Gives a located unit its equal share of its tile's k, which runs from `first` to `end`. A unit without any
+ * has one empty step at the end of k, where TMA reads zeros. */
+INLINE void share_k(const tb_gemm_operands *o, const tb_gemm_schedule *s, index_t first, index_t end,
+                    work_unit *unit)
 {
-    const index_t block =
-        (A_IS_TRIANGULAR ? unit->row : unit->column) / TB_TRIANGLE_BLOCK * TB_TRIANGLE_BLOCK;
-    index_t end = K_ENDS_AT_DIAGONAL ? min(block + TB_TRIANGLE_BLOCK, (index_t)o->k) : o->k;
-    unit->k = K_ENDS_AT_DIAGONAL ? 0 : min(block, end);
+    unit->k = first;
     if (unit->is_slice) {
         const index_t share = CEIL_DIV(end - unit->k, (index_t)s->slices * TILE_K) * TILE_K;
         unit->k = min(unit->k + unit->slice * share, end);
@@ -94,6 +92,14 @@ INLINE void narrow_k(const tb_gemm_operands *o, const tb_gemm_schedule *s, work_
     unit->steps = max(CEIL_DIV(end - unit->k, TILE_K), (index_t)1);
     unit->last_depth = end - unit->k - (unit->steps - 1) * TILE_K;
     unit->k = unit->last_depth ? unit->k : CEIL_DIV((index_t)o->k, TILE_K) * TILE_K;
+}
+
+INLINE void narrow_k(const tb_gemm_operands *o, const tb_gemm_schedule *s, work_unit *unit)
+{
+    const index_t block =
+        (A_IS_TRIANGULAR ? unit->row : unit->column) / TB_TRIANGLE_BLOCK * TB_TRIANGLE_BLOCK;
+    const index_t end = K_ENDS_AT_DIAGONAL ? min(block + TB_TRIANGLE_BLOCK, (index_t)o->k) : o->k;
+    share_k(o, s, K_ENDS_AT_DIAGONAL ? 0 : min(block, end), end, unit);
 }
 
 INLINE work_unit locate_work_unit(const tb_gemm_operands *o, const tb_gemm_schedule *s, index_t id)
@@ -112,6 +118,9 @@ INLINE work_unit locate_work_unit(const tb_gemm_operands *o, const tb_gemm_sched
     locate_tile(s, id, &unit);
     if (BLOCK_TRIANGLE)
         narrow_k(o, s, &unit);
+#if K_VARIES
+    share_k(o, s, 0, product_k(o, unit.product), &unit);
+#endif
     return unit;
 }
 

@@ -13,7 +13,21 @@
 
 INLINE bool is_inside(const output *out, index_t i, index_t j)
 {
+#if C_IS_MAPPED
+    if (!is_mapped(&out->map, i, j))
+        return false;
+#endif
     return i < out->rows && j < out->columns;
+}
+
+/* The offset of C(i + r, j), for a constant r. It is added last, where it costs no instruction. */
+INLINE ulong vector_offset(const output *out, index_t i, index_t j, const int r)
+{
+#if C_IS_MAPPED
+    return offset_in_c(out, i + r, j);
+#else
+    return (ulong)offset_in_c(out, i, j) + r;
+#endif
 }
 
 /* Stores a vector that lies inside C. One that the diagonal cuts is stored element by element. */
@@ -36,7 +50,7 @@ INLINE void apply_alpha_beta(const output *out, index_t i, index_t j, const int 
         c_t old[C_VECTOR] = {0};
         if (!is_zero_value(out->beta) && is_inside(out, i + r, j) &&
             is_any_in_triangle(out, i + r, j, width, 1))
-            LOAD_VECTOR(global, c_t, out->c + (i + j * out->ld) + r, width, old);
+            LOAD_VECTOR(global, c_t, out->old + vector_offset(out, i, j, r), width, old);
         FOR_UNROLLED (int e = 0; e < width; e++)
             sums[r + e] = value_as_sum(
                 update_c(out, i + r + e, j, widen_c(old[e]), apply_alpha(out, i + r + e, j, sums[r + e])));
@@ -52,7 +66,7 @@ INLINE void store_c_vector(const output *out, index_t i, index_t j, const int le
         FOR_UNROLLED (int e = 0; e < width; e++)
             results[e] = apply_epilogue(out, i + r + e, j, sum_as_value(scaled[r + e]));
         if (is_inside(out, i + r, j))
-            store_results(out, i + r, j, out->c + (i + j * out->ld) + r, width, results);
+            store_results(out, i + r, j, out->c + vector_offset(out, i, j, r), width, results);
     }
 }
 

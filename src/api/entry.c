@@ -3,6 +3,7 @@
 #include "api/sequence.h"
 #include "base/status.h"
 #include "core/descriptor.h"
+#include "ops/conv/conv.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -99,9 +100,14 @@ clblas_status tb_explain(const tb_op *op, const void *desc, cl_command_queue que
     return status;
 }
 
-/* NULL after an error. */
-static const tb_op *find_operation(clblas_operation operation)
+/* NULL after an error. A backward pass shares the convolution's operation, and its descriptor is wrapped. */
+static const tb_op *find_operation(clblas_operation operation, const void **desc, tb_conv_pass_desc *wrapped)
 {
+    if (operation == CLBLAS_OP_CONV_BACKWARD_DATA || operation == CLBLAS_OP_CONV_BACKWARD_WEIGHTS) {
+        *wrapped = tb_conv_pass(operation - CLBLAS_OP_CONV, *desc);
+        *desc = wrapped;
+        return &tb_conv_op;
+    }
     for (size_t i = 0; operation && i < tb_op_count; i++)
         if (tb_ops[i]->code == operation)
             return tb_ops[i];
@@ -111,13 +117,15 @@ static const tb_op *find_operation(clblas_operation operation)
 
 clblas_status clblas_prepare(clblas_operation operation, const void *desc, cl_command_queue queue)
 {
-    const tb_op *op = find_operation(operation);
+    tb_conv_pass_desc wrapped;
+    const tb_op *op = find_operation(operation, &desc, &wrapped);
     return op ? tb_prepare(op, desc, queue) : CLBLAS_INVALID_ARGUMENT;
 }
 
 clblas_status clblas_explain(clblas_operation operation, const void *desc, cl_command_queue queue,
                              clblas_choice *choice)
 {
-    const tb_op *op = find_operation(operation);
+    tb_conv_pass_desc wrapped;
+    const tb_op *op = find_operation(operation, &desc, &wrapped);
     return op ? tb_explain(op, desc, queue, choice) : CLBLAS_INVALID_ARGUMENT;
 }

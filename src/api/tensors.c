@@ -1,7 +1,7 @@
 #include "api/entry.h"
 #include "base/status.h"
 #include "core/descriptor.h"
-#include "ops/im2col/geometry.h"
+#include "ops/conv/conv.h"
 
 #include <string.h>
 
@@ -46,6 +46,20 @@ clblas_status clblas_conv_forward(const clblas_conv_desc *desc, cl_command_queue
                                   const cl_event *wait_list, cl_event *event)
 {
     return tb_enqueue(&tb_conv_op, desc, queue, &(tb_events){num_wait, wait_list, event});
+}
+
+clblas_status clblas_conv_backward_data(const clblas_conv_desc *desc, cl_command_queue queue,
+                                        cl_uint num_wait, const cl_event *wait_list, cl_event *event)
+{
+    const tb_conv_pass_desc of_pass = tb_conv_pass(TB_PASS_DATA, desc);
+    return tb_enqueue(&tb_conv_op, &of_pass, queue, &(tb_events){num_wait, wait_list, event});
+}
+
+clblas_status clblas_conv_backward_weights(const clblas_conv_desc *desc, cl_command_queue queue,
+                                           cl_uint num_wait, const cl_event *wait_list, cl_event *event)
+{
+    const tb_conv_pass_desc of_pass = tb_conv_pass(TB_PASS_WEIGHTS, desc);
+    return tb_enqueue(&tb_conv_op, &of_pass, queue, &(tb_events){num_wait, wait_list, event});
 }
 
 clblas_status clblas_permute_ex(const clblas_permute_desc *desc, cl_command_queue queue, cl_uint num_wait,

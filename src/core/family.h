@@ -32,7 +32,7 @@ struct tb_family {
     const char *kernels[TB_MAX_KERNELS];
     const tb_param *params;
     size_t param_count;
-    uint32_t ignored_fields; /* a bit for each problem field that its programs are not specialised on */
+    uint64_t ignored_fields; /* a bit for each problem field that its programs are not specialised on */
     const tb_requirement *requirements; /* what it assumes about a device; ends with {0} */
 
     /* Optional. False for a type or shape that the algorithm does not handle, on any device. */

@@ -5,7 +5,10 @@
 
 #include "core/types.h"
 
-enum { TB_MAX_FIELDS = 32, TB_PROBLEM_TEXT_BYTES = 512 };
+enum { TB_MAX_FIELDS = 40, TB_PROBLEM_TEXT_BYTES = 512 };
+
+/* A set of fields is a uint64_t with a bit for each. */
+#define TB_FIELD_BIT(field) (UINT64_C(1) << (field))
 
 /* Every operation's first field: a clblas_type. */
 enum { TB_PRECISION = 0 };
@@ -78,7 +81,7 @@ struct tb_op {
     /* Optional: a bit for each variant field that the default configs for a CPU take into account. On a CPU,
      * the defaults are preferred to a built-in result that differs in such a field, or by more than a factor
      * of 2 in a size. */
-    uint32_t cpu_default_fields;
+    uint64_t cpu_default_fields;
     bool has_adaptive_gpu_defaults; /* the same holds on a GPU */
     unsigned operand_count;         /* the buffers of a call, which its kernels take in the same order */
 

@@ -574,7 +574,8 @@ typedef struct {
     double beta; /* col2im only */
 } clblas_im2col_desc;
 
-/* output = activation(the image correlated with the weights + bias), with K filters in each group:
+/* A convolution layer, with K filters in each group. Each of its three passes reads two of the image, the
+ * weights and the output, and writes the third.
  *
  *     channels first:  weights [G][K][C][filter...],  output [N][G][K][output...]
  *     channels last:   weights [G][K][filter...][C],  output [N][output...][G][K] */
@@ -587,14 +588,28 @@ typedef struct {
     const clblas_conv *conv; /* its columns' strides are 0 */
     size_t filters;          /* K */
     cl_mem image, weights, output;
-    cl_mem bias; /* NULL, or [G][K] */
+    cl_mem bias; /* NULL, or one for each channel that is written: [G][K], or [G][C] for the image */
     size_t image_offset, weights_offset, output_offset, bias_offset;
     cl_mem workspace;
     size_t workspace_bytes;
+    double beta;     /* backward passes only; with 0, the tensor that is written is not read */
+    cl_mem residual; /* forward only: NULL, or laid out as the output, which it may be */
+    size_t residual_offset;
 } clblas_conv_desc;
 
+/* output = activation(the image correlated with the weights + bias + residual) */
 clblas_status clblas_conv_forward(const clblas_conv_desc *desc, cl_command_queue queue, cl_uint num_wait,
                                   const cl_event *wait_list, cl_event *event);
+
+/* image = activation(the output spread back through the weights + bias + beta image). Given the output's
+ * gradient, this is the image's. It is also the transposed convolution. */
+clblas_status clblas_conv_backward_data(const clblas_conv_desc *desc, cl_command_queue queue,
+                                        cl_uint num_wait, const cl_event *wait_list, cl_event *event);
+
+/* weights = the image correlated with the output, summed over the batch, + beta weights. Given the output's
+ * gradient, this is the weights'. The order of the sums is fixed. It takes no bias and no activation. */
+clblas_status clblas_conv_backward_weights(const clblas_conv_desc *desc, cl_command_queue queue,
+                                           cl_uint num_wait, const cl_event *wait_list, cl_event *event);
 
 /* y[i . y_strides] = alpha x[i . x_strides] for every index vector i below `lengths`; rank 1 to 8.
  * Alpha 1 moves bits exactly, and with alpha 0 x is not read. y may be x itself, element for element, and
@@ -625,7 +640,10 @@ typedef enum {
     CLBLAS_OP_IM2COL = 2,  /* clblas_im2col_desc */
     CLBLAS_OP_COL2IM = 3,  /* clblas_im2col_desc */
     CLBLAS_OP_PERMUTE = 4, /* clblas_permute_desc */
-    CLBLAS_OP_CONV = 5     /* clblas_conv_desc; clblas_explain() describes its largest GEMM */
+    /* clblas_conv_desc. Where a pass calls GEMM, clblas_explain() describes the largest of those calls. */
+    CLBLAS_OP_CONV = 5,
+    CLBLAS_OP_CONV_BACKWARD_DATA = 6,
+    CLBLAS_OP_CONV_BACKWARD_WEIGHTS = 7
 } clblas_operation;
 
 typedef enum {

@@ -5,7 +5,7 @@
 #include "runtime/plan.h"
 #include "runtime/queue_state.h"
 
-enum { TB_MAX_BUFFERS = 6, TB_OPERAND_WORDS = 40 };
+enum { TB_MAX_BUFFERS = 6, TB_OPERAND_WORDS = 96 };
 
 /* The part of a call that is not in its problem. */
 typedef struct {

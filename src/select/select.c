@@ -198,7 +198,7 @@ static bool has_near_entry(const tb_result_table *table, const tb_problem *probl
 }
 
 /* `fields` has a bit for each field to compare. */
-static bool agree_in(uint32_t fields, const tb_problem *a, const tb_problem *b)
+static bool agree_in(uint64_t fields, const tb_problem *a, const tb_problem *b)
 {
     for (size_t i = 0; i < a->op->field_count; i++)
         if (fields >> i & 1 && a->field[i] != b->field[i])

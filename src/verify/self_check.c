@@ -26,8 +26,12 @@ bool tb_self_check_fits(const tb_self_check *check, const tb_config *config, con
 size_t tb_self_check_samples(const tb_self_check *check, tb_sample samples[TB_MOST_SAMPLES])
 {
     const tb_verifier *verifier = check->problem->op->verifier;
-    if (verifier->samples)
-        return verifier->samples(check, samples);
+    return verifier->samples ? verifier->samples(check, samples) : tb_shrunken_samples(check, samples);
+}
+
+size_t tb_shrunken_samples(const tb_self_check *check, tb_sample *samples)
+{
+    const tb_verifier *verifier = check->problem->op->verifier;
     const tb_test_options padded = {.alpha = {-2, 0.5}, .beta = {2, -1}, .is_padded = true, .flips = true};
     samples[0] = (tb_sample){"gaps and scalars", *check->problem, .options = padded};
     samples[1] = (tb_sample){"long ragged axes", *check->problem, .options = TB_PLAIN_OPTIONS};

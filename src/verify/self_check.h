@@ -25,7 +25,10 @@ struct tb_sample {
 /* Whether the config is legal for the problem and needs the very program that is being checked. */
 bool tb_self_check_fits(const tb_self_check *check, const tb_config *config, const tb_problem *problem);
 
-/* The operation's own samples, or else a tiny padded problem and a ragged plain one. Needs no device. */
+/* A tiny padded problem and a ragged plain one. */
+size_t tb_shrunken_samples(const tb_self_check *check, tb_sample *samples);
+
+/* The operation's own samples, or else the shrunken ones. Needs no device. */
 size_t tb_self_check_samples(const tb_self_check *check, tb_sample samples[TB_MOST_SAMPLES]);
 
 /* The config's program, from memory, the disk cache or the compiler, once it has passed its self-check. Where

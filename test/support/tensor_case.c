@@ -38,12 +38,14 @@ static void bind(tb_tensor_case *test)
     if (call->operation == CLBLAS_OP_PERMUTE) {
         call->desc.permute.x = test->input.buffer;
         call->desc.permute.y = test->output.buffer;
-    } else if (call->operation == CLBLAS_OP_CONV) {
+    } else if (tb_is_conv_pass(call->operation)) {
+        const tb_conv_tensors tensors = tb_conv_tensors_of(test);
         call->desc.conv.conv = &call->conv;
-        call->desc.conv.image = test->input.buffer;
-        call->desc.conv.weights = test->weights.buffer;
+        call->desc.conv.image = tensors.image->buffer;
+        call->desc.conv.weights = tensors.weights->buffer;
         call->desc.conv.bias = test->bias.buffer;
-        call->desc.conv.output = test->output.buffer;
+        call->desc.conv.output = tensors.output->buffer;
+        call->desc.conv.residual = test->residual.buffer;
     } else {
         call->desc.im2col.conv = &call->conv;
         call->desc.im2col.image = is_adjoint ? test->output.buffer : test->input.buffer;
@@ -59,10 +61,13 @@ void tb_tensor_case_open(tb_tensor_case *test, const tb_test_device *device, con
     *test = (tb_tensor_case){.call = *call, .device = device, .type = tb_type_of(call->desc.permute.type)};
     tb_tensor_reference_measure(test);
     test->output.elements += GUARD_ELEMENTS;
-    bool reads_output = call->operation == CLBLAS_OP_COL2IM && call->desc.im2col.beta != 0;
+    bool reads_output = call->operation == CLBLAS_OP_COL2IM
+                            ? call->desc.im2col.beta != 0
+                            : tb_is_conv_pass(call->operation) && call->desc.conv.beta != 0;
     open_operand(test, &test->input, tb_tensor_call_only_copies(call) ? RANDOM_BITS : SMALL_NUMBERS, &random);
     open_operand(test, &test->weights, SMALL_NUMBERS, &random);
     open_operand(test, &test->bias, SMALL_NUMBERS, &random);
+    open_operand(test, &test->residual, SMALL_NUMBERS, &random);
     open_operand(test, &test->output, reads_output ? SMALL_NUMBERS : NANS, &random);
     bind(test);
     test->result = tb_allocate(test->output.elements, test->type->bytes);
@@ -73,7 +78,8 @@ void tb_tensor_case_open(tb_tensor_case *test, const tb_test_device *device, con
 
 void tb_tensor_case_close(tb_tensor_case *test)
 {
-    tb_tensor_operand *operands[] = {&test->input, &test->weights, &test->bias, &test->output};
+    tb_tensor_operand *operands[] = {&test->input, &test->weights, &test->bias, &test->residual,
+                                     &test->output};
     for (size_t i = 0; i < TB_COUNT(operands); i++) {
         if (operands[i]->buffer)
             clReleaseMemObject(operands[i]->buffer);
@@ -103,6 +109,10 @@ clblas_status tb_tensor_case_run(const tb_tensor_case *test, cl_command_queue qu
                              d->image_offset, queue, num_wait, wait_list, event);
     case CLBLAS_OP_PERMUTE:
         return clblas_permute_ex(&test->call.desc.permute, queue, num_wait, wait_list, event);
+    case CLBLAS_OP_CONV_BACKWARD_DATA:
+        return clblas_conv_backward_data(&test->call.desc.conv, queue, num_wait, wait_list, event);
+    case CLBLAS_OP_CONV_BACKWARD_WEIGHTS:
+        return clblas_conv_backward_weights(&test->call.desc.conv, queue, num_wait, wait_list, event);
     default:
         return clblas_conv_forward(&test->call.desc.conv, queue, num_wait, wait_list, event);
     }
@@ -112,7 +122,7 @@ clblas_status tb_tensor_case_run(const tb_tensor_case *test, cl_command_queue qu
 static bool is_close(const tb_tensor_case *test, double complex found, double complex expected)
 {
     bool is_inexact =
-        test->call.operation == CLBLAS_OP_CONV && !tb_activation_is_exact(test->call.desc.conv.activation);
+        tb_is_conv_pass(test->call.operation) && !tb_activation_is_exact(test->call.desc.conv.activation);
     double bound = is_inexact ? 2 * tb_unit_roundoff(test->type) * tb_modulus(expected) + 1e-5 : 0;
     return !tb_tensor_call_only_copies(&test->call) && tb_modulus(found - expected) <= bound;
 }

@@ -14,8 +14,13 @@ typedef struct {
         clblas_conv_desc conv;
     } desc;
     clblas_conv conv;
-    bool has_bias;
+    bool has_bias, has_residual;
 } tb_tensor_call;
+
+static inline bool tb_is_conv_pass(clblas_operation operation)
+{
+    return operation >= CLBLAS_OP_CONV && operation <= CLBLAS_OP_CONV_BACKWARD_WEIGHTS;
+}
 
 typedef struct {
     size_t elements;
@@ -28,10 +33,24 @@ typedef struct {
     tb_tensor_call call; /* ready to run */
     const tb_test_device *device;
     const tb_type *type;
-    tb_tensor_operand input, weights, bias,
-        output; /* the output's host side is what it holds before a call */
+    /* `output` is what the call writes, and its host side is what it holds before. The tensor that a backward
+     * pass writes has changed places with the convolution's output: see tb_conv_tensors_of(). */
+    tb_tensor_operand input, weights, bias, residual, output;
     void *expected, *result;
 } tb_tensor_case;
+
+typedef struct {
+    tb_tensor_operand *image, *weights, *output;
+} tb_conv_tensors;
+
+static inline tb_conv_tensors tb_conv_tensors_of(tb_tensor_case *test)
+{
+    if (test->call.operation == CLBLAS_OP_CONV_BACKWARD_DATA)
+        return (tb_conv_tensors){&test->output, &test->weights, &test->input};
+    if (test->call.operation == CLBLAS_OP_CONV_BACKWARD_WEIGHTS)
+        return (tb_conv_tensors){&test->input, &test->output, &test->weights};
+    return (tb_conv_tensors){&test->input, &test->weights, &test->output};
+}
 
 /* An input's buffer ends with its last element. Elements that are only copied are random bits, NaNs among
  * them; the others are small whole numbers, so that answers are exact. */

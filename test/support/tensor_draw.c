@@ -81,7 +81,7 @@ static void draw_conv(tb_random *random, const tb_tensor_variant *kind, clblas_c
     } while (conv->batch * conv->groups * tb_max(depth * pixels, conv->channels * places) > kind->elements);
     if (one_in(random, 3))
         draw_image_strides(random, kind, conv);
-    if (one_in(random, 4) && kind->operation != CLBLAS_OP_CONV)
+    if (one_in(random, 4) && !tb_is_conv_pass(kind->operation))
         draw_columns_strides(random, kind, pixels, depth, conv);
 }
 
@@ -148,14 +148,17 @@ void tb_draw_tensor_call(tb_random *random, const tb_tensor_variant *kind, tb_te
     size_t offsets[4];
     for (size_t i = 0; i < TB_COUNT(offsets); i++)
         offsets[i] = draw_offset(random, kind);
-    if (kind->operation == CLBLAS_OP_CONV)
-        call->desc.conv = (clblas_conv_desc){sizeof call->desc.conv,
-                                             kind->type,
-                                             .filters = kind->vector * between(random, 1, 7),
-                                             .image_offset = offsets[0],
-                                             .weights_offset = offsets[1],
-                                             .output_offset = offsets[2],
-                                             .bias_offset = offsets[3]};
+    if (tb_is_conv_pass(kind->operation))
+        call->desc.conv = (clblas_conv_desc){
+            sizeof call->desc.conv,
+            kind->type,
+            .filters = kind->vector * between(random, 1, 7),
+            .image_offset = offsets[0],
+            .weights_offset = offsets[1],
+            .output_offset = offsets[2],
+            .bias_offset = offsets[3],
+            .residual_offset = offsets[0],
+            .beta = kind->operation == CLBLAS_OP_CONV ? 0 : 0.5 * (double)between(random, 0, 2)};
     else
         call->desc.im2col =
             (clblas_im2col_desc){sizeof call->desc.im2col, kind->type, .image_offset = offsets[0],

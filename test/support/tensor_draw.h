@@ -14,7 +14,7 @@ typedef struct {
     size_t elements; /* about the most in a tensor */
 } tb_tensor_variant;
 
-/* A convolution gets no bias, no activation and the default workspace. */
+/* A convolution gets no bias, no residual, no activation and the default workspace. */
 void tb_draw_tensor_call(tb_random *random, const tb_tensor_variant *kind, tb_tensor_call *call);
 
 #endif

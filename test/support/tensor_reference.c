@@ -134,35 +134,87 @@ static void col2im(tb_tensor_case *test)
     }
 }
 
-static double filter_sum(const tb_tensor_case *test, const layout *l, size_t n, size_t filter, size_t pixel)
+/* A convolution's tensors. */
+enum { IMAGE, WEIGHTS, OUTPUT };
+
+typedef struct {
+    layout l;
+    const clblas_conv_desc *desc;
+    const tb_type *type;
+    const void *hosts[3];
+    size_t offsets[3], written;
+    double *sums; /* for each element of the tensor that is written, from its offset on */
+} conv_pass;
+
+static size_t output_index(const conv_pass *p, size_t n, size_t filter, size_t pixel)
 {
-    const clblas_conv_desc *desc = &test->call.desc.conv;
-    size_t channels = l->conv->channels, first = desc->weights_offset + filter * channels * l->taps, place;
-    double complex sum =
-        test->call.has_bias ? tb_get_c(test->type, test->bias.host, desc->bias_offset + filter) : 0;
-    for (size_t tap = 0; tap < l->taps; tap++)
-        for (size_t c = 0; c < channels && find_place(l, tap, pixel, &place); c++) {
-            size_t at = desc->image_offset + image_index(l, (plane){n, filter / desc->filters, c}, place);
-            sum += tb_get_c(test->type, test->input.host, at) *
-                   tb_get_c(test->type, test->weights.host,
-                            first + (l->last ? tap * channels + c : c * l->taps + tap));
-        }
-    return creal(sum);
+    size_t filters = p->l.conv->groups * p->desc->filters;
+    return p->l.last ? (n * p->l.pixels + pixel) * filters + filter
+                     : (n * filters + filter) * p->l.pixels + pixel;
+}
+
+/* Each pass adds the product of two of a term's elements to the third. */
+static void add_terms(const conv_pass *p, plane from, size_t tap, size_t pixel, size_t place)
+{
+    const layout *l = &p->l;
+    size_t channels = l->conv->channels, at[3] = {image_index(l, from, place)};
+    for (size_t k = from.g * p->desc->filters; k < (from.g + 1) * p->desc->filters; k++) {
+        at[WEIGHTS] = k * channels * l->taps + (l->last ? tap * channels + from.c : from.c * l->taps + tap);
+        at[OUTPUT] = output_index(p, from.n, k, pixel);
+        double term = 1;
+        for (size_t t = IMAGE; t <= OUTPUT; t++)
+            term *= t == p->written ? 1 : p->type->get(p->hosts[t], p->offsets[t] + at[t]);
+        p->sums[at[p->written]] += term;
+    }
+}
+
+static void finish_element(tb_tensor_case *test, const conv_pass *p, size_t index, size_t channel)
+{
+    const clblas_conv_desc *desc = p->desc;
+    size_t at = p->offsets[p->written] + index;
+    double x = p->sums[index];
+    x += desc->beta != 0 ? desc->beta * p->type->get(test->expected, at) : 0;
+    x += test->call.has_bias ? p->type->get(test->bias.host, desc->bias_offset + channel) : 0;
+    x += test->call.has_residual ? p->type->get(test->residual.host, desc->residual_offset + index) : 0;
+    p->type->put(test->expected, at, tb_activate(desc->activation, x));
+}
+
+static void finish_pass(tb_tensor_case *test, const conv_pass *p)
+{
+    const layout *l = &p->l;
+    size_t channels = l->conv->groups * l->conv->channels, filters = l->conv->groups * p->desc->filters;
+    if (p->written == IMAGE)
+        for (size_t i = 0; i < plane_count(l->conv) * l->places; i++)
+            finish_element(test, p, image_index(l, plane_at(l->conv, i / l->places), i % l->places),
+                           i / l->places % channels);
+    else if (p->written == WEIGHTS)
+        for (size_t i = 0; i < filters * l->conv->channels * l->taps; i++)
+            finish_element(test, p, i, 0);
+    else
+        for (size_t i = 0; i < l->conv->batch * filters * l->pixels; i++)
+            finish_element(test, p, i, (l->last ? i : i / l->pixels) % filters);
 }
 
 static void convolve(tb_tensor_case *test)
 {
     const clblas_conv_desc *desc = &test->call.desc.conv;
-    layout l = layout_of(desc->conv);
-    size_t filters = desc->conv->groups * desc->filters;
-    for (size_t n = 0; n < desc->conv->batch; n++)
-        for (size_t k = 0; k < filters; k++)
-            for (size_t pixel = 0; pixel < l.pixels; pixel++) {
-                size_t at =
-                    l.last ? (n * l.pixels + pixel) * filters + k : (n * filters + k) * l.pixels + pixel;
-                tb_put_c(test->type, test->expected, desc->output_offset + at,
-                         tb_activate(desc->activation, filter_sum(test, &l, n, k, pixel)));
-            }
+    const tb_conv_tensors tensors = tb_conv_tensors_of(test);
+    const conv_pass p = {layout_of(desc->conv),
+                         desc,
+                         test->type,
+                         {tensors.image->host, tensors.weights->host, tensors.output->host},
+                         {desc->image_offset, desc->weights_offset, desc->output_offset},
+                         tensors.image == &test->output     ? IMAGE
+                         : tensors.weights == &test->output ? WEIGHTS
+                                                            : OUTPUT,
+                         tb_allocate(test->output.elements, sizeof(double))};
+    for (size_t tap = 0, place; tap < p.l.taps; tap++)
+        for (size_t pixel = 0; pixel < p.l.pixels; pixel++)
+            if (find_place(&p.l, tap, pixel, &place))
+                for (size_t i = 0; i < plane_count(desc->conv); i++)
+                    add_terms(&p, plane_at(desc->conv, i), tap, pixel, place);
+    finish_pass(test, &p);
+    free(p.sums);
 }
 
 static size_t element_count(const clblas_permute_desc *desc)
@@ -210,7 +262,9 @@ void tb_tensor_reference_compute(tb_tensor_case *test)
     static void (*const loops[])(tb_tensor_case *) = {[CLBLAS_OP_IM2COL] = im2col,
                                                       [CLBLAS_OP_COL2IM] = col2im,
                                                       [CLBLAS_OP_PERMUTE] = permute,
-                                                      [CLBLAS_OP_CONV] = convolve};
+                                                      [CLBLAS_OP_CONV] = convolve,
+                                                      [CLBLAS_OP_CONV_BACKWARD_DATA] = convolve,
+                                                      [CLBLAS_OP_CONV_BACKWARD_WEIGHTS] = convolve};
     loops[test->call.operation](test);
 }
 
@@ -222,13 +276,16 @@ static void measure_conv(tb_tensor_case *test)
     plane last = {conv->batch - 1, conv->groups - 1, conv->channels - 1};
     size_t image = plane_count(conv) && l.places ? image_index(&l, last, l.places - 1) + 1 : 0;
     size_t columns = plane_count(conv) ? columns_index(&l, last, l.taps - 1, l.pixels - 1) + 1 : 0;
-    if (call->operation == CLBLAS_OP_CONV) {
+    if (tb_is_conv_pass(call->operation)) {
         const clblas_conv_desc *desc = &call->desc.conv;
-        size_t filters = conv->groups * desc->filters;
-        test->input.elements = desc->image_offset + image;
-        test->weights.elements = desc->weights_offset + filters * conv->channels * l.taps;
-        test->bias.elements = call->has_bias ? desc->bias_offset + filters : 0;
-        test->output.elements = desc->output_offset + conv->batch * filters * l.pixels;
+        const tb_conv_tensors tensors = tb_conv_tensors_of(test);
+        size_t filters = conv->groups * desc->filters, outputs = conv->batch * filters * l.pixels;
+        size_t biases = call->operation == CLBLAS_OP_CONV ? filters : conv->groups * conv->channels;
+        tensors.image->elements = desc->image_offset + image;
+        tensors.weights->elements = desc->weights_offset + filters * conv->channels * l.taps;
+        tensors.output->elements = desc->output_offset + outputs;
+        test->bias.elements = call->has_bias ? desc->bias_offset + biases : 0;
+        test->residual.elements = call->has_residual ? desc->residual_offset + outputs : 0;
         return;
     }
     bool is_adjoint = call->operation == CLBLAS_OP_COL2IM;

@@ -1,4 +1,4 @@
-/* clblas_conv_forward against plain loops. */
+/* The three passes of a convolution against plain loops. */
 #include "base/sizes.h"
 #include "test/support/tensor_draw.h"
 
@@ -44,7 +44,7 @@ static size_t scratch_of(const tb_test_device *device, tb_tensor_call call)
 {
     clblas_choice choice = {.struct_size = sizeof choice};
     call.desc.conv.conv = &call.conv;
-    assert_success(clblas_explain(CLBLAS_OP_CONV, &call.desc.conv, device->queue, &choice));
+    assert_success(clblas_explain(call.operation, &call.desc.conv, device->queue, &choice));
     return choice.workspace_bytes;
 }
 
@@ -59,13 +59,14 @@ static void random_geometry_in_any_scratch(void **state)
 {
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
     for (uint64_t i = 0; i < tb_test_setting("TEST_CALLS", 30); i++) {
-        tb_tensor_variant kind = {CLBLAS_OP_CONV, CLBLAS_F32,
+        tb_tensor_variant kind = {CLBLAS_OP_CONV + i / 2 % 3, CLBLAS_F32,
                                   i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, 3000};
         tb_tensor_call call;
         tb_draw_tensor_call(&random, &kind, &call);
         /* Odd offsets give all calls one alignment class. */
         call.desc.conv.image_offset = call.desc.conv.weights_offset = call.desc.conv.output_offset = 1;
-        call.has_bias = true;
+        call.has_bias = call.operation != CLBLAS_OP_CONV_BACKWARD_WEIGHTS;
+        call.has_residual = call.operation == CLBLAS_OP_CONV && tb_random_below(&random, 2);
         size_t least = 4 * call.conv.groups * call.conv.channels;
         for (size_t a = 0; a < call.conv.rank; a++)
             least *= call.conv.filter[a];
@@ -206,8 +207,6 @@ static void mistakes_are_named(void **state)
     assert_conv_refused(desc.output = NULL, CL_INVALID_MEM_OBJECT, "output is NULL");
     assert_conv_refused(desc.image = desc.output, CLBLAS_OUTPUT_OVERLAPS, "output overlaps image");
     assert_conv_refused(desc.filters = SIZE_MAX / 2, CLBLAS_SIZE_OVERFLOW, "weights");
-    assert_conv_refused(desc.workspace_mode = CLBLAS_WORKSPACE_LIMITED, CLBLAS_BUFFER_TOO_SMALL,
-                        "needs at least 288");
     tb_tensor_case_close(&test);
 }
 

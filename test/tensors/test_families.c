@@ -1,9 +1,12 @@
-/* Every family of im2col, col2im and permute computes every call that it serves, with any legal config.
+/* Every family of im2col, col2im, permute and convolution computes every call that it serves, with any legal
+ * config.
  *
  * A draw is one program and many calls of random geometry. TEST_SEED=S TEST_FAMILY=F TEST_FIRST=N
- * TEST_DRAWS=1 repeats it. TEST_CALLS and TEST_ELEMENTS make draws smaller, for simulators. */
+ * TEST_DRAWS=1 repeats it. A family of convolution is named as in TEST_FAMILY=conv/portable. TEST_CALLS and
+ * TEST_ELEMENTS make draws smaller, for simulators. */
 
-#include "ops/gemm/gemm.h"
+#include "base/sizes.h"
+#include "ops/conv/conv.h"
 #include "test/support/tensor_draw.h"
 #include "verify/self_check.h"
 
@@ -11,11 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TRIES = 2000, CPU_DRAWS = 6, GPU_DRAWS = 12 };
+enum { MOST_TRIES = 2000, TRIES_OF_A_KIND = 250, CPU_DRAWS = 6, GPU_DRAWS = 12 };
 
 typedef struct {
     const tb_op *op;
     const tb_family *family;
+    char name[64];
 } subject;
 
 typedef struct {
@@ -29,7 +33,8 @@ typedef struct {
     tb_problem problem;
     tb_config config;
     tb_program_spec spec;
-    bool is_wide;
+    bool is_wide, has_bias;
+    clblas_activation activation;
 } trial;
 
 static void draw_values(trial *t, bool only_in_plan)
@@ -41,14 +46,36 @@ static void draw_values(trial *t, bool only_in_plan)
                 family->params[i].values[tb_random_below(&t->random, family->params[i].value_count)];
 }
 
+/* A convolution's descriptor does not name its pass. */
+static void form(const trial *t, const tb_tensor_call *given, cl_context context, tb_call *call)
+{
+    const tb_conv_pass_desc of_pass = tb_conv_pass(given->operation - CLBLAS_OP_CONV, &given->desc.conv);
+    assert_success(
+        tb_call_form(call, t->op, t->op == &tb_conv_op ? (const void *)&of_pass : &given->desc, context));
+}
+
+/* With no context, a buffer need only be other than NULL. */
+static void draw_epilogue(trial *t)
+{
+    clblas_conv_desc *desc = &t->call.desc.conv;
+    desc->conv = &t->call.conv;
+    desc->activation = t->activation;
+    t->call.has_bias = t->has_bias;
+    t->call.has_residual = t->kind.operation == CLBLAS_OP_CONV && tb_random_below(&t->random, 2);
+    desc->bias = t->call.has_bias ? (cl_mem)t : NULL;
+    desc->residual = t->call.has_residual ? (cl_mem)t : NULL;
+}
+
 /* False if the config does not serve the call. */
 static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
 {
     tb_call formed;
     tb_draw_tensor_call(&t->random, &t->kind, &t->call);
-    if (t->kind.operation != CLBLAS_OP_PERMUTE)
+    if (t->op == &tb_conv_op)
+        draw_epilogue(t);
+    else if (t->kind.operation != CLBLAS_OP_PERMUTE)
         t->call.desc.im2col.conv = &t->call.conv;
-    assert_success(tb_call_form(&formed, t->op, &t->call.desc, NULL));
+    form(t, &t->call, NULL, &formed);
     t->problem = formed.problem;
     t->problem.field[tb_op_field(t->problem.op, "wide")] = t->is_wide;
     draw_values(t, keeps_program);
@@ -56,6 +83,19 @@ static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
         return false;
     tb_config_program(&t->config, &t->facts, &t->problem, spec);
     return !keeps_program || !strcmp(spec->options, t->spec.options);
+}
+
+/* Six successive draws take each pass in each layout. The types and the epilogues are random. */
+static void draw_conv_kind(trial *t, uint64_t draw)
+{
+    static const clblas_type types[] = {CLBLAS_F32, CLBLAS_F16, CLBLAS_BF16, CLBLAS_F64};
+    t->kind.operation = CLBLAS_OP_CONV + draw / 2 % 3;
+    t->kind.layout = draw % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST;
+    t->kind.type = types[tb_random_below(&t->random, TB_COUNT(types))];
+    t->kind.vector = tb_random_below(&t->random, 2) ? TB_FULL_ALIGNMENT / tb_type_of(t->kind.type)->bytes : 1;
+    bool has_epilogue = t->kind.operation != CLBLAS_OP_CONV_BACKWARD_WEIGHTS;
+    t->has_bias = has_epilogue && tb_random_below(&t->random, 3);
+    t->activation = has_epilogue ? tb_random_below(&t->random, CLBLAS_ACTIVATION_SILU + 1) : 0;
 }
 
 /* Successive draws take the types and layouts in turn. */
@@ -71,9 +111,12 @@ static bool draw_program(trial *t, const tb_op *op, uint64_t draw)
         .elements = tb_test_setting("TEST_ELEMENTS", 40000),
     };
     t->is_wide = tb_random_below(&t->random, 4) == 0;
-    for (int i = 0; i < MOST_TRIES; i++)
+    for (int i = 0; i < MOST_TRIES; i++) {
+        if (op == &tb_conv_op && i % TRIES_OF_A_KIND == 0)
+            draw_conv_kind(t, draw);
         if (draw_call(t, false, &t->spec))
             return true;
+    }
     return false;
 }
 
@@ -87,7 +130,7 @@ static bool call_passes(trial *t, tb_program *program)
     tb_device device = t->facts;
     device.compute_units *= tb_random_below(&t->random, 2);
     tb_tensor_case_open(&test, t->device, &t->call, tb_random_next(&t->random));
-    assert_success(tb_call_form(&call, t->op, &test.call.desc, t->device->context));
+    form(t, &test.call, t->device->context, &call);
     tb_config_plan(&t->config, &device, &t->problem, &plan);
     tb_run_failure failure;
     assert_success(tb_run(t->queue_state, program, &plan, &call.arguments, &(tb_events){0}, &failure));
@@ -144,20 +187,20 @@ static void test_family(void **state)
         failures++;
         print_message("  repeat with TEST_SEED=%" PRIu64 " TEST_FAMILY=%s TEST_FIRST=%" PRIu64
                       " TEST_DRAWS=1\n",
-                      seed, s->family->name, draw);
+                      seed, s->name, draw);
     }
     tb_queue_state_close(t.queue_state);
     tb_test_device_teardown(&device);
     if (calls == 0)
         skip_because("the family does not serve this device");
-    print_message("# %s: %zu calls, %zu failures\n", s->family->name, calls, failures);
+    print_message("# %s: %zu calls, %zu failures\n", s->name, calls, failures);
     assert_int_equal(failures, 0);
 }
 
 int main(void)
 {
     const char *only = getenv("TEST_FAMILY");
-    const tb_op *const ops[] = {&tb_im2col_op, &tb_col2im_op, &tb_permute_op};
+    const tb_op *const ops[] = {&tb_im2col_op, &tb_col2im_op, &tb_permute_op, &tb_conv_op};
     size_t families = 1, count = 0;
     for (size_t i = 0; i < TB_COUNT(ops); i++)
         families += ops[i]->family_count;
@@ -165,10 +208,11 @@ int main(void)
     subject subjects[families];
     for (const tb_op *const *op = ops; op < ops + TB_COUNT(ops); op++)
         for (size_t i = 0; i < (*op)->family_count; i++) {
-            subjects[count] = (subject){*op, (*op)->families[i]};
-            tests[count] =
-                (struct CMUnitTest){(*op)->families[i]->name, test_family, NULL, NULL, &subjects[count]};
-            count += !only || !*only || !strcmp(only, tests[count].name);
+            subject *s = &subjects[count];
+            *s = (subject){*op, (*op)->families[i], ""};
+            snprintf(s->name, sizeof s->name, "%s%s", *op == &tb_conv_op ? "conv/" : "", s->family->name);
+            tests[count] = (struct CMUnitTest){s->name, test_family, NULL, NULL, s};
+            count += !s->family->sequence && (!only || !*only || !strcmp(only, s->name));
         }
     return _cmocka_run_group_tests("families", tests, count, NULL, NULL);
 }

@@ -90,7 +90,8 @@ static int tear_down(void **state)
 /* These have tests of their own, which do this and more. */
 static bool is_tested_elsewhere(const tb_op *op)
 {
-    return op == &tb_gemm_op || op == &tb_im2col_op || op == &tb_col2im_op || op == &tb_permute_op;
+    return op == &tb_gemm_op || op == &tb_im2col_op || op == &tb_col2im_op || op == &tb_permute_op ||
+           op == &tb_conv_op;
 }
 
 int main(void)

@@ -37,7 +37,7 @@ static void parse_varied_fields(command *c)
             tb_cli_usage_error(&c->cli, "--vary: %s has no option \"%.40s\"", op->name, name);
         if (c->range.fixed_fields >> i & 1)
             tb_cli_usage_error(&c->cli, "--vary: %s is also given a value", op->fields[i].name);
-        c->range.varied_fields |= UINT32_C(1) << i;
+        c->range.varied_fields |= TB_FIELD_BIT(i);
         free(name);
     }
 }
@@ -61,7 +61,7 @@ static void note_given_fields(command *c)
     if (c->cli.is_row_major)
         op->swap_layout(&given);
     for (size_t i = 0; i < op->field_count; i++)
-        c->range.fixed_fields |= (uint32_t)(given.field[i] != 0) << i;
+        c->range.fixed_fields |= (uint64_t)(given.field[i] != 0) << i;
 }
 
 static void parse(command *c, int argc, char **argv)

@@ -29,13 +29,11 @@ static void add_call_flags(tb_cli *cli, request *r)
         tb_cli_switch(cli, "flip", &r->options.flips, "flip the filter");
 }
 
-/* Scripts may pass these fields of im2col's problem, which say nothing about a convolution's. */
-static void add_ignored_conv_flags(tb_cli *cli)
+/* Scripts may pass this field of im2col's problem, which says nothing about a convolution's. */
+static void add_ignored_conv_flag(tb_cli *cli)
 {
-    static const char *const names[] = {"align", "gapped", "volume", "wide"};
     static uint64_t ignored;
-    for (size_t i = 0; i < TB_COUNT(names); i++)
-        tb_cli_integer(cli, names[i], "N", &ignored, "accepted, and ignored");
+    tb_cli_integer(cli, "align", "N", &ignored, "accepted, and ignored");
 }
 
 static void add_step_flags(tb_cli *cli, request *r)
@@ -57,7 +55,7 @@ static void parse(tb_cli *cli, request *r, int argc, char **argv)
     tb_cli_operation(cli, argc, argv, &r->problem);
     add_call_flags(cli, r);
     if (r->problem.op == &tb_conv_op)
-        add_ignored_conv_flags(cli);
+        add_ignored_conv_flag(cli);
     add_step_flags(cli, r);
     tb_cli_parse_operation(cli, argc, argv);
     const tb_op *op = r->problem.op;

@@ -26,7 +26,7 @@ static const char *const usual_fields[] = {"trans", "trans_a", "trans_b",       
 typedef struct {
     tb_program_list *list;
     const tb_call_range *range;
-    uint32_t varied_fields;
+    uint64_t varied_fields;
     tb_problem *tuned; /* the shapes that the device has results for */
     size_t tuned_count;
     tb_config *pool;
@@ -141,7 +141,7 @@ static void add_routine(walk *w, tb_problem problem)
         if (is_fixed)
             problem.field[i] = w->range->base.field[i];
         else if (w->varied_fields >> i & 1 || tb_is_among(usual_fields, op->fields[i].name))
-            w->varied_fields |= UINT32_C(1) << i;
+            w->varied_fields |= TB_FIELD_BIT(i);
         else if (!strncmp(op->fields[i].name, "align", strlen("align")))
             problem.field[i] = TB_FULL_ALIGNMENT;
         if (w->varied_fields >> i & 1)

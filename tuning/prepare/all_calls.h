@@ -6,8 +6,8 @@
 
 typedef struct {
     tb_problem base;        /* not completed; its sizes do not matter */
-    uint32_t fixed_fields;  /* a bit for each field that keeps its value in `base` */
-    uint32_t varied_fields; /* a bit for each that takes every value, beside the usual ones */
+    uint64_t fixed_fields;  /* a bit for each field that keeps its value in `base` */
+    uint64_t varied_fields; /* a bit for each that takes every value, beside the usual ones */
     bool is_one_routine;    /* that of `base`, and not all of the operation's */
 } tb_call_range;
 

@@ -31,7 +31,8 @@ static clblas_status leave_out_exact_entries(const tb_contender_call *call)
 /* Returns whether there was one. */
 static bool remove_epilogue(tb_problem *problem)
 {
-    const int fields[] = {tb_op_field(problem->op, "bias"), tb_op_field(problem->op, "activation")};
+    const int fields[] = {tb_op_field(problem->op, "bias"), tb_op_field(problem->op, "activation"),
+                          tb_op_field(problem->op, "residual")};
     bool had_one = false;
     for (size_t i = 0; i < TB_COUNT(fields); i++)
         if (fields[i] >= 0 && problem->field[fields[i]]) {

@@ -31,11 +31,11 @@ double tb_guess_ms(const tb_device *device, const tb_problem *problem)
                fmax((double)device->compute_units, 1);
 }
 
-uint32_t tb_indifferent_fields(const tb_device *device, const tb_problem *problem)
+uint64_t tb_indifferent_fields(const tb_device *device, const tb_problem *problem)
 {
     const tb_family *families[TB_MAX_FAMILIES];
     size_t count = tb_warm_start_families(&(tb_request){device, .problem = problem}, false, families);
-    uint32_t ignored = count ? UINT32_MAX : 0, indifferent = 0;
+    uint64_t ignored = count ? UINT64_MAX : 0, indifferent = 0;
     for (size_t i = 0; i < count; i++)
         ignored &= families[i]->sequence ? 0 : families[i]->ignored_fields;
     for (size_t i = 0; i < problem->op->field_count; i++) {
@@ -45,14 +45,14 @@ uint32_t tb_indifferent_fields(const tb_device *device, const tb_problem *proble
         bool follows = field->role == TB_FIELD_VARIANT && problem->op->is_derived &&
                        problem->op->is_derived(problem, i) && ignored >> i & 1;
         if (follows || (field->role == TB_FIELD_SIZE && field->weight == 0))
-            indifferent |= UINT32_C(1) << i;
+            indifferent |= TB_FIELD_BIT(i);
     }
     return indifferent;
 }
 
 static uint64_t bin_key(const tb_device *device, tb_problem problem)
 {
-    uint32_t indifferent = tb_indifferent_fields(device, &problem);
+    uint64_t indifferent = tb_indifferent_fields(device, &problem);
     for (size_t i = 0; i < problem.op->field_count; i++)
         if (indifferent >> i & 1)
             problem.field[i] = 0;

@@ -23,7 +23,7 @@ double tb_guess_ms(const tb_device *device, const tb_problem *problem);
 
 /* A bit for each field that makes no difference to which config is best: the variants that no family here is
  * specialised on, and sizes that follow from the others. */
-uint32_t tb_indifferent_fields(const tb_device *device, const tb_problem *problem);
+uint64_t tb_indifferent_fields(const tb_device *device, const tb_problem *problem);
 
 /* Returns the number of groups, which are malloc'd and in the order of their first shapes. `group_of` gets
  * each shape's group. Unless `may_join`, each shape is a group of its own. */

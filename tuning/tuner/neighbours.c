@@ -19,7 +19,7 @@ typedef enum { NOT_SLOWER, SLOWER_OR_UNKNOWN, NO_SUCH_PROBLEM } finding;
 typedef struct {
     tb_session *session;
     tb_task *task;
-    uint32_t indifferent;
+    uint64_t indifferent;
     double deadline;
     bool only_builds; /* nothing is timed and every range is accepted, to build all the programs at once */
     tb_range range;

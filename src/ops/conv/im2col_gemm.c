@@ -1,11 +1,12 @@
-/* Convolution as a sequence of im2col and GEMM calls, with the columns in scratch. In column-major terms, for
- * one group:
+/* Convolution as a sequence of im2col, GEMM and col2im calls, with the columns in scratch. They take the
+ * image's part in the GEMM of cl/conv/roles.h. In column-major terms, the forward pass of one group is:
  *
  *     channels first, for each image:   output (pixels x K) = columns (pixels x depth)  weights (depth x K)
  *     channels last, for all images:    output (K x pixels) = weights' (K x depth)  columns (depth x pixels)
  *
  * The output positions are taken in chunks whose columns fit the scratch. A chunk's im2col has the same
- * geometry, on the part of the image that those positions need. */
+ * geometry, on the part of the image that those positions need. The weights' gradient is summed chunk by
+ * chunk. The data pass takes whole images, because the parts of one overlap. */
 #include "ops/conv/conv.h"
 
 #include "base/sizes.h"
@@ -27,23 +28,24 @@ typedef struct {
     uint64_t first[AXES], count[AXES];
 } chunk;
 
-/* Where the im2col matrices lie: in scratch, or in the image itself. The offset and strides count
- * elements. */
+/* Where a matrix for each image and group lies. The offset and strides count elements. */
 typedef struct {
     cl_mem buffer;
     size_t offset, ld, image_stride, group_stride;
-} columns;
+} matrices;
 
 typedef struct {
     tb_sequence *sequence;
-    const uint64_t *field;
+    const tb_problem *problem;
     const tb_tensor *operands;
     tb_geometry geometry;
-    bool is_direct; /* GEMM can read the image as it is, with no im2col */
+    uint64_t pass, filters;
+    double beta;
+    bool is_direct; /* GEMM can take the image as it is, with no columns */
     /* A chunk is `chunk_length` steps along one axis, and all of the faster axes. */
     size_t chunk_axis;
     uint64_t chunk_length;
-    columns scratch;
+    matrices scratch;
 } convolution;
 
 static uint64_t length_of(const tb_geometry *g, size_t axis)
@@ -56,36 +58,21 @@ static uint64_t depth_of(const tb_geometry *g)
     return g->conv.channels * g->taps;
 }
 
-/* The elements of the columns for one output position. */
-static uint64_t position_elements(const tb_geometry *g)
+/* The axis of which the least chunk is one step. */
+static size_t finest_axis(const tb_problem *problem)
 {
-    return tb_mul(g->conv.groups, depth_of(g));
+    return problem->field[TB_CONV_PASS] == TB_PASS_DATA ? 0 : AXES - 1;
 }
 
-/* Whether the pixels are evenly spaced: as the lines of a matrix with channels last, else as one line. */
-static bool is_matrix(const tb_geometry *g)
+/* The elements of the least chunk's columns. */
+static uint64_t least_elements(const tb_problem *problem, const tb_geometry *g)
 {
-    const clblas_conv *conv = &g->conv;
-    bool is_last = tb_is_channels_last(g);
-    uint64_t stride = is_last ? conv->image_strides[2] : 1;
-    if (is_last ? conv->image_channel_stride != 1 || stride < conv->channels
-                : conv->image_channel_stride < g->pixels)
-        return false;
-    for (size_t a = 3; a-- > 0; stride *= conv->input[a])
-        if (conv->input[a] > 1 && conv->image_strides[a] != stride)
-            return false;
-    return !is_last || conv->batch == 1 || conv->image_batch_stride == stride;
+    return tb_mul(tb_mul(g->conv.groups, depth_of(g)), finest_axis(problem) ? 1 : g->pixels);
 }
 
-static bool is_direct(const tb_geometry *g)
+static bool is_direct(const tb_problem *problem)
 {
-    if (!g->conv.channels)
-        return true;
-    for (size_t a = 0; a < 3; a++)
-        if (g->conv.filter[a] != 1 || g->output[a] != g->conv.input[a] || g->conv.pad_before[a] ||
-            (g->conv.stride[a] != 1 && g->output[a] > 1))
-            return false;
-    return is_matrix(g);
+    return !problem->field[TB_IM2COL_CHANNELS] || tb_conv_is_pointwise(problem);
 }
 
 /* Chooses chunks of equal size within `most_bytes`, and reserves their scratch. A quarter of the scratch is
@@ -94,10 +81,10 @@ static clblas_status divide(convolution *c, uint64_t most_bytes)
 {
     const tb_geometry *g = &c->geometry;
     const tb_type *type = c->operands[TB_CONV_OUTPUT].type;
-    uint64_t elements = position_elements(g);
+    uint64_t elements = least_elements(c->problem, g);
     uint64_t allowed =
         tb_max(tb_min(most_bytes, tb_sequence_room(c->sequence) / 4 * 3) / type->bytes, elements);
-    size_t axis = AXES - 1;
+    size_t axis = finest_axis(c->problem);
     for (; axis > 0 && tb_mul(elements, length_of(g, axis)) <= allowed; axis--)
         elements *= length_of(g, axis);
     c->chunk_axis = axis;
@@ -120,133 +107,151 @@ static uint64_t narrow_axis(clblas_conv *part, size_t a, uint64_t first, uint64_
     return part->input[a] ? image_start - pad : 0;
 }
 
-static clblas_status call_im2col(const convolution *c, const chunk *part, columns *made)
+/* The call of im2col or col2im for a chunk, and where its columns lie. */
+static clblas_status describe_columns(const convolution *c, const chunk *part, clblas_conv *conv,
+                                      clblas_im2col_desc *desc, matrices *columns)
 {
     const tb_tensor *image = &c->operands[TB_CONV_IMAGE];
-    clblas_conv conv = c->geometry.conv;
-    conv.struct_size = sizeof conv;
-    conv.batch = part->count[0];
-    conv.columns_ld = conv.columns_batch_stride = conv.columns_group_stride = 0;
-    clblas_im2col_desc desc = {.struct_size = sizeof desc,
-                               .type = image->type->code,
-                               .conv = &conv,
-                               .image = image->buffer,
-                               .columns = c->scratch.buffer,
-                               .image_offset = image->offset + part->first[0] * conv.image_batch_stride,
-                               .columns_offset = c->scratch.offset};
+    *conv = c->geometry.conv;
+    conv->batch = part->count[0];
+    conv->columns_ld = conv->columns_batch_stride = conv->columns_group_stride = 0;
+    *desc = (clblas_im2col_desc){.struct_size = sizeof *desc,
+                                 .type = image->type->code,
+                                 .conv = conv,
+                                 .image = image->buffer,
+                                 .columns = c->scratch.buffer,
+                                 .image_offset = image->offset + part->first[0] * conv->image_batch_stride,
+                                 .columns_offset = c->scratch.offset,
+                                 .beta = c->beta};
     for (size_t a = 0; a < c->chunk_axis; a++)
-        desc.image_offset +=
-            narrow_axis(&conv, a, part->first[a + 1], part->count[a + 1]) * conv.image_strides[a];
+        desc->image_offset +=
+            narrow_axis(conv, a, part->first[a + 1], part->count[a + 1]) * conv->image_strides[a];
     tb_geometry packed;
-    clblas_status status = tb_geometry_of(&conv, &packed);
-    if (status)
-        return status;
-    *made = (columns){desc.columns, desc.columns_offset, packed.conv.columns_ld,
-                      packed.conv.columns_batch_stride, packed.conv.columns_group_stride};
-    return tb_sequence_call(c->sequence, &tb_im2col_op, &desc);
+    clblas_status status = tb_geometry_of(conv, &packed);
+    *columns = (matrices){desc->columns, desc->columns_offset, packed.conv.columns_ld,
+                          packed.conv.columns_batch_stride, packed.conv.columns_group_stride};
+    return status;
 }
 
-/* The batch runs over the groups. */
-static clblas_gemm_desc plain_gemm(const convolution *c, clblas_bias_mode bias_mode)
+static matrices image_as_columns(const convolution *c)
 {
-    const tb_tensor *bias = &c->operands[TB_CONV_BIAS_VECTOR];
-    return (clblas_gemm_desc){.struct_size = sizeof(clblas_gemm_desc),
-                              .type = c->field[TB_PRECISION],
-                              .layout = CLBLAS_COL_MAJOR,
-                              .trans_a = CLBLAS_NO_TRANS,
-                              .trans_b = CLBLAS_NO_TRANS,
-                              .math = c->field[TB_CONV_TF32] ? CLBLAS_MATH_TF32 : CLBLAS_MATH_DEFAULT,
-                              .batch_mode = CLBLAS_BATCH_STRIDED,
-                              .bias_mode = c->field[TB_CONV_BIAS] ? bias_mode : CLBLAS_BIAS_NONE,
-                              .activation = c->field[TB_CONV_ACTIVATION],
-                              .k = depth_of(&c->geometry),
-                              .batch = c->geometry.conv.groups,
-                              .alpha = {1},
-                              .bias = bias->buffer,
-                              .bias_offset = bias->offset,
-                              .bias_stride = c->field[TB_CONV_FILTERS]};
+    const clblas_conv *conv = &c->geometry.conv;
+    const tb_tensor *image = &c->operands[TB_CONV_IMAGE];
+    uint64_t ld = tb_is_channels_last(&c->geometry) ? conv->image_strides[2] : conv->image_channel_stride;
+    return (matrices){image->buffer, image->offset, conv->channels ? ld : c->geometry.pixels,
+                      conv->image_batch_stride, conv->channels * conv->image_channel_stride};
 }
 
-static clblas_matrix weights_of(const convolution *c)
+static matrices weights_of(const convolution *c)
 {
     const tb_tensor *weights = &c->operands[TB_CONV_WEIGHTS];
     uint64_t depth = depth_of(&c->geometry);
-    return (clblas_matrix){weights->buffer, weights->offset, tb_max(depth, 1),
-                           c->field[TB_CONV_FILTERS] * depth, NULL};
+    return (matrices){weights->buffer, weights->offset, tb_max(depth, 1), 0, c->filters * depth};
 }
 
-static clblas_status multiply_channels_last(const convolution *c, const chunk *part, uint64_t pixel,
-                                            uint64_t pixels, columns from)
+static matrices output_from(const convolution *c, uint64_t image, uint64_t pixel)
 {
+    const tb_geometry *g = &c->geometry;
     const tb_tensor *output = &c->operands[TB_CONV_OUTPUT];
-    uint64_t filters = c->field[TB_CONV_FILTERS], ld = c->geometry.conv.groups * filters;
-    clblas_gemm_desc gemm = plain_gemm(c, CLBLAS_BIAS_PER_ROW);
-    gemm.trans_a = CLBLAS_TRANS;
-    gemm.m = filters;
-    gemm.n = part->count[0] * pixels;
-    gemm.a = weights_of(c);
-    gemm.b = (clblas_matrix){from.buffer, from.offset, from.ld, from.group_stride, NULL};
-    gemm.c =
-        (clblas_matrix){output->buffer, output->offset + (part->first[0] * c->geometry.pixels + pixel) * ld,
-                        ld, filters, NULL};
-    return tb_sequence_call(c->sequence, &tb_gemm_op, &gemm);
+    uint64_t all_filters = g->conv.groups * c->filters, image_stride = all_filters * g->pixels;
+    size_t offset = output->offset + image * image_stride;
+    if (tb_is_channels_last(g))
+        return (matrices){output->buffer, offset + pixel * all_filters, tb_max(all_filters, 1), image_stride,
+                          c->filters};
+    return (matrices){output->buffer, offset + pixel, g->pixels, image_stride, c->filters * g->pixels};
+}
+
+/* The GEMM for so many positions. Where `ends_pass`, it has the call's beta, bias and activation. */
+static clblas_gemm_desc describe_gemm(const convolution *c, uint64_t positions, uint64_t depth,
+                                      bool ends_pass)
+{
+    const uint64_t *f = c->problem->field;
+    const tb_tensor *bias = &c->operands[TB_CONV_BIAS_VECTOR];
+    bool is_last = tb_is_channels_last(&c->geometry), is_weights = c->pass == TB_PASS_WEIGHTS;
+    uint64_t channels = c->pass == TB_PASS_DATA ? depth : c->filters;
+    bool transposes_b = c->pass == (is_last ? TB_PASS_WEIGHTS : TB_PASS_DATA);
+    clblas_bias_mode bias_mode = is_last ? CLBLAS_BIAS_PER_ROW : CLBLAS_BIAS_PER_COLUMN;
+    return (clblas_gemm_desc){.struct_size = sizeof(clblas_gemm_desc),
+                              .type = f[TB_PRECISION],
+                              .layout = CLBLAS_COL_MAJOR,
+                              .trans_a = TB_TRANSPOSES_A(c->pass, is_last) ? CLBLAS_TRANS : CLBLAS_NO_TRANS,
+                              .trans_b = transposes_b ? CLBLAS_TRANS : CLBLAS_NO_TRANS,
+                              .math = tb_conv_math(c->problem),
+                              .batch_mode = CLBLAS_BATCH_STRIDED,
+                              .bias_mode = ends_pass && f[TB_CONV_BIAS] ? bias_mode : CLBLAS_BIAS_NONE,
+                              .activation = ends_pass ? f[TB_CONV_ACTIVATION] : CLBLAS_ACTIVATION_NONE,
+                              .m = is_weights ? depth
+                                   : is_last  ? channels
+                                              : positions,
+                              .n = !is_weights && is_last ? positions : channels,
+                              .k = is_weights                ? positions
+                                   : c->pass == TB_PASS_DATA ? c->filters
+                                                             : depth,
+                              .alpha = {1},
+                              .beta = {ends_pass ? c->beta : 0},
+                              .bias = ends_pass ? bias->buffer : NULL,
+                              .bias_offset = bias->offset,
+                              .bias_stride = channels};
 }
 
 /* A batched GEMM has one stride for each operand. So the batch runs over the images or the groups, whichever
- * are more, and a loop over the others. */
-static clblas_status multiply_channels_first(const convolution *c, const chunk *part, uint64_t pixel,
-                                             uint64_t pixels, columns from)
+ * are more, and a loop over the others. With channels last, the images together are one matrix. The weights'
+ * gradient adds one image after another. */
+static clblas_status multiply(const convolution *c, clblas_gemm_desc gemm, uint64_t images,
+                              const matrices *tensors)
 {
-    const tb_tensor *output = &c->operands[TB_CONV_OUTPUT];
-    const tb_geometry *g = &c->geometry;
-    uint64_t filters = c->field[TB_CONV_FILTERS];
-    uint64_t output_group = filters * g->pixels, output_image = g->conv.groups * output_group;
-    bool loops_groups = g->conv.groups <= part->count[0];
-    clblas_gemm_desc gemm = plain_gemm(c, CLBLAS_BIAS_PER_COLUMN);
-    gemm.m = pixels;
-    gemm.n = filters;
-    gemm.a = (clblas_matrix){from.buffer, from.offset, from.ld,
-                             loops_groups ? from.image_stride : from.group_stride, NULL};
-    gemm.b = weights_of(c);
-    gemm.c = (clblas_matrix){output->buffer, output->offset + part->first[0] * output_image + pixel,
-                             g->pixels, loops_groups ? output_image : output_group, NULL};
-    if (loops_groups) {
-        gemm.batch = part->count[0];
-        gemm.b.stride = gemm.bias_stride = 0;
-    }
+    bool is_last = tb_is_channels_last(&c->geometry), is_weights = c->pass == TB_PASS_WEIGHTS;
+    uint64_t groups = c->geometry.conv.groups;
+    bool loops_groups = !is_last && !is_weights && groups <= images;
+    const int roles[] = {TB_A_TENSOR(c->pass, is_last), TB_B_TENSOR(c->pass, is_last), TB_C_TENSOR(c->pass)};
+    clblas_matrix *operands[] = {&gemm.a, &gemm.b, &gemm.c};
+    uint64_t bias_step = loops_groups ? gemm.bias_stride : 0;
+    gemm.bias_stride -= bias_step;
+    gemm.batch = loops_groups ? images : groups;
     clblas_status status = CLBLAS_SUCCESS;
-    for (uint64_t i = 0; i < tb_min(g->conv.groups, part->count[0]) && !status; i++) {
+    for (uint64_t i = 0; i < (is_last ? 1 : loops_groups ? groups : images) && !status; i++) {
+        for (size_t o = 0; o < TB_COUNT(operands); o++) {
+            const matrices *x = &tensors[roles[o]];
+            *operands[o] =
+                (clblas_matrix){x->buffer, x->offset + i * (loops_groups ? x->group_stride : x->image_stride),
+                                x->ld, loops_groups ? x->image_stride : x->group_stride, NULL};
+        }
         status = tb_sequence_call(c->sequence, &tb_gemm_op, &gemm);
-        gemm.a.offset += loops_groups ? from.group_stride : from.image_stride;
-        gemm.c.offset += loops_groups ? output_group : output_image;
-        gemm.b.offset += loops_groups ? filters * gemm.k : 0;
-        gemm.bias_offset += loops_groups ? filters : 0;
+        gemm.bias_offset += bias_step;
+        gemm.beta[0] = is_weights ? 1 : gemm.beta[0];
     }
     return status;
 }
 
-static columns image_as_columns(const convolution *c)
+static uint64_t positions_of(const convolution *c, uint64_t images, uint64_t pixels)
 {
-    const tb_geometry *g = &c->geometry;
-    const tb_tensor *image = &c->operands[TB_CONV_IMAGE];
-    uint64_t ld = tb_is_channels_last(g) ? g->conv.image_strides[2] : g->conv.image_channel_stride;
-    return (columns){image->buffer, image->offset, g->conv.channels ? ld : g->pixels,
-                     g->conv.image_batch_stride, g->conv.channels * g->conv.image_channel_stride};
+    return tb_is_channels_last(&c->geometry) ? images * pixels : pixels;
 }
 
 static clblas_status convolve_chunk(const convolution *c, const chunk *part)
 {
-    uint64_t pixel = 0, pixels = 1;
+    uint64_t pixel = 0, pixels = 1, images = part->count[0];
     for (size_t axis = 1; axis < AXES; axis++) {
         pixel = pixel * length_of(&c->geometry, axis) + part->first[axis];
         pixels *= part->count[axis];
     }
-    columns from = image_as_columns(c);
-    clblas_status status = c->is_direct ? CLBLAS_SUCCESS : call_im2col(c, part, &from);
-    if (status)
+    matrices tensors[] = {[TB_CONV_IMAGE] = image_as_columns(c),
+                          [TB_CONV_WEIGHTS] = weights_of(c),
+                          [TB_CONV_OUTPUT] = output_from(c, part->first[0], pixel)};
+    bool is_data = c->pass == TB_PASS_DATA;
+    clblas_gemm_desc gemm =
+        describe_gemm(c, positions_of(c, images, pixels), depth_of(&c->geometry), c->is_direct || !is_data);
+    if (c->pass == TB_PASS_WEIGHTS && (pixel || part->first[0]))
+        gemm.beta[0] = 1;
+    if (c->is_direct)
+        return multiply(c, gemm, images, tensors);
+    clblas_conv conv;
+    clblas_im2col_desc desc;
+    clblas_status status = describe_columns(c, part, &conv, &desc, &tensors[TB_CONV_IMAGE]);
+    if (status || (!is_data && (status = tb_sequence_call(c->sequence, &tb_im2col_op, &desc))) ||
+        (status = multiply(c, gemm, images, tensors)))
         return status;
-    return tb_is_channels_last(&c->geometry) ? multiply_channels_last(c, part, pixel, pixels, from)
-                                             : multiply_channels_first(c, part, pixel, pixels, from);
+    return is_data ? tb_sequence_call(c->sequence, &tb_col2im_op, &desc) : CLBLAS_SUCCESS;
 }
 
 /* Loops over the chunks along `axis` and the faster axes. */
@@ -264,14 +269,77 @@ static clblas_status convolve_chunks(const convolution *c, chunk *part, size_t a
     return status;
 }
 
+/* GEMM's beta then adds it. */
+static clblas_status copy_residual_to_output(const convolution *c)
+{
+    const tb_tensor *residual = &c->operands[TB_CONV_RESIDUAL_TENSOR], *output = &c->operands[TB_CONV_OUTPUT];
+    if (!residual->access || (residual->buffer == output->buffer && residual->offset == output->offset))
+        return CLBLAS_SUCCESS;
+    const clblas_permute_desc copy = {.struct_size = sizeof copy,
+                                      .type = output->type->code,
+                                      .rank = 1,
+                                      .lengths = {tb_tensor_count(output)},
+                                      .x_strides = {1},
+                                      .y_strides = {1},
+                                      .alpha = {1},
+                                      .x = residual->buffer,
+                                      .y = output->buffer,
+                                      .x_offset = residual->offset,
+                                      .y_offset = output->offset};
+    return tb_sequence_call(c->sequence, &tb_permute_op, &copy);
+}
+
+static bool has_bias_or_activation(const tb_problem *problem)
+{
+    return problem->field[TB_CONV_BIAS] || problem->field[TB_CONV_ACTIVATION];
+}
+
+/* col2im has no bias and no activation. A GEMM with no product applies them to the image. */
+static clblas_status finish_image(const convolution *c)
+{
+    const clblas_conv *conv = &c->geometry.conv;
+    uint64_t pixels = conv->input[0] * conv->input[1] * conv->input[2];
+    clblas_gemm_desc gemm = describe_gemm(c, positions_of(c, conv->batch, pixels), conv->channels, true);
+    gemm.k = 0;
+    gemm.beta[0] = 1;
+    const matrices image = image_as_columns(c);
+    return multiply(
+        c, gemm, conv->batch,
+        (matrices[]){[TB_CONV_IMAGE] = image, [TB_CONV_WEIGHTS] = weights_of(c), [TB_CONV_OUTPUT] = image});
+}
+
 static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
 {
-    convolution c = {calls, calls->call->problem.field, .operands = calls->call->operands};
-    tb_conv_geometry(calls->call, &c.geometry);
-    c.is_direct = is_direct(&c.geometry);
+    const tb_call *call = calls->call;
+    convolution c = {calls,
+                     &call->problem,
+                     call->operands,
+                     .pass = call->problem.field[TB_CONV_PASS],
+                     .filters = call->problem.field[TB_CONV_FILTERS],
+                     .beta = tb_conv_beta(call),
+                     .is_direct = is_direct(&call->problem)};
+    tb_conv_geometry(call, &c.geometry);
     c.chunk_length = c.geometry.conv.batch;
     clblas_status status = c.is_direct ? CLBLAS_SUCCESS : divide(&c, plan->schedule[0]);
-    return status ? status : convolve_chunks(&c, &(chunk){{0}, {0}}, 0);
+    if (status || (status = copy_residual_to_output(&c)) ||
+        (status = convolve_chunks(&c, &(chunk){{0}, {0}}, 0)))
+        return status;
+    return c.pass == TB_PASS_DATA && !c.is_direct && has_bias_or_activation(c.problem) ? finish_image(&c)
+                                                                                       : CLBLAS_SUCCESS;
+}
+
+/* Between its calls, a backward pass keeps partial sums in the operands' type, which 16 bits would round. */
+static bool handles(const tb_problem *problem)
+{
+    const uint64_t *f = problem->field;
+    bool is_data = f[TB_CONV_PASS] == TB_PASS_DATA;
+    bool is_one_gemm =
+        is_direct(problem) && (is_data || f[TB_IM2COL_CHANNELS_LAST] || f[TB_IM2COL_BATCH] == 1);
+    if (f[TB_CONV_PASS] == TB_PASS_FORWARD)
+        return true;
+    if (!f[TB_IM2COL_BATCH] || (is_data && f[TB_CONV_GAPPED] && has_bias_or_activation(problem)))
+        return false;
+    return is_one_gemm || !tb_type_is_widened(tb_problem_type(problem));
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
@@ -294,7 +362,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     plan->schedule[0] = tb_min(values[CHUNK_MB] ? (uint64_t)values[CHUNK_MB] << 20 : usual,
                                tb_mul(tb_tensor_count(&g.columns), bytes));
     plan->schedule_bytes = sizeof plan->schedule[0];
-    plan->scratch_bytes = is_direct(&g) ? 0 : tb_mul(position_elements(&g), bytes);
+    plan->scratch_bytes = is_direct(problem) ? 0 : tb_mul(least_elements(problem, &g), bytes);
 }
 
 const tb_family tb_conv_im2col_gemm = {
@@ -303,6 +371,7 @@ const tb_family tb_conv_im2col_gemm = {
     .source = "",
     .params = params,
     .param_count = TB_COUNT(params),
+    .handles = handles,
     .why_invalid = tb_always_valid,
     .suggest = suggest,
     .plan = plan,

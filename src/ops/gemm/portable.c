@@ -1,4 +1,6 @@
 /* The portable family (cl/gemm/portable.cl): any type and problem on any device. */
+#include "ops/gemm/portable.h"
+
 #include "base/status.h"
 #include "core/gpu_table.h"
 #include "ops/gemm/register_tile.h"
@@ -22,7 +24,9 @@ enum {
     TILING
 };
 
-static const tb_param params[] = {
+_Static_assert(TILING + TB_TILING_FUSED + 1 == TB_PORTABLE_PARAM_COUNT, "every parameter must be counted");
+
+const tb_param tb_portable_params[TB_PORTABLE_PARAM_COUNT] = {
     {"TILE_M", TB_VALUES(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256), false, "rows of C for a work-group"},
     {"TILE_N", TB_VALUES(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256), false,
      "columns of C for a work-group"},
@@ -138,9 +142,9 @@ static bool suits_nvidia(const tb_device *device, const tb_problem *problem, con
 static size_t searched_values(const tb_device *device, size_t param)
 {
     if (device->ptx_arch && (param == VECTOR_M || param == VECTOR_N))
-        return params[param].value_count - 1;
+        return tb_portable_params[param].value_count - 1;
     bool is_fixed = (param == DIRECT || param == OMIT_SIZE) && (device->ptx_arch || tb_device_is_cpu(device));
-    return is_fixed ? 1 : params[param].value_count;
+    return is_fixed ? 1 : tb_portable_params[param].value_count;
 }
 
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
@@ -207,8 +211,8 @@ const tb_family tb_gemm_portable = {
     .revision = 1,
     .source = tb_cl_gemm_portable,
     .kernels = {"gemm", "sum_slices"},
-    .params = params,
-    .param_count = TB_COUNT(params),
+    .params = tb_portable_params,
+    .param_count = TB_PORTABLE_PARAM_COUNT,
     .ignored_fields = TB_GEMM_MATH_FIELDS,
     .requirements = requirements,
     .why_invalid = why_invalid,

@@ -88,7 +88,7 @@ static bool make_fit(const tb_self_check *check, const tb_problem *problem, tb_c
 static tb_problem variant_of(const tb_self_check *check)
 {
     tb_problem problem = *check->problem;
-    uint32_t ignored = check->config->family->ignored_fields;
+    uint64_t ignored = check->config->family->ignored_fields;
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_C; operand++)
         if (ignored >> (TB_GEMM_ALIGN_A + operand) & 1)
             problem.field[TB_GEMM_ALIGN_A + operand] = tb_gemm_stored(&problem, operand).element_bytes;
@@ -107,9 +107,10 @@ static void set_size(tb_problem *problem, size_t size, uint64_t tile, uint64_t w
 }
 
 /* A triangle needs a square C, and a block-triangular operand more than one block. */
-static void set_sides(tb_problem *problem, const unsigned tile[3])
+static uint64_t set_sides(tb_problem *problem, const unsigned tile[3], uint64_t batch)
 {
     uint64_t *f = problem->field;
+    f[TB_GEMM_BATCH] = batch;
     for (size_t size = TB_GEMM_M; size <= TB_GEMM_N; size++) {
         uint64_t side = tile[size - TB_GEMM_M];
         bool has_blocks = f[TB_GEMM_BLOCK_TRIANGLE] && size == tb_gemm_triangular_side(problem);
@@ -121,6 +122,12 @@ static void set_sides(tb_problem *problem, const unsigned tile[3])
         f[TB_GEMM_M] = f[TB_GEMM_N] =
             tb_round_up(tb_min(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), MOST_ORDER), vector);
     }
+    return tb_tile_count(problem, tile[0], tile[1]);
+}
+
+static void set_depth(tb_problem *problem, uint64_t step_depth, uint64_t steps)
+{
+    set_size(problem, TB_GEMM_K, step_depth, steps);
 }
 
 /* Enough steps to go round the pipeline's ring of stages and on. */
@@ -138,9 +145,10 @@ static uint64_t compute_units_for(const tb_problem *problem, split_kind split, u
 {
     if (split == WHOLE)
         return 1;
-    return split == SUMMED                                        ? tb_max(16 * tiles, MANY_CORES)
-           : tiles > 4 && !problem->field[TB_GEMM_BLOCK_TRIANGLE] ? tiles - 2
-                                                                  : 3 * tiles;
+    bool has_blocks = problem->op == &tb_gemm_op && problem->field[TB_GEMM_BLOCK_TRIANGLE];
+    return split == SUMMED            ? tb_max(16 * tiles, MANY_CORES)
+           : tiles > 4 && !has_blocks ? tiles - 2
+                                      : 3 * tiles;
 }
 
 static bool splits_so(const tb_plan *plan, const tb_config *config, split_kind split)
@@ -151,16 +159,15 @@ static bool splits_so(const tb_plan *plan, const tb_config *config, split_kind s
 }
 
 /* The CPU families split k only where it is long enough to pay. */
-static bool plan_sample(const tb_self_check *check, const scenario *s, const unsigned tile[3],
-                        tb_sample *sample)
+static bool plan_sample(const tb_self_check *check, const tb_sample_sizes *sizes, const scenario *s,
+                        const unsigned tile[3], uint64_t batch, tb_sample *sample)
 {
     tb_device device = *check->device;
-    set_sides(&sample->problem, tile);
     device.compute_units =
-        compute_units_for(&sample->problem, s->split, tb_tile_count(&sample->problem, tile[0], tile[1]));
+        compute_units_for(&sample->problem, s->split, sizes->set_sides(&sample->problem, tile, batch));
     for (uint64_t steps = least_steps(check, s, tile[2]); steps * tile[2] <= MOST_DEPTH; steps *= 2) {
         tb_config config = config_for(check, s);
-        set_size(&sample->problem, TB_GEMM_K, tile[2], steps);
+        sizes->set_depth(&sample->problem, tile[2], steps);
         if (!make_fit(check, &sample->problem, &config))
             return false;
         tb_config_plan(&config, &device, &sample->problem, &sample->plan);
@@ -181,7 +188,7 @@ static tb_test_options options_for(const scenario *s)
                              .is_padded = true};
 }
 
-size_t tb_gemm_samples(const tb_self_check *check, tb_sample *samples)
+size_t tb_tiled_samples(const tb_self_check *check, const tb_sample_sizes *sizes, tb_sample *samples)
 {
     tb_plan callers;
     tb_config_plan(check->config, check->device, check->problem, &callers);
@@ -195,11 +202,15 @@ size_t tb_gemm_samples(const tb_self_check *check, tb_sample *samples)
         bool is_planned = false;
         for (uint64_t batch = MOST_BATCH; batch > 0 && !is_planned; batch--) {
             samples[count] =
-                (tb_sample){scenarios[i].name, variant_of(check), .options = options_for(&scenarios[i])};
-            samples[count].problem.field[TB_GEMM_BATCH] = batch;
-            is_planned = plan_sample(check, &scenarios[i], callers.tile, &samples[count]);
+                (tb_sample){scenarios[i].name, sizes->variant(check), .options = options_for(&scenarios[i])};
+            is_planned = plan_sample(check, sizes, &scenarios[i], callers.tile, batch, &samples[count]);
         }
         count += is_planned;
     }
     return count;
+}
+
+size_t tb_gemm_samples(const tb_self_check *check, tb_sample *samples)
+{
+    return tb_tiled_samples(check, &(tb_sample_sizes){variant_of, set_sides, set_depth}, samples);
 }

@@ -64,8 +64,7 @@ void tb_im2col_problem(const tb_op *op, const tb_geometry *g, tb_problem *proble
     largest = tb_max(largest, tb_max(tb_tensor_count(&g->image), tb_tensor_count(&g->columns)));
     f[TB_IM2COL_ALIGN] = alignment(op, g);
     f[TB_IM2COL_GAPPED] = is_gapped(g);
-    f[TB_IM2COL_VOLUME] =
-        conv->input[0] != 1 || conv->filter[0] != 1 || g->output[0] != 1 || conv->pad_before[0];
+    f[TB_IM2COL_VOLUME] = tb_has_depth(g);
     f[TB_IM2COL_WIDE] = largest >= TB_NARROW_LIMIT;
 }
 

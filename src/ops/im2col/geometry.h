@@ -26,4 +26,10 @@ static inline bool tb_is_channels_last(const tb_geometry *geometry)
     return geometry->conv.layout == CLBLAS_CHANNELS_LAST;
 }
 
+static inline bool tb_has_depth(const tb_geometry *geometry)
+{
+    const clblas_conv *conv = &geometry->conv;
+    return conv->input[0] != 1 || conv->filter[0] != 1 || geometry->output[0] != 1 || conv->pad_before[0];
+}
+
 #endif

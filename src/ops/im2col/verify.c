@@ -12,7 +12,8 @@ typedef struct {
     clblas_conv conv;
 } test_desc;
 
-void tb_test_geometry(const tb_test_case *test, clblas_conv *conv, tb_geometry *geometry)
+/* A padded image has gaps between its rows. */
+static void set_geometry(const tb_test_case *test, clblas_conv *conv, tb_geometry *geometry)
 {
     tb_im2col_conv(&test->problem, conv);
     tb_geometry_of(conv, geometry);
@@ -77,7 +78,7 @@ static clblas_status set_up(tb_test_case *test)
     const uint64_t *f = test->problem.field;
     const tb_type *type = tb_problem_type(&test->problem);
     tb_geometry g;
-    tb_test_geometry(test, &made->conv, &g);
+    set_geometry(test, &made->conv, &g);
     if (f[TB_IM2COL_GAPPED]) {
         made->conv.columns_ld = g.line_length + GAP;
         tb_geometry_of(&made->conv, &g);
@@ -101,8 +102,7 @@ static clblas_status set_up(tb_test_case *test)
     return CLBLAS_SUCCESS;
 }
 
-/* How far a tap lies from the filter's start, in the image. */
-static uint64_t tap_distance(const clblas_conv *conv, size_t a, uint64_t tap)
+uint64_t tb_tap_distance(const clblas_conv *conv, size_t a, uint64_t tap)
 {
     return (conv->flip ? conv->filter[a] - 1 - tap : tap) * conv->dilation[a];
 }
@@ -113,7 +113,7 @@ bool tb_find_in_image(const clblas_conv *conv, const uint64_t *position, const u
     for (size_t a = 0; a < 3; a++) {
         /* In the padding before the image, this wraps round to a large number. */
         in_image[TB_AXIS_SPACE + a] =
-            position[a] * conv->stride[a] + tap_distance(conv, a, tap[a]) - conv->pad_before[a];
+            position[a] * conv->stride[a] + tb_tap_distance(conv, a, tap[a]) - conv->pad_before[a];
         if (in_image[TB_AXIS_SPACE + a] >= conv->input[a])
             return false;
     }
@@ -138,16 +138,15 @@ static tb_expected im2col_reference(const tb_test_case *test, size_t output, con
                          0};
 }
 
-/* Sets the output position in `in_columns` at which its tap meets the image's element. False if none does. */
-static bool find_position(const tb_test_case *test, const uint64_t *in_image, uint64_t *in_columns)
+bool tb_find_position(const tb_problem *problem, const clblas_conv *conv, const uint64_t *in_image,
+                      const uint64_t *tap, uint64_t *position)
 {
-    const clblas_conv *conv = &((const test_desc *)test->desc)->conv;
     for (size_t a = 0; a < 3; a++) {
         uint64_t padded = in_image[TB_AXIS_SPACE + a] + conv->pad_before[a];
-        uint64_t distance = tap_distance(conv, a, in_columns[TB_AXIS_TAP + a]);
-        in_columns[TB_AXIS_SPACE + a] = (padded - distance) / conv->stride[a];
+        uint64_t distance = tb_tap_distance(conv, a, tap[a]);
+        position[a] = (padded - distance) / conv->stride[a];
         if (padded < distance || (padded - distance) % conv->stride[a] ||
-            in_columns[TB_AXIS_SPACE + a] >= test->problem.field[TB_IM2COL_OUTPUT + a])
+            position[a] >= problem->field[TB_IM2COL_OUTPUT + a])
             return false;
     }
     return true;
@@ -159,7 +158,8 @@ static tb_expected col2im_reference(const tb_test_case *test, size_t output, con
     uint64_t in_columns[TB_MAX_AXES] = {index[TB_AXIS_CHANNEL], index[TB_AXIS_GROUP], index[TB_AXIS_IMAGE]};
     tb_sum sum = {0};
     do {
-        if (find_position(test, index, in_columns))
+        if (tb_find_position(&test->problem, &made->conv, index, in_columns + TB_AXIS_TAP,
+                             in_columns + TB_AXIS_SPACE))
             tb_sum_add(&sum, tb_test_value(&test->operands[TB_IM2COL_COLUMNS], in_columns));
     } while (tb_next_tap(&made->conv, in_columns + TB_AXIS_TAP));
     /* The old value may be added first, and is then rounded with every term. */

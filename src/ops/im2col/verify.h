@@ -12,9 +12,6 @@ enum { TB_AXIS_CHANNEL, TB_AXIS_GROUP, TB_AXIS_IMAGE, TB_AXIS_SPACE, TB_AXIS_TAP
 
 enum { TB_PERIOD_GROUP = 7, TB_PERIOD_IMAGE = 3 };
 
-/* The geometry of a test case. A padded image has gaps between its rows. */
-void tb_test_geometry(const tb_test_case *test, clblas_conv *conv, tb_geometry *geometry);
-
 /* Adds all of an image's axes. An output that col2im sums into repeats less often than an input. */
 void tb_add_image_axes(tb_test_operand *image, const tb_geometry *g, uint64_t channel_period,
                        uint64_t period);
@@ -25,6 +22,13 @@ void tb_add_position_axes(tb_test_operand *operand, const tb_geometry *g, uint64
 /* Sets the spatial part of `in_image` to what a tap meets at an output position. False in the padding. */
 bool tb_find_in_image(const clblas_conv *conv, const uint64_t *position, const uint64_t *tap,
                       uint64_t *in_image);
+
+/* The reverse: the output position at which a tap meets an element of the image. False if there is none. */
+bool tb_find_position(const tb_problem *problem, const clblas_conv *conv, const uint64_t *in_image,
+                      const uint64_t *tap, uint64_t *position);
+
+/* How far a tap lies from the filter's start, in the image. */
+uint64_t tb_tap_distance(const clblas_conv *conv, size_t a, uint64_t tap);
 
 /* Steps through the filter's taps, from {0, 0, 0}. False after the last. */
 bool tb_next_tap(const clblas_conv *conv, uint64_t tap[3]);
