@@ -36,7 +36,7 @@ INLINE void store_partial_vector(const output *out, global acc_t *partials, uint
 {
     const int width = MIN(length, SUM_VECTOR);
     FOR_UNROLLED (int r = 0; r < length; r += width)
-        if (is_inside(out, i + r, j))
+        if (is_in_bounds(out, i + r, j))
             STORE_VECTOR(global, acc_t, sums + r, width, partials + (i + j * TILE_M) + r);
 }
 
@@ -58,7 +58,7 @@ INLINE void add_slices(const output *out, global const acc_t *partials, uint fir
             FOR_UNROLLED (int r = 0; r < count; r++) {
                 uint vector = first_vector + r * THREADS;
                 if (slice + s * stride < slices &&
-                    is_inside(out, vector % COLUMN_VECTORS * SUM_VECTOR, vector / COLUMN_VECTORS))
+                    is_in_bounds(out, vector % COLUMN_VECTORS * SUM_VECTOR, vector / COLUMN_VECTORS))
                     LOAD_VECTOR(global, acc_t, from + r * THREADS * SUM_VECTOR, SUM_VECTOR, loaded[s][r]);
             }
         }

@@ -11,13 +11,19 @@
 
 #define C_VECTOR (ALIGN_C / C_BYTES)
 
+INLINE bool is_in_bounds(const output *out, index_t i, index_t j)
+{
+    return i < out->rows && j < out->columns;
+}
+
+/* A mapped C may lack some of the elements within its bounds, but never a part of one of its own vectors. */
 INLINE bool is_inside(const output *out, index_t i, index_t j)
 {
 #if C_IS_MAPPED
     if (!is_mapped(&out->map, i, j))
         return false;
 #endif
-    return i < out->rows && j < out->columns;
+    return is_in_bounds(out, i, j);
 }
 
 /* The offset of C(i + r, j), for a constant r. It is added last, where it costs no instruction. */
