@@ -26,22 +26,19 @@ INLINE uint item_by_sub_group(void)
     return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
 }
 
-INLINE real_t read_real_of_lane(real_t x, uint lane)
-{
 #if KHRONOS
-    return sub_group_shuffle(x, FIRST_LANE + lane);
+#define read_scalar_of_lane(x, lane) sub_group_shuffle(x, FIRST_LANE + (lane))
 #else
-    return intel_sub_group_shuffle(x, lane);
+#define read_scalar_of_lane(x, lane) intel_sub_group_shuffle(x, lane)
 #endif
-}
 
 /* The x of that lane. Every work-item of the sub-group must call it. */
 INLINE acc_t read_lane(acc_t x, uint lane)
 {
 #if IS_COMPLEX
-    return (acc_t)(read_real_of_lane(x.x, lane), read_real_of_lane(x.y, lane));
+    return (acc_t)(read_scalar_of_lane(x.x, lane), read_scalar_of_lane(x.y, lane));
 #else
-    return read_real_of_lane(x, lane);
+    return read_scalar_of_lane(x, lane);
 #endif
 }
 

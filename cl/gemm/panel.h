@@ -8,9 +8,15 @@
 #include "common/vector_access.h"
 #include "gemm/tiling.h"
 
-/* The most elements in one load. Blocks are read by their words, whatever their alignment. */
-#define A_VECTOR (A_BLOCK > 1 ? 8 : ALIGN_A / A_BYTES)
-#define B_VECTOR (B_BLOCK > 1 ? 8 : ALIGN_B / B_BYTES)
+/* The elements along k that an input holds, and the inputs in a step. packed_panel.h reads more than one. */
+#ifndef K_PACK
+#define K_PACK 1
+#endif
+#define STEP_LENGTH (TILE_K / K_PACK)
+
+/* The most inputs in one load. Blocks are read by their words, whatever their alignment. */
+#define A_VECTOR (A_BLOCK > 1 ? 8 : CEIL_DIV(ALIGN_A / A_BYTES, A_K_MAJOR ? K_PACK : 1))
+#define B_VECTOR (B_BLOCK > 1 ? 8 : CEIL_DIV(ALIGN_B / B_BYTES, B_K_MAJOR ? K_PACK : 1))
 
 typedef struct {
     int operand;           /* OPERAND_A or OPERAND_B */
@@ -28,7 +34,7 @@ typedef struct {
 /* input_t holds an element of either operand in registers. Where A and B have one type, elements stay as they
  * are stored until they are multiplied, which saves registers. Otherwise they are widened as they are loaded.
  */
-#if A_TYPE == B_TYPE
+#if A_TYPE == B_TYPE && K_PACK == 1
 typedef a_t input_t;
 #define widen_input(x) widen_a(x)
 #define load_inputs(operand, from, width, to) LOAD_VECTOR(global, a_t, (global const a_t *)(from), width, to)
@@ -66,7 +72,7 @@ INLINE uint position(thread_map map, int e)
 /* A work-item that takes every k of a step. */
 INLINE thread_map whole_step(void)
 {
-    return (thread_map){TILE_K, TILE_K, 1, 0};
+    return (thread_map){STEP_LENGTH, STEP_LENGTH, 1, 0};
 }
 
 /* How a work-group reads a block of lines, each of `length` adjacent elements, in vectors of `width`. As

@@ -15,7 +15,9 @@
  * partial step at the end of k is done first, so that the main loop has no bounds checks.
  *
  * With DIRECT, only one operand passes through local memory. Each work-item prefetches its own rows or
- * columns of the other, and keeps them in registers. */
+ * columns of the other, and keeps them in registers.
+ *
+ * int8 goes the same way in packs of four along k, so that a step has STEP_LENGTH inputs, not TILE_K. */
 #include "common/macros.h"
 
 #if !DIVIDES(ITEM_M, TILE_M) || !DIVIDES(ITEM_N, TILE_N)
@@ -44,6 +46,10 @@
 
 #include "gemm/register_tile.h"
 
+#if STEP_LENGTH < 2
+#error "TILE_K must be at least 8 for int8"
+#endif
+
 /* Finds the work-item's rows and columns. With WARP_N above 1, each 32 work-items form a block WARP_N
  * wide, and each 4 a square. NVIDIA's local memory serves that pattern in the fewest cycles. */
 INLINE void map_work_item(thread_map *rows, thread_map *columns)
@@ -61,19 +67,19 @@ INLINE void map_work_item(thread_map *rows, thread_map *columns)
 #define A_IS_STAGED (BUFFERS && DIRECT != 1)
 #define B_IS_STAGED (BUFFERS && DIRECT != 2)
 #define A_LOAD                                                                                               \
-    MIN(MIN(VECTOR_LOAD, A_VECTOR), A_K_MAJOR ? TILE_K : A_IS_STAGED ? LOWEST_BIT(TILE_M) : VECTOR_M)
+    MIN(MIN(VECTOR_LOAD, A_VECTOR), A_K_MAJOR ? STEP_LENGTH : A_IS_STAGED ? LOWEST_BIT(TILE_M) : VECTOR_M)
 #define B_LOAD                                                                                               \
-    MIN(MIN(VECTOR_LOAD, B_VECTOR), B_K_MAJOR ? TILE_K : B_IS_STAGED ? LOWEST_BIT(TILE_N) : VECTOR_N)
+    MIN(MIN(VECTOR_LOAD, B_VECTOR), B_K_MAJOR ? STEP_LENGTH : B_IS_STAGED ? LOWEST_BIT(TILE_N) : VECTOR_N)
 
 #if BUFFERS == 0
 
 INLINE void multiply_step(panel a, panel b, thread_map rows, thread_map columns, const uint depth,
                           acc_t sums[ITEM_N][ITEM_M])
 {
-    input_t a_block[TILE_K * ITEM_M], b_block[TILE_K * ITEM_N];
-    read_block(a, A_LOAD, rows, whole_step(), depth, a_block);
-    read_block(b, B_LOAD, columns, whole_step(), depth, b_block);
-    FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
+    input_t a_block[STEP_LENGTH * ITEM_M], b_block[STEP_LENGTH * ITEM_N];
+    read_inputs(a, A_LOAD, rows, whole_step(), depth, a_block);
+    read_inputs(b, B_LOAD, columns, whole_step(), depth, b_block);
+    FOR_UNROLLED (int l = 0; l < STEP_LENGTH; l++) {
         acc_t a_fragment[ITEM_M], b_fragment[ITEM_N];
         widen_all(a, a_block + l * ITEM_M, ITEM_M, a_fragment);
         widen_all(b, b_block + l * ITEM_N, ITEM_N, b_fragment);
@@ -97,50 +103,50 @@ INLINE void multiply_panels(panel a, panel b, const work_unit *unit, thread_map 
 #else
 
 #define PREFETCH_COUNT(k_major, tile, width)                                                                 \
-    ((k_major) ? COUNT_ALONG(TILE_K, width) * COUNT_ACROSS(tile, TILE_K, width)                              \
-               : COUNT_ALONG(tile, width) * COUNT_ACROSS(TILE_K, tile, width))
+    ((k_major) ? COUNT_ALONG(STEP_LENGTH, width) * COUNT_ACROSS(tile, STEP_LENGTH, width)                    \
+               : COUNT_ALONG(tile, width) * COUNT_ACROSS(STEP_LENGTH, tile, width))
 
 /* A k-major operand is transposed as it is written to local memory. Padding avoids bank conflicts there. */
 #define LOCAL_VECTOR (MAX_VECTOR_BYTES / ACC_BYTES)
 #define PITCH(k_major, tile) ((CEIL_DIV(tile, LOCAL_VECTOR) + ((k_major) ? 1 : 0)) * LOCAL_VECTOR)
 #define A_PITCH (A_IS_STAGED ? PITCH(A_K_MAJOR, TILE_M) : 0)
 #define B_PITCH (B_IS_STAGED ? PITCH(B_K_MAJOR, TILE_N) : 0)
-#define BUFFER_ELEMENTS (TILE_K * (A_PITCH + B_PITCH))
+#define BUFFER_ELEMENTS (STEP_LENGTH * (A_PITCH + B_PITCH))
 #define LOCAL_ELEMENTS (BUFFERS * BUFFER_ELEMENTS)
 
 /* A work-item's part of the next step, between its load from global memory and its store to local memory. */
 typedef struct {
-    input_t a[A_IS_STAGED ? PREFETCH_COUNT(A_K_MAJOR, TILE_M, A_LOAD) : TILE_K * ITEM_M];
-    input_t b[B_IS_STAGED ? PREFETCH_COUNT(B_K_MAJOR, TILE_N, B_LOAD) : TILE_K * ITEM_N];
+    input_t a[A_IS_STAGED ? PREFETCH_COUNT(A_K_MAJOR, TILE_M, A_LOAD) : STEP_LENGTH * ITEM_M];
+    input_t b[B_IS_STAGED ? PREFETCH_COUNT(B_K_MAJOR, TILE_N, B_LOAD) : STEP_LENGTH * ITEM_N];
 } prefetch_registers;
 
 /* The work-item's part of the current step of the operand that DIRECT names. */
 #define DIRECT_ITEMS (DIRECT == 1 ? ITEM_M : ITEM_N)
-typedef acc_t direct_registers[DIRECT ? TILE_K * DIRECT_ITEMS : 1];
+typedef acc_t direct_registers[DIRECT ? STEP_LENGTH * DIRECT_ITEMS : 1];
 
 INLINE thread_map outer_map(panel x, const int tile, const int width)
 {
-    return x.k_major ? map_across_lines(tile, TILE_K, width) : map_along_line(tile, width);
+    return x.k_major ? map_across_lines(tile, STEP_LENGTH, width) : map_along_line(tile, width);
 }
 
 INLINE thread_map inner_map(panel x, const int tile, const int width)
 {
-    return x.k_major ? map_along_line(TILE_K, width) : map_across_lines(TILE_K, tile, width);
+    return x.k_major ? map_along_line(STEP_LENGTH, width) : map_across_lines(STEP_LENGTH, tile, width);
 }
 
 INLINE void prefetch_step(panel a, panel b, thread_map rows, thread_map columns, const uint depth,
                           prefetch_registers *prefetched)
 {
     if (A_IS_STAGED)
-        read_block(a, A_LOAD, outer_map(a, TILE_M, A_LOAD), inner_map(a, TILE_M, A_LOAD), depth,
-                   prefetched->a);
+        read_inputs(a, A_LOAD, outer_map(a, TILE_M, A_LOAD), inner_map(a, TILE_M, A_LOAD), depth,
+                    prefetched->a);
     else
-        read_block(a, A_LOAD, rows, whole_step(), depth, prefetched->a);
+        read_inputs(a, A_LOAD, rows, whole_step(), depth, prefetched->a);
     if (B_IS_STAGED)
-        read_block(b, B_LOAD, outer_map(b, TILE_N, B_LOAD), inner_map(b, TILE_N, B_LOAD), depth,
-                   prefetched->b);
+        read_inputs(b, B_LOAD, outer_map(b, TILE_N, B_LOAD), inner_map(b, TILE_N, B_LOAD), depth,
+                    prefetched->b);
     else
-        read_block(b, B_LOAD, columns, whole_step(), depth, prefetched->b);
+        read_inputs(b, B_LOAD, columns, whole_step(), depth, prefetched->b);
 }
 
 INLINE void store_block_to_local(panel x, const int tile, const int load, const input_t *block,
@@ -148,13 +154,13 @@ INLINE void store_block_to_local(panel x, const int tile, const int load, const 
 {
     const thread_map outer = outer_map(x, tile, load), inner = inner_map(x, tile, load);
     const int width = MIN(outer.width, LOCAL_VECTOR);
-    const bool is_exact = outer.count * outer.threads == tile && inner.count * inner.threads == TILE_K;
+    const bool is_exact = outer.count * outer.threads == tile && inner.count * inner.threads == STEP_LENGTH;
     FOR_UNROLLED (int l = 0; l < inner.count; l++) {
         FOR_UNROLLED (int e = 0; e < outer.count; e += width) {
             acc_t values[LOCAL_VECTOR];
             widen_all(x, block + l * outer.count + e, width, values);
             uint o = position(outer, e), k = position(inner, l);
-            if (is_exact || (o < tile && k < TILE_K))
+            if (is_exact || (o < tile && k < STEP_LENGTH))
                 STORE_VECTOR(local, acc_t, values, width, to + (int)(k * PITCH(x.k_major, tile) + o));
         }
     }
@@ -166,11 +172,11 @@ INLINE void store_step(panel a, panel b, const prefetch_registers *prefetched, l
     if (A_IS_STAGED)
         store_block_to_local(a, TILE_M, A_LOAD, prefetched->a, buffer);
     else
-        widen_all(a, prefetched->a, TILE_K * ITEM_M, direct);
+        widen_all(a, prefetched->a, STEP_LENGTH * ITEM_M, direct);
     if (B_IS_STAGED)
-        store_block_to_local(b, TILE_N, B_LOAD, prefetched->b, buffer + TILE_K * A_PITCH);
+        store_block_to_local(b, TILE_N, B_LOAD, prefetched->b, buffer + STEP_LENGTH * A_PITCH);
     else
-        widen_all(b, prefetched->b, TILE_K * ITEM_N, direct);
+        widen_all(b, prefetched->b, STEP_LENGTH * ITEM_N, direct);
 }
 
 INLINE void load_fragment(local const acc_t *from, thread_map map, acc_t *values)
@@ -188,7 +194,7 @@ INLINE void load_fragments(local const acc_t *buffer, const acc_t *direct, int l
     if (A_IS_STAGED)
         load_fragment(buffer + l * A_PITCH, rows, a);
     if (B_IS_STAGED)
-        load_fragment(buffer + (TILE_K * A_PITCH + l * B_PITCH), columns, b);
+        load_fragment(buffer + (STEP_LENGTH * A_PITCH + l * B_PITCH), columns, b);
     if (DIRECT)
         FOR_UNROLLED (int e = 0; e < DIRECT_ITEMS; e++)
             (A_IS_STAGED ? b : a)[e] = direct[l * DIRECT_ITEMS + e];
@@ -206,17 +212,17 @@ INLINE void multiply_and_refill(panel a_panel, panel b_panel, const prefetch_reg
                                 thread_map columns, acc_t a[2][ITEM_M], acc_t b[2][ITEM_N],
                                 acc_t sums[ITEM_N][ITEM_M])
 {
-    FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
-        const bool multiplies_first = !PTX_ARCH && l == TILE_K - 1;
+    FOR_UNROLLED (int l = 0; l < STEP_LENGTH; l++) {
+        const bool multiplies_first = !PTX_ARCH && l == STEP_LENGTH - 1;
         if (multiplies_first)
             outer_product(a[l % 2], b[l % 2], sums);
-        if (l == TILE_K - 1) {
+        if (l == STEP_LENGTH - 1) {
             if (BUFFERS == 1)
                 barrier(CLK_LOCAL_MEM_FENCE);
             store_step(a_panel, b_panel, prefetched, next, direct);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        load_fragments(l == TILE_K - 1 ? next : current, direct, (l + 1) % TILE_K, rows, columns,
+        load_fragments(l == STEP_LENGTH - 1 ? next : current, direct, (l + 1) % STEP_LENGTH, rows, columns,
                        a[(l + 1) % 2], b[(l + 1) % 2]);
         if (!multiplies_first)
             outer_product(a[l % 2], b[l % 2], sums);
@@ -234,10 +240,10 @@ INLINE void multiply_last(local const acc_t *current, const acc_t *direct, threa
                           thread_map columns, acc_t a[2][ITEM_M], acc_t b[2][ITEM_N],
                           acc_t sums[ITEM_N][ITEM_M])
 {
-    FOR_LAST_STEP (int l = 0; l < TILE_K; l += 2) {
+    FOR_LAST_STEP (int l = 0; l < STEP_LENGTH; l += 2) {
         load_fragments(current, direct, l + 1, rows, columns, a[1], b[1]);
         outer_product(a[0], b[0], sums);
-        load_fragments(current, direct, (l + 2) & (TILE_K - 1), rows, columns, a[0], b[0]);
+        load_fragments(current, direct, (l + 2) & (STEP_LENGTH - 1), rows, columns, a[0], b[0]);
         outer_product(a[1], b[1], sums);
     }
 }

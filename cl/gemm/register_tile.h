@@ -3,18 +3,45 @@
 #ifndef TB_CL_GEMM_REGISTER_TILE_H
 #define TB_CL_GEMM_REGISTER_TILE_H
 
-#include "gemm/panel.h"
+#include "gemm/common.h"
+
+#if IS_INTEGER && TILE_K < 4
+#error "TILE_K must be at least 4 for int8"
+#elif IS_INTEGER
+#define K_PACK 4
+#define read_inputs read_packs
+#else
+#define read_inputs read_block
+#endif
+
+#include "common/dot4.h"
+#include "gemm/packed_panel.h"
 #include "gemm/split_k.h"
 
-/* sums += a b' for one k. The serpentine order lets each instruction reuse an operand of the one before. */
+/* Without an instruction for packs, their bytes take a pass each, so that only one of each is unpacked at a
+ * time. */
+#if IS_INTEGER && !HAS_DOT4
+#define PASSES K_PACK
+#define multiply_add_inputs(a, b, pass, sum) add_byte_product(a, b, pass, sum)
+#elif IS_INTEGER
+#define PASSES 1
+#define multiply_add_inputs(a, b, pass, sum) dot4(a, b, sum)
+#else
+#define PASSES 1
+#define multiply_add_inputs(a, b, pass, sum) multiply_add(a, b, sum)
+#endif
+
+/* sums += a b' for one k, or one pack. The serpentine order lets each instruction reuse an operand of the one
+ * before. */
 INLINE void outer_product(const acc_t *a, const acc_t *b, acc_t sums[ITEM_N][ITEM_M])
 {
     const int slow_count = SWEEP ? ITEM_M : ITEM_N, fast_count = SWEEP ? ITEM_N : ITEM_M;
-    FOR_UNROLLED (int slow = 0; slow < slow_count; slow++) {
+    FOR_UNROLLED (int line = 0; line < PASSES * slow_count; line++) {
+        const int slow = line % slow_count;
         FOR_UNROLLED (int n = 0; n < fast_count; n++) {
             int fast = slow % 2 ? fast_count - 1 - n : n;
             int i = SWEEP ? slow : fast, j = SWEEP ? fast : slow;
-            sums[j][i] = multiply_add(a[i], b[j], sums[j][i]);
+            sums[j][i] = multiply_add_inputs(a[i], b[j], line / slow_count, sums[j][i]);
         }
     }
 }

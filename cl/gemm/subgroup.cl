@@ -31,16 +31,17 @@
 #define VECTOR_N ITEM_N
 #define SWEEP 0
 
-#include "common/shuffle.h"
 #include "gemm/register_tile.h"
 
-#define A_LOAD MIN(A_VECTOR, A_K_MAJOR ? TILE_K : VECTOR_M)
+#include "common/shuffle.h"
+
+#define A_LOAD MIN(A_VECTOR, A_K_MAJOR ? STEP_LENGTH : VECTOR_M)
 
 /* The lanes' block of B is B_LINES lines of B_LENGTH adjacent elements. B_ALONG lanes lie along a line, and
  * B_ACROSS take different lines. A vector is no longer than a lane's part. */
-#define B_LENGTH (B_K_MAJOR ? TILE_K : ITEM_N)
-#define B_LINES (B_K_MAJOR ? ITEM_N : TILE_K)
-#define B_LOAD MIN(MIN(B_VECTOR, B_LENGTH), CEIL_DIV(TILE_K *ITEM_N, LANES))
+#define B_LENGTH (B_K_MAJOR ? STEP_LENGTH : ITEM_N)
+#define B_LINES (B_K_MAJOR ? ITEM_N : STEP_LENGTH)
+#define B_LOAD MIN(MIN(B_VECTOR, B_LENGTH), CEIL_DIV(STEP_LENGTH *ITEM_N, LANES))
 #define B_ALONG MIN(B_LENGTH / B_LOAD, LANES)
 #define B_ACROSS (LANES / B_ALONG)
 #define B_LANE_ELEMENTS (B_LENGTH / B_ALONG * CEIL_DIV(B_LINES, B_ACROSS))
@@ -84,12 +85,12 @@ INLINE acc_t element_of_b(const acc_t *b_block, lane_loads loads, int l, int j)
 INLINE void multiply_step(panel a, panel b, thread_map rows, lane_loads loads, const uint depth,
                           acc_t sums[ITEM_N][ITEM_M])
 {
-    input_t a_block[TILE_K * ITEM_M], b_loaded[B_LANE_ELEMENTS];
+    input_t a_block[STEP_LENGTH * ITEM_M], b_loaded[B_LANE_ELEMENTS];
     acc_t b_block[B_LANE_ELEMENTS];
-    read_block(a, A_LOAD, rows, whole_step(), depth, a_block);
-    read_block(b, B_LOAD, loads.outer, loads.inner, depth, b_loaded);
+    read_inputs(a, A_LOAD, rows, whole_step(), depth, a_block);
+    read_inputs(b, B_LOAD, loads.outer, loads.inner, depth, b_loaded);
     widen_all(b, b_loaded, B_LANE_ELEMENTS, b_block);
-    FOR_UNROLLED (int l = 0; l < TILE_K; l++) {
+    FOR_UNROLLED (int l = 0; l < STEP_LENGTH; l++) {
         acc_t a_fragment[ITEM_M], b_fragment[ITEM_N];
         widen_all(a, a_block + l * ITEM_M, ITEM_M, a_fragment);
         FOR_UNROLLED (int j = 0; j < ITEM_N; j++)

@@ -11,6 +11,7 @@
 #define clz __builtin_clz
 #define barrier(fences) __syncthreads()
 #define mul_hi(a, b) __nvvm_mulhi_ui(a, b)
+#define mul24(a, b) ((a) * (b))
 #define upsample(high, low) ((ulong)(high) << 32 | (uint)(low))
 #define fmin __builtin_fminf
 #define fmax __builtin_fmaxf

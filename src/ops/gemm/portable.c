@@ -37,7 +37,7 @@ const tb_param tb_portable_params[TB_PORTABLE_PARAM_COUNT] = {
      "columns for a work-item; it is TILE_N / ITEM_N wide"},
     {"VECTOR_M", TB_VALUES(1, 2, 4, 8), false, "a work-item's adjacent rows"},
     {"VECTOR_N", TB_VALUES(1, 2, 4, 8), false, "a work-item's adjacent columns"},
-    {"VECTOR_LOAD", TB_VALUES(1, 2, 4, 8), false, "most elements in a load from A or B"},
+    {"VECTOR_LOAD", TB_VALUES(1, 2, 4, 8), false, "most elements, or packs of int8, in a load from A or B"},
     {"BUFFERS", TB_VALUES(0, 1, 2), false, "buffers in local memory; 0: operands go straight to registers"},
     {"WARP_N", TB_VALUES(1, 2, 4, 8), false, "width of the block that 32 work-items form; 1: no blocks"},
     {"SWEEP", TB_VALUES(0, 1), false, "the multiply-adds go 0: column by column, 1: row by row"},
@@ -58,10 +58,18 @@ static uint64_t pitch(const tb_problem *problem, tb_gemm_operand operand, int ti
     return tb_round_up((uint64_t)tile, width) + (tb_gemm_is_k_major(problem, operand) ? width : 0);
 }
 
-/* The elements in 16 bytes, or VECTOR_LOAD's largest value. */
-static int widest_load(const tb_type *type)
+/* The elements of the narrower input in 16 bytes, or VECTOR_LOAD's largest value. */
+static int widest_load(const tb_problem *problem)
 {
-    return (int)tb_min(16 / type->bytes, 8);
+    uint64_t bytes = tb_min(tb_gemm_stored(problem, TB_GEMM_A).element_bytes,
+                            tb_gemm_stored(problem, TB_GEMM_B).element_bytes);
+    return (int)tb_min(16 / bytes, 8);
+}
+
+/* STEP_LENGTH in cl/gemm/panel.h. */
+static int step_length(const tb_problem *problem, const int *v)
+{
+    return v[TILE_K] / tb_k_pack(problem);
 }
 
 static int thread_count(const int *v)
@@ -72,12 +80,12 @@ static int thread_count(const int *v)
 /* The 32-bit registers that hold a work-item's loads of A and B in each step. */
 static int prefetch_registers(const tb_problem *problem, const int *v)
 {
-    int registers_each = tb_sum_registers(problem);
+    int registers_each = tb_sum_registers(problem) * step_length(problem, v);
     if (!v[BUFFERS])
-        return registers_each * v[TILE_K] * (v[ITEM_M] + v[ITEM_N]);
+        return registers_each * (v[ITEM_M] + v[ITEM_N]);
     int staged = (v[DIRECT] == DIRECT_A ? 0 : v[TILE_M]) + (v[DIRECT] == DIRECT_B ? 0 : v[TILE_N]);
     int direct = v[DIRECT] == DIRECT_A ? v[ITEM_M] : v[DIRECT] == DIRECT_B ? v[ITEM_N] : 0;
-    return registers_each * v[TILE_K] * staged / thread_count(v) + 2 * registers_each * v[TILE_K] * direct;
+    return registers_each * staged / thread_count(v) + 2 * registers_each * direct;
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
@@ -91,7 +99,7 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
         .n = v[TILE_N],
         .k = v[TILE_K],
         .threads = thread_count(v),
-        .local_bytes = (uint64_t)v[BUFFERS] * v[TILE_K] * pitches * bytes,
+        .local_bytes = (uint64_t)v[BUFFERS] * step_length(problem, v) * pitches * bytes,
         .registers = values * bytes / 4 + prefetch_registers(problem, v) + 24,
         .params = v + TILING,
     };
@@ -103,6 +111,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "a work-item's tile must divide the work-group's";
     if (v[ITEM_M] % v[VECTOR_M] || v[ITEM_N] % v[VECTOR_N])
         return "a work-item's vectors must divide its tile";
+    if (step_length(problem, v) < 2)
+        return "with int8, TILE_K must be at least 8";
     if (v[OMIT_SIZE] && thread_count(v) > 256)
         return "without a required size, compilers leave registers for only 256 work-items";
     if (v[DIRECT] && !v[BUFFERS])
@@ -129,10 +139,10 @@ static bool suits_nvidia(const tb_device *device, const tb_problem *problem, con
     bool has_blocks = v[WARP_N] > 1 || group_m < 4 || group_n < 2;
     bool has_many_tiles = tb_tile_count(problem, 128, 128) >= 2 * device->compute_units &&
                           problem->field[TB_GEMM_M] >= 128 && problem->field[TB_GEMM_N] >= 128;
-    return v[BUFFERS] == 2 && full_vectors && has_blocks && v[VECTOR_LOAD] == widest_load(type) &&
-           v[TILE_K] * registers_each >= 8 && tile.threads >= 64 && tile.threads <= 512 &&
+    return v[BUFFERS] == 2 && full_vectors && has_blocks && v[VECTOR_LOAD] == widest_load(problem) &&
+           step_length(problem, v) * registers_each >= 8 && tile.threads >= 64 && tile.threads <= 512 &&
            tile.registers <= 240 && tile.registers * tile.threads <= 65536 &&
-           v[ITEM_M] * v[ITEM_N] * v[TILE_K] * registers_each <= 2048 &&
+           v[ITEM_M] * v[ITEM_N] * step_length(problem, v) * registers_each <= 2048 &&
            v[ITEM_M] * v[ITEM_N] * registers_each >= (has_many_tiles ? 64 : 4) &&
            v[ITEM_M] <= 4 * v[ITEM_N] && v[ITEM_N] <= 4 * v[ITEM_M] &&
            (!has_many_tiles || (v[TILE_M] >= 64 / registers_each && v[TILE_N] >= 64 / registers_each));
@@ -150,7 +160,7 @@ static size_t searched_values(const tb_device *device, size_t param)
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     tb_gemm_tile tile = tile_of(problem, v);
-    if (v[VECTOR_LOAD] * (int)tb_problem_type(problem)->bytes > 16)
+    if (v[VECTOR_LOAD] > widest_load(problem))
         return false;
     return (!device->ptx_arch || suits_nvidia(device, problem, v)) &&
            tb_register_tile_is_promising(device, problem, &tile);
@@ -168,7 +178,7 @@ static void shape_group(const tb_device *device, const tb_problem *problem, int 
     v[SWEEP] = v[ITEM_M] > v[ITEM_N];
     v[VECTOR_M] = (int)tb_min(v[ITEM_M], width);
     v[VECTOR_N] = (int)tb_min(v[ITEM_N], width);
-    v[VECTOR_LOAD] = widest_load(type);
+    v[VECTOR_LOAD] = widest_load(problem);
     v[WARP_N] = device->ptx_arch && v[TILE_M] / v[ITEM_M] >= 8 && v[TILE_N] / v[ITEM_N] >= 4 ? 4 : 1;
 }
 
@@ -183,12 +193,13 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     /* Takes the longest steps and the most buffers that fit the registers, and leave local memory for a
      * second work-group. */
     v[TILE_K] = v[TILE_M] * v[TILE_N] * tb_sum_registers(problem) >= 128 * 128 ? 8 : defaults->step;
+    v[TILE_K] *= tb_k_pack(problem);
     v[BUFFERS] = threads > 1 ? defaults->buffers : 0;
-    while (!device->ptx_arch && v[TILE_K] > (v[BUFFERS] ? 4 : 2) &&
+    while (!device->ptx_arch && step_length(problem, v) > (v[BUFFERS] ? 4 : 2) &&
            tile_of(problem, v).registers > (uint64_t)row->registers)
         v[TILE_K] /= 2;
     while (why_invalid(device, problem, v) || 2 * tile_of(problem, v).local_bytes > device->local_bytes) {
-        if (v[TILE_K] > (v[BUFFERS] ? 4 : 2))
+        if (step_length(problem, v) > (v[BUFFERS] ? 4 : 2))
             v[TILE_K] /= 2;
         else if (v[BUFFERS])
             v[BUFFERS]--;

@@ -10,6 +10,12 @@ static inline int tb_sum_registers(const tb_problem *problem)
     return (int)tb_problem_type(problem)->accumulator->bytes / 4;
 }
 
+/* The elements along k that one register holds: int8 is multiplied in packs of four. */
+static inline int tb_k_pack(const tb_problem *problem)
+{
+    return tb_type_is_integer(tb_gemm_sum_type(problem)) ? 4 : 1;
+}
+
 /* False where a tile is twice as large as C, or far smaller than it need be. */
 bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *problem,
                                    const tb_gemm_tile *tile);

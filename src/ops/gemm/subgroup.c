@@ -10,7 +10,7 @@ enum { TILE_M, TILE_N, TILE_K, ITEM_M, ITEM_N, LANES, KHRONOS, TILING };
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(8, 16, 32, 64, 128, 256), false, "rows of C for a work-group"},
     {"TILE_N", TB_VALUES(4, 8, 16, 32, 64, 128, 256), false, "columns of C for a work-group"},
-    {"TILE_K", TB_VALUES(2, 4, 8, 16), false, "the length of a step along k"},
+    {"TILE_K", TB_VALUES(2, 4, 8, 16, 32), false, "the length of a step along k"},
     {"ITEM_M", TB_VALUES(1, 2, 4, 8), false, "rows for a work-item, which loads them itself"},
     {"ITEM_N", TB_VALUES(2, 4, 8, 16, 32), false, "columns for a work-item, which its lanes load together"},
     {"LANES", TB_VALUES(4, 8, 16, 32, 64), false, "work-items of a sub-group that share their columns"},
@@ -31,10 +31,17 @@ static const tb_requirement requirements[] = {
 
 enum { MOST_REGISTERS = 255, MOST_SHUFFLES = 256 };
 
+/* STEP_LENGTH in cl/gemm/panel.h. */
+static int step_length(const tb_problem *problem, const int *v)
+{
+    return v[TILE_K] / tb_k_pack(problem);
+}
+
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
-    uint64_t values = (uint64_t)v[ITEM_M] * (uint64_t)(v[ITEM_N] + v[TILE_K]) +
-                      tb_ceil_div((uint64_t)v[TILE_K] * (uint64_t)v[ITEM_N], (uint64_t)v[LANES]);
+    uint64_t values =
+        (uint64_t)v[ITEM_M] * (uint64_t)(v[ITEM_N] + step_length(problem, v)) +
+        tb_ceil_div((uint64_t)step_length(problem, v) * (uint64_t)v[ITEM_N], (uint64_t)v[LANES]);
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = v[TILE_N],
@@ -60,7 +67,9 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "the device is not known to have sub-groups of LANES work-items";
     if (v[TILE_M] % (v[ITEM_M] * v[LANES]) || v[TILE_N] % v[ITEM_N])
         return "the lanes' tile must divide the work-group's";
-    if (v[TILE_K] * v[ITEM_N] > MOST_SHUFFLES)
+    if (step_length(problem, v) < 1)
+        return "with int8, TILE_K must be at least 4";
+    if (step_length(problem, v) * v[ITEM_N] > MOST_SHUFFLES)
         return "a step has too many shuffles to unroll";
     tb_gemm_tile tile = tile_of(problem, v);
     if (tile.registers > MOST_REGISTERS)
@@ -72,7 +81,7 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     tb_gemm_tile tile = tile_of(problem, v);
-    return v[KHRONOS] == !device->intel_sub_groups && v[TILE_K] * v[ITEM_N] >= v[LANES] &&
+    return v[KHRONOS] == !device->intel_sub_groups && step_length(problem, v) * v[ITEM_N] >= v[LANES] &&
            tile.registers <= (uint64_t)tb_gpu_row_of(device)->registers &&
            tb_register_tile_is_promising(device, problem, &tile);
 }
@@ -94,7 +103,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[ITEM_M] /= 2;
     /* Narrow loads of A each need registers for an address. */
     bool is_aligned = problem->field[TB_GEMM_ALIGN_A] == TB_FULL_ALIGNMENT;
-    v[TILE_K] = (is_aligned ? 8 : 4) / tb_sum_registers(problem);
+    v[TILE_K] = (is_aligned ? 8 : 4) * tb_k_pack(problem) / tb_sum_registers(problem);
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     return tb_gpu_row_of(device)->gemm.shuffles;
