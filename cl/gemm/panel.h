@@ -18,6 +18,17 @@
 #define A_VECTOR (A_BLOCK > 1 ? 8 : CEIL_DIV(ALIGN_A / A_BYTES, A_K_MAJOR ? K_PACK : 1))
 #define B_VECTOR (B_BLOCK > 1 ? 8 : CEIL_DIV(ALIGN_B / B_BYTES, B_K_MAJOR ? K_PACK : 1))
 
+/* What a gathered panel works out once: its view, and the point of each of a work-item's outer positions. */
+#if GATHERS_INPUTS
+typedef struct {
+    conv_view view;
+    point outer[MAX(TILE_M, TILE_N)];
+} gather_plan;
+#else
+typedef char gather_plan;
+#define IS_MATRIX(operand) 1
+#endif
+
 typedef struct {
     int operand;           /* OPERAND_A or OPERAND_B */
     global const void *at; /* the first outer position, at the current step or at the start of its block */
@@ -26,8 +37,8 @@ typedef struct {
     int k_major, conjugated; /* as `bool`, they would make Intel's compiler keep the struct in memory */
     uint in_block;           /* the step's first k, counted from there */
 #if GATHERS_INPUTS
-    conv_view view;
-    index_t first, k; /* its first outer position, and the current step's first k; `at` stays at the start */
+    const gather_plan *gather;
+    index_t k; /* the current step's first; a gathered panel's `at` stays at its tensor's start */
 #endif
 } panel;
 
@@ -117,35 +128,42 @@ INLINE panel open_panel(const int operand, global const void *matrix, index_t ld
         operand, at, ld, min(size - first, (index_t)tile), k_major, conjugated, k_in_block(operand, k)};
 }
 
-#if GATHERS_INPUTS
-INLINE panel gather_panel(panel x, global const void *tensor, const tb_gemm_operands *o,
-                          const work_unit *unit)
-{
-    x.view = open_view(o, unit->product);
-    x.first = x.operand == OPERAND_A ? unit->row : unit->column;
-    x.k = unit->k;
-    if (!IS_MATRIX(x.operand))
-        x.at = input_address(x.operand, tensor, operand_start(&x.view, x.operand));
-    return x;
-}
-#else
-#define gather_panel(x, tensor, o, unit) (x)
-#endif
-
 INLINE panel a_panel(global const a_t *a, global const tb_gemm_listing *table, const tb_gemm_operands *o,
                      const work_unit *unit)
 {
-    panel x = open_panel(OPERAND_A, a + a_start(o, table, unit->product), o->a.ld, A_K_MAJOR, A_CONJUGATED,
-                         unit->row, o->m, TILE_M, unit->k);
-    return gather_panel(x, a, o, unit);
+    return open_panel(OPERAND_A, a + a_start(o, table, unit->product), o->a.ld, A_K_MAJOR, A_CONJUGATED,
+                      unit->row, o->m, TILE_M, unit->k);
 }
 
 INLINE panel b_panel(global const b_t *b, global const tb_gemm_listing *table, const tb_gemm_operands *o,
                      const work_unit *unit)
 {
-    panel x = open_panel(OPERAND_B, b + b_start(o, table, unit->product), o->b.ld, B_K_MAJOR, B_CONJUGATED,
-                         unit->column, o->n, TILE_N, unit->k);
-    return gather_panel(x, b, o, unit);
+    return open_panel(OPERAND_B, b + b_start(o, table, unit->product), o->b.ld, B_K_MAJOR, B_CONJUGATED,
+                      unit->column, o->n, TILE_N, unit->k);
+}
+
+/* Outer positions beyond the matrix are clamped, and their products are never stored. */
+INLINE uint outer_position(panel x, const int width, thread_map outer, int e)
+{
+    return min(position(outer, e), x.extent - (x.k_major ? 1 : width));
+}
+
+/* Readies a panel for read_block() with this width and map. A plain matrix needs nothing. */
+INLINE panel plan_gather(panel x, global const void *buffer, const tb_gemm_operands *o, const work_unit *unit,
+                         const int width, thread_map outer, gather_plan *plan)
+{
+#if GATHERS_INPUTS
+    x.gather = plan;
+    x.k = unit->k;
+    if (IS_MATRIX(x.operand))
+        return x;
+    const index_t first = x.operand == OPERAND_A ? unit->row : unit->column;
+    plan->view = open_view(o, unit->product);
+    x.at = input_address(x.operand, buffer, operand_start(&plan->view, x.operand));
+    FOR_UNROLLED (int e = 0; e < outer.count; e += x.k_major ? 1 : width)
+        plan->outer[e] = outer_point(&plan->view, x.operand, first + outer_position(x, width, outer, e));
+#endif
+    return x;
 }
 
 INLINE panel advance_panel(panel x, index_t steps)
@@ -186,27 +204,20 @@ INLINE void load_from_panel(panel x, uint o, uint k, const int width, input_t *v
                 values);
 }
 
-/* The same where `is_in_step`, and unless they lie in the padding. A gathered element's place is found
- * either way, so that the compiler moves the part that never changes out of the main loop. */
-INLINE void load_if_present(panel x, uint o, uint k, bool is_in_step, const int width, input_t *values)
-{
 #if GATHERS_INPUTS
-    if (!IS_MATRIX(x.operand)) {
-        const point outer = outer_point(&x.view, x.operand, x.first + o);
-        const point inner = inner_point(&x.view, x.operand, x.k + k);
-        if (is_in_step & is_in_source(&x.view, x.operand, outer, inner))
-            load_inputs(x.operand, input_address(x.operand, x.at, outer.offset + inner.offset), width,
-                        values);
-        return;
-    }
-#endif
-    if (is_in_step)
-        load_from_panel(x, o, k, width, values);
+/* The same for a gathered panel, at the work-item's outer position number `e`. The padding is left as it is.
+ */
+INLINE void gather_from_panel(panel x, int e, uint k, bool is_in_step, const int width, input_t *values)
+{
+    const point outer = x.gather->outer[e], inner = inner_point(&x.gather->view, x.operand, x.k + k);
+    if (is_in_step & is_in_source(&x.gather->view, x.operand, outer, inner))
+        load_inputs(x.operand, input_address(x.operand, x.at, outer.offset + inner.offset), width, values);
 }
+#endif
 
 /* Loads a work-item's part of the current step into block[k position][outer position], in vectors of
- * `width`. Elements whose k is `depth` or more are 0. Outer positions beyond the matrix are clamped, and
- * their products are never stored. So in a full step, where depth is TILE_K, no load is conditional. */
+ * `width`. Elements whose k is `depth` or more are 0. In a full step, where depth is TILE_K, no load
+ * from a plain matrix is conditional. */
 INLINE void read_block(panel x, const int width, thread_map outer, thread_map inner, const uint depth,
                        input_t *block)
 {
@@ -214,9 +225,15 @@ INLINE void read_block(panel x, const int width, thread_map outer, thread_map in
     const bool covers_step_exactly = depth == TILE_K && inner.count * inner.threads <= TILE_K;
     FOR_UNROLLED (int l = 0; l < inner.count; l += inner_width) {
         FOR_UNROLLED (int e = 0; e < outer.count; e += outer_width) {
-            uint o = min(position(outer, e), x.extent - outer_width), k = position(inner, l);
+            uint o = outer_position(x, width, outer, e), k = position(inner, l);
             input_t values[MAX_VECTOR_BYTES / MIN(A_BYTES, B_BYTES)] = {0};
-            load_if_present(x, o, k, covers_step_exactly || k < depth, width, values);
+            const bool is_in_step = covers_step_exactly || k < depth;
+#if GATHERS_INPUTS
+            if (!IS_MATRIX(x.operand))
+                gather_from_panel(x, e, k, is_in_step, width, values);
+#endif
+            if (IS_MATRIX(x.operand) && is_in_step)
+                load_from_panel(x, o, k, width, values);
             FOR_UNROLLED (int r = 0; r < width; r++)
                 block[(x.k_major ? l + r : l) * outer.count + (x.k_major ? e : e + r)] = values[r];
         }

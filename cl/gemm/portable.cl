@@ -71,6 +71,15 @@ INLINE void map_work_item(thread_map *rows, thread_map *columns)
 #define B_LOAD                                                                                               \
     MIN(MIN(VECTOR_LOAD, B_VECTOR), B_K_MAJOR ? STEP_LENGTH : B_IS_STAGED ? LOWEST_BIT(TILE_N) : VECTOR_N)
 
+INLINE thread_map outer_map(panel x, const int tile, const int width)
+{
+    return x.k_major ? map_across_lines(tile, STEP_LENGTH, width) : map_along_line(tile, width);
+}
+
+/* The rows of A and the columns of B that a work-item loads. */
+#define A_LOADED(a, rows) (A_IS_STAGED ? outer_map(a, TILE_M, A_LOAD) : (rows))
+#define B_LOADED(b, columns) (B_IS_STAGED ? outer_map(b, TILE_N, B_LOAD) : (columns))
+
 #if BUFFERS == 0
 
 INLINE void multiply_step(panel a, panel b, thread_map rows, thread_map columns, const uint depth,
@@ -123,11 +132,6 @@ typedef struct {
 /* The work-item's part of the current step of the operand that DIRECT names. */
 #define DIRECT_ITEMS (DIRECT == 1 ? ITEM_M : ITEM_N)
 typedef acc_t direct_registers[DIRECT ? STEP_LENGTH * DIRECT_ITEMS : 1];
-
-INLINE thread_map outer_map(panel x, const int tile, const int width)
-{
-    return x.k_major ? map_across_lines(tile, STEP_LENGTH, width) : map_along_line(tile, width);
-}
 
 INLINE thread_map inner_map(panel x, const int tile, const int width)
 {
@@ -288,9 +292,12 @@ kernel REQUIRED_SIZE void gemm(GEMM_PARAMETERS(tb_gemm_schedule))
     thread_map rows, columns;
     map_work_item(&rows, &columns);
 
+    gather_plan a_plan, b_plan;
+    panel a_rows = a_panel(a, table, &operands, &unit), b_columns = b_panel(b, table, &operands, &unit);
+    a_rows = plan_gather(a_rows, a, &operands, &unit, A_LOAD, A_LOADED(a_rows, rows), &a_plan);
+    b_columns = plan_gather(b_columns, b, &operands, &unit, B_LOAD, B_LOADED(b_columns, columns), &b_plan);
     acc_t sums[ITEM_N][ITEM_M] = {{0}};
-    multiply_panels(a_panel(a, table, &operands, &unit), b_panel(b, table, &operands, &unit), &unit, rows,
-                    columns, buffers, sums);
+    multiply_panels(a_rows, b_columns, &unit, rows, columns, buffers, sums);
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
     store_work_unit(&out, &schedule, &unit, scratch, control, (local uint *)buffers, rows, columns, sums);
