@@ -2,7 +2,7 @@
 #ifndef TB_CL_GEMM_ACTIVATION_H
 #define TB_CL_GEMM_ACTIVATION_H
 
-#include "gemm/common.h"
+#include "gemm/operand_types.h"
 
 #define ACTIVATION_RELU 1
 #define ACTIVATION_GELU 2

@@ -132,7 +132,7 @@ void tb_config_plan(const tb_config *config, const tb_device *device, const tb_p
 }
 
 /* Upper-cases by hand: toupper() follows the host program's locale. */
-static void define(tb_program_spec *spec, const char *name, uint64_t value)
+void tb_program_define(tb_program_spec *spec, const char *name, uint64_t value)
 {
     size_t start = strlen(spec->options);
     tb_append(spec->options, sizeof spec->options, " -D%s=%" PRIu64, name, value);
@@ -151,15 +151,17 @@ void tb_config_program(const tb_config *config, const tb_device *device, const t
     /* Without -w, some drivers print a count of warnings on the host program's stderr. */
     tb_append(spec->options, sizeof spec->options, "%s -w",
               family->language ? family->language(device, config->values) : "-cl-std=CL1.2");
-    define(spec, "PTX_ARCH", device->ptx_arch);
+    tb_program_define(spec, "PTX_ARCH", device->ptx_arch);
     if (spec->takes_ranges)
-        define(spec, "CUT_LAUNCHES", 1);
+        tb_program_define(spec, "CUT_LAUNCHES", 1);
     for (size_t i = 0; i < problem->op->field_count; i++)
         if (problem->op->fields[i].role != TB_FIELD_SIZE && !(family->ignored_fields >> i & 1))
-            define(spec, problem->op->fields[i].name, problem->field[i]);
+            tb_program_define(spec, problem->op->fields[i].name, problem->field[i]);
     for (size_t i = 0; i < family->param_count; i++)
         if (!family->params[i].in_plan)
-            define(spec, family->params[i].name, (uint64_t)config->values[i]);
+            tb_program_define(spec, family->params[i].name, (uint64_t)config->values[i]);
+    if (family->specialise)
+        family->specialise(problem, config->values, spec);
 }
 
 void tb_config_call_program(const tb_config *config, const tb_device *device, const tb_problem *problem,
@@ -167,7 +169,7 @@ void tb_config_call_program(const tb_config *config, const tb_device *device, co
 {
     tb_config_program(config, device, problem, spec);
     if (tb_config_unused_kernels(config))
-        define(spec, "UNUSED_KERNELS", tb_config_unused_kernels(config));
+        tb_program_define(spec, "UNUSED_KERNELS", tb_config_unused_kernels(config));
 }
 
 bool tb_config_equal(const tb_config *a, const tb_config *b)

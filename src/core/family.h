@@ -51,6 +51,9 @@ struct tb_family {
     bool (*suggest)(const tb_device *device, const tb_problem *problem, int *values);
     /* Optional. The build options that choose the language and its extensions, in place of -cl-std=CL1.2. */
     const char *(*language)(const tb_device *device, const int *values);
+    /* Optional. Defines further macros, which follow from the problem and the values. A program serves the
+     * problems that give the same ones. */
+    void (*specialise)(const tb_problem *problem, const int *values, tb_program_spec *spec);
     /* Fills a zeroed plan for a legal config. Sizes that overflow become SIZE_MAX scratch bytes. A sequence
      * that has nothing to plan may omit it. */
     void (*plan)(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan);
@@ -103,6 +106,9 @@ void tb_config_plan(const tb_config *config, const tb_device *device, const tb_p
                     tb_plan *plan);
 void tb_config_program(const tb_config *config, const tb_device *device, const tb_problem *problem,
                        tb_program_spec *spec);
+
+/* For `specialise`. */
+void tb_program_define(tb_program_spec *spec, const char *name, uint64_t value);
 
 /* The program that a call builds: the same without the config's unused kernels, which take time to compile.
  * The tuner keeps them, because it tries many plans on one build. */

@@ -88,6 +88,9 @@ tb_problem tb_conv_gemm(const tb_problem *problem);
  * matrix of columns. */
 bool tb_conv_is_pointwise(const tb_problem *problem);
 
+/* Whether the groups have few channels, and the filter a short reach. Shrinking such a layer keeps both. */
+bool tb_conv_has_small_groups(const tb_problem *problem);
+
 extern const tb_verifier tb_conv_verifier;
 void tb_conv_shrink(tb_problem *problem, tb_shrink how);
 size_t tb_conv_samples(const tb_self_check *check, tb_sample *samples);

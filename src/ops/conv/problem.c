@@ -125,9 +125,10 @@ static double bytes(const tb_problem *problem)
 
 extern const tb_family tb_conv_im2col_gemm, tb_conv_portable;
 
+extern const tb_family tb_conv_direct, tb_conv_direct_weights, tb_conv_direct_cpu;
+
 static const tb_family *const families[] = {
-    &tb_conv_im2col_gemm,
-    &tb_conv_portable,
+    &tb_conv_direct_cpu, &tb_conv_direct, &tb_conv_direct_weights, &tb_conv_im2col_gemm, &tb_conv_portable,
 };
 
 /* A layer has as many filters as channels, except for a network's first. */

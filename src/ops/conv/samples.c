@@ -50,7 +50,7 @@ static void shrink_to_any_layer(tb_problem *problem, tb_shrink how)
 }
 
 /* The kernels for groups of few channels are compiled for a filter, a stride and a size of group. */
-static bool is_own_kind_of_layer(const tb_problem *problem)
+bool tb_conv_has_small_groups(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     for (size_t a = 0; a < 3; a++) {
@@ -98,7 +98,7 @@ void tb_conv_shrink(tb_problem *problem, tb_shrink how)
     uint64_t *f = problem->field;
     for (size_t i = TB_CONV_ALIGN_IMAGE; how == TB_SHRINK_MISALIGNED && i <= TB_CONV_ALIGN_FILTERS; i++)
         f[i] = tb_problem_type(problem)->bytes;
-    if (is_own_kind_of_layer(problem))
+    if (tb_conv_has_small_groups(problem))
         shrink_own_layer(problem, how);
     else
         shrink_to_any_layer(problem, how);

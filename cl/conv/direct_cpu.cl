@@ -1,0 +1,250 @@
+/* Direct convolution of depthwise and small-group layers on a CPU, in all three passes.
+ *
+ * A work-group is one work-item, and the lanes of its SIMD vectors are target channels. It packs a tile's
+ * patch of the source, with its padding, into a buffer that stays in the cache. The sums then need no checks,
+ * and are the same for every layout, type and dilation:
+ *
+ *     tile(y, x) += patch(y stride + r, x stride + s) weight(r, s)
+ *
+ * That is one step. There is a step for each source channel of a group, and for each tap in depth. As on a
+ * GPU, a tile's positions lie one dilation apart. */
+#if VECTOR_BYTES != 16 && VECTOR_BYTES != 32 && VECTOR_BYTES != 64
+#error "VECTOR_BYTES must be 16, 32 or 64"
+#elif SUMS < 1
+#error "SUMS must be positive"
+#elif BUFFER_KB < 1
+#error "BUFFER_KB must be positive"
+#endif
+
+#define WIDE 1
+#include "conv/direct/cpu_pack.h"
+
+#define GROUP_SIZE 1
+
+/* A tile, and the parts of the buffer. Rows of the tile have room for a multiple of SUMS positions. */
+typedef struct {
+    const tb_conv_operands *conv;
+    const tb_direct_schedule *schedule;
+    tb_direct_axis rows, columns;
+    index_t first_channel;
+    coordinates at;
+    int height, width, pitch, taps;
+    local vector_t *filter, *tile, *patch;
+    lane_channels targets, sources;
+} work;
+
+INLINE void open_work(work *w, const tb_conv_operands *conv, const tb_direct_schedule *s, index_t block,
+                      local vector_t *buffer)
+{
+    w->conv = conv;
+    w->schedule = s;
+    w->rows = axis_of(conv, ROWS);
+    w->columns = axis_of(conv, COLUMNS);
+    w->first_channel = block * LANES;
+    w->pitch = CEIL_DIV((int)s->tile_w, SUMS) * SUMS;
+    w->taps = w->rows.filter * w->columns.filter;
+    w->filter = buffer;
+    w->tile = w->filter + w->taps;
+    w->patch = w->tile + s->tile_h * w->pitch;
+    w->targets.count = min(conv->groups * group_targets(conv).value - w->first_channel, (ulong)LANES);
+    for (int lane = 0; lane < LANES; lane++) {
+        index_t channel = w->first_channel + min(lane, w->targets.count - 1);
+        w->targets.offsets[lane] = channel * target_strides(conv).channel;
+        w->sources.offsets[lane] = first_source(conv, channel) * source_strides(conv).channel;
+    }
+    finish_lanes(&w->targets);
+    finish_lanes(&w->sources);
+}
+
+INLINE int tile_length(const tb_direct_axis *axis, const tb_direct_cut *cut, index_t first, ulong most)
+{
+    index_t rest = axis->target_length - 1 - first;
+    return min((ulong)divide(&rest, cut->dilation) + 1, most);
+}
+
+INLINE void go_to_tile(work *w, index_t flat)
+{
+    w->at = pop_tile(w->conv, w->schedule, &flat, w->schedule->tile_h, w->schedule->tile_w);
+    w->at.image = flat;
+    w->height = tile_length(&w->rows, &w->schedule->rows, w->at.y, w->schedule->tile_h);
+    w->width = tile_length(&w->columns, &w->schedule->columns, w->at.x, w->schedule->tile_w);
+}
+
+/* Along one axis, the patch has `length` elements. Those at first, first + spacing, ... come from `count`
+ * elements of the source, from `position` on. The others are 0. */
+typedef struct {
+    int length, first, count;
+    long position;
+} patch_axis;
+
+INLINE patch_axis find_patch(const tb_direct_axis *axis, index_t tile_first, int tile_length)
+{
+    const long step = axis->dilation, spacing = axis->spacing;
+    const long start = tile_first * axis->stride + axis->start, last = (axis->source_length - 1) * spacing;
+    patch_axis p = {(tile_length - 1) * axis->stride + axis->filter};
+    /* The spacing or the step is 1. */
+    long first = start < 0 ? (step - 1 - start) / step : (spacing - start % spacing) % spacing;
+    long end = last < start ? 0 : min((last - start) / step + 1, (long)p.length);
+    p.count = first < end ? (end - first - 1) / spacing + 1 : 0;
+    p.first = p.count ? first : 0;
+    p.position = (start + first * step) / spacing;
+    return p;
+}
+
+INLINE void clear(local vector_t *to, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = 0;
+}
+
+INLINE void pack_patch(const work *w, global const element_t *source, index_t channel, index_t depth_tap)
+{
+    const tb_direct_axis depth = axis_of(w->conv, DEPTH);
+    const coordinates strides = source_strides(w->conv);
+    const int pitch = w->schedule->patch_w, spacing = IS_DATA_PASS ? w->columns.spacing : 1;
+    patch_axis rows = find_patch(&w->rows, w->at.y, w->height);
+    patch_axis columns = find_patch(&w->columns, w->at.x, w->width);
+    coordinates at = {w->at.image, channel, w->at.z * depth.stride + depth_tap * depth.dilation + depth.start,
+                      rows.position, columns.position};
+    int rows_left = !columns.count || (VOLUME && at.z >= depth.source_length) ? 0 : rows.count;
+    for (int y = 0, next = rows.first; y < rows.length; y++) {
+        local vector_t *row = w->patch + y * pitch;
+        int is_packed = y == next && rows_left, end = columns.first + columns.count;
+        clear(row, is_packed && spacing == 1 ? columns.first : pitch);
+        if (!is_packed)
+            continue;
+        clear(row + end, spacing == 1 ? pitch - end : 0);
+        pack_row(source + offset_of(at, strides), w->columns.dilation * strides.x, columns.count, &w->sources,
+                 row + columns.first, spacing);
+        at.y += w->rows.dilation;
+        next += w->rows.spacing;
+        rows_left--;
+    }
+}
+
+INLINE index_t tile_row_offset(const work *w, int y)
+{
+    coordinates at = w->at;
+    at.y += y * w->rows.dilation;
+    return offset_of(at, target_strides(w->conv));
+}
+
+INLINE ulong tile_column_step(const work *w)
+{
+    return w->columns.dilation * target_strides(w->conv).x;
+}
+
+#if !IS_WEIGHTS_PASS
+INLINE void pack_filter(const work *w, global const element_t *weights, index_t source, index_t depth_tap)
+{
+    const long step =
+        (runs_backwards(w->conv) ? -1 : 1) * (CHANNELS_LAST ? (long)w->conv->channels.value : 1);
+    for (int lane = 0; lane < LANES; lane++) {
+        index_t target = w->first_channel + min(lane, w->targets.count - 1);
+        global const element_t *from =
+            weights + weight_offset(w->conv, w->schedule->taps, target, source, depth_tap * w->taps);
+        for (int tap = 0; tap < w->taps; tap++)
+            ((local acc_t *)(w->filter + tap))[lane] = widen(from[tap * step]);
+    }
+}
+
+/* Adds a step to SUMS positions. They start from `start` in the first step. */
+INLINE void add_run(const work *w, local const vector_t *patch, const long stride, int is_first,
+                    vector_t start, local vector_t *tile)
+{
+    vector_t sums[SUMS];
+    FOR_UNROLLED (int x = 0; x < SUMS; x++)
+        sums[x] = is_first ? start : tile[x];
+    local const vector_t *weight = w->filter, *end = weight + w->taps;
+    const long width = w->columns.filter, to_next_row = w->schedule->patch_w - width;
+    NO_UNROLL
+    do {
+        local const vector_t *row_end = weight + width;
+        NO_UNROLL
+        do {
+            FOR_UNROLLED (int x = 0; x < SUMS; x++)
+                sums[x] = vector_fma(patch[x * stride], *weight, sums[x]);
+            patch++;
+        } while (++weight < row_end);
+        patch += to_next_row;
+    } while (weight < end);
+    FOR_UNROLLED (int x = 0; x < SUMS; x++)
+        tile[x] = sums[x];
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAMETERS)
+{
+    local vector_t buffer[BUFFER_KB * 1024 / VECTOR_BYTES];
+    work w;
+    index_t flat = get_group_id(0);
+    open_work(&w, &conv, &schedule, pop_coordinate(&flat, schedule.blocks), buffer);
+    go_to_tile(&w, flat);
+    vector_t start = 0;
+    for (int lane = 0; BIAS && lane < w.targets.count; lane++)
+        ((acc_t *)&start)[lane] = widen(BIAS_START[w.first_channel + lane]);
+    const long stride = w.columns.stride;
+    for (index_t step = 0; step < schedule.steps.value; step++) {
+        index_t depth_tap = step, source = divide(&depth_tap, schedule.windows);
+        pack_filter(&w, weights + conv.weights_offset, source, depth_tap);
+        pack_patch(&w, SOURCE_START, source, depth_tap);
+        for (int y = 0; y < w.height; y++)
+            for (int x = 0; x < w.width; x += SUMS)
+                add_run(&w, w.patch + y * w.rows.stride * schedule.patch_w + x * stride, stride, step == 0,
+                        start, w.tile + y * w.pitch + x);
+    }
+    for (int y = 0; y < w.height; y++) {
+        index_t offset = tile_row_offset(&w, y);
+        unpack_row(w.tile + y * w.pitch, w.width, &w.targets, beta_of(&conv), OLD_START + offset,
+                   TARGET_START + offset, tile_column_step(&w));
+    }
+}
+#else
+#include "conv/direct/slices.h"
+
+/* Adds the tile's products with the patch to SUMS of the filter's sums. */
+INLINE void add_taps(const work *w, int first_tap)
+{
+    vector_t sums[SUMS];
+    long offsets[SUMS];
+    const int width = w->columns.filter;
+    FOR_UNROLLED (int i = 0; i < SUMS; i++) {
+        int tap = min(first_tap + i, w->taps - 1);
+        offsets[i] = tap / width * w->schedule->patch_w + tap % width;
+        sums[i] = 0;
+    }
+    for (int y = 0; y < w->height; y++) {
+        local const vector_t *patch = w->patch + y * w->rows.stride * w->schedule->patch_w;
+        FOR_NO_UNROLL (int x = 0; x < w->width; x++, patch += w->columns.stride)
+            FOR_UNROLLED (int i = 0; i < SUMS; i++)
+                sums[i] = vector_fma(patch[offsets[i]], w->tile[y * w->pitch + x], sums[i]);
+    }
+    FOR_UNROLLED (int i = 0; i < SUMS; i++)
+        if (first_tap + i < w->taps)
+            w->filter[first_tap + i] += sums[i];
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAMETERS)
+{
+    local vector_t buffer[BUFFER_KB * 1024 / VECTOR_BYTES];
+    work w;
+    index_t slice = get_group_id(0);
+    open_work(&w, &conv, &schedule, pop_coordinate(&slice, schedule.blocks), buffer);
+    index_t depth_tap = pop_coordinate(&slice, schedule.steps), source = divide(&depth_tap, schedule.windows);
+    clear(w.filter, w.taps);
+    for (index_t i = slice; i < schedule.tiles; i += schedule.slices) {
+        go_to_tile(&w, i);
+        pack_patch(&w, SOURCE_START, source, depth_tap);
+        for (int y = 0; y < w.height; y++)
+            pack_row(TARGET_START + tile_row_offset(&w, y), tile_column_step(&w), w.width, &w.targets,
+                     w.tile + y * w.pitch, 1);
+        for (int tap = 0; tap < w.taps; tap += SUMS)
+            add_taps(&w, tap);
+    }
+    for (int lane = 0; lane < w.targets.count; lane++)
+        for (int tap = 0; tap < w.taps; tap++)
+            store_slice_sum(
+                &conv, &schedule, weights, scratch, slice,
+                weight_offset(&conv, schedule.taps, w.first_channel + lane, source, depth_tap * w.taps + tap),
+                ((local acc_t *)(w.filter + tap))[lane]);
+}
+#endif

@@ -1,0 +1,320 @@
+/* The families for depthwise and small-group layers on GPUs: direct (cl/conv/direct.cl) for the forward and
+ * data passes, and direct_weights (cl/conv/direct_weights.cl). Their programs are specialised on the filter's
+ * size, the stride and the size of a group, but not on the image, the batch or the number of groups. */
+#include "base/array.h"
+#include "core/divisor.h"
+#include "core/gpu_table.h"
+#include "ops/conv/direct_layer.h"
+
+#include <math.h>
+
+extern const char tb_cl_conv_direct[], tb_cl_conv_direct_weights[];
+
+enum { GROUP_SIZE, TILE_H, TILE_W, BLOCK, CHUNK, UNROLL_ROWS, WAVES };
+
+/* Only direct_weights has the last. */
+static const tb_param params[] = {
+    TB_GROUP_SIZE_PARAM,
+    {"TILE_H", TB_VALUES(1, 2, 3, 4, 7, 8, 14), false, "rows of positions that a work-item takes at once"},
+    {"TILE_W", TB_VALUES(1, 2, 3, 4, 7, 8, 14), false, "columns of them"},
+    {"BLOCK", TB_VALUES(1, 2, 4, 8), false, "the most channels of a work-item"},
+    {"CHUNK", TB_VALUES(8, 16, 32, 64, 128), false, "channels last: the most channels of a work-group"},
+    {"UNROLL_ROWS", TB_VALUES(0, 1), false,
+     "1: all the filter's rows are applied at once, so that a tile's rows share their loads"},
+    {"WAVES", TB_VALUES(0, 1, 2, 3, 4, 6, 8), true,
+     "work-groups for each compute unit, up to which the positions are cut into slices"},
+};
+
+static const tb_requirement requirements[] = {TB_DIRECT_REQUIREMENTS, {0}};
+
+enum { H, W };
+enum { MOST_WINDOW_WIDTH = 32, MOST_WINDOW_TAPS = 81, MOST_STRIDE = 4, MOST_SOURCES = 4 };
+enum { MOST_SUM_REGISTERS = 160, MOST_ROW_ELEMENTS = 128, MOST_PRODUCTS = 6000, SECTOR_BYTES = 32 };
+
+/* What cl/conv/direct/tile.h is compiled for. The arrays are by H and W. */
+typedef struct {
+    tb_direct_layer layer;
+    uint64_t window[2], stride[2], lag[2];
+    uint64_t groups, sources, targets, source_vector, target_vector;
+    uint64_t windows, steps;
+} tile_shape;
+
+static bool is_weights_pass(const tb_problem *problem)
+{
+    return problem->field[TB_CONV_PASS] == TB_PASS_WEIGHTS;
+}
+
+static void choose_window(const int *v, tile_shape *t)
+{
+    t->window[W] = tb_min(t->layer.columns.filter, MOST_WINDOW_WIDTH);
+    while (t->layer.columns.filter % t->window[W])
+        t->window[W]--;
+    bool fits = t->window[W] == t->layer.columns.filter &&
+                t->layer.rows.filter * t->layer.columns.filter <= MOST_WINDOW_TAPS;
+    t->window[H] = v[UNROLL_ROWS] && fits ? t->layer.rows.filter : 1;
+    t->windows = t->layer.taps / (t->window[H] * t->window[W]);
+}
+
+static void choose_channels(const tb_problem *problem, const int *v, tile_shape *t)
+{
+    uint64_t widest = TB_FULL_ALIGNMENT / tb_problem_type(problem)->bytes;
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST];
+    t->targets = tb_gcd(t->layer.targets, v[BLOCK]);
+    t->sources = is_last ? tb_gcd(t->layer.sources, tb_min(v[BLOCK], MOST_SOURCES)) : 1;
+    bool has_whole_groups = t->layer.sources == 1 && t->targets == t->layer.targets;
+    t->groups = is_last && has_whole_groups
+                    ? tb_gcd(problem->field[TB_IM2COL_GROUPS], tb_min(v[BLOCK] / t->targets, widest))
+                    : 1;
+}
+
+/* A vector lies wholly inside or outside its tensor. */
+static void choose_vectors(const tb_problem *problem, const int *v, tile_shape *t)
+{
+    const uint64_t *f = problem->field;
+    const tb_direct_axis *x = &t->layer.columns;
+    uint64_t source_run = t->groups * t->sources, target_run = t->groups * t->targets;
+    if (!f[TB_IM2COL_CHANNELS_LAST] && x->dilation == 1) {
+        source_run =
+            t->window[W] < x->filter ? 1 : tb_gcd(x->source_length, v[TILE_W] * x->stride / x->spacing);
+        target_run = tb_gcd(x->target_length, v[TILE_W]);
+    } else if (!f[TB_IM2COL_CHANNELS_LAST]) {
+        target_run = 1;
+    }
+    bool is_data = f[TB_CONV_PASS] == TB_PASS_DATA;
+    uint64_t bytes = tb_problem_type(problem)->bytes;
+    t->source_vector = tb_gcd(f[is_data ? TB_CONV_ALIGN_OUTPUT : TB_CONV_ALIGN_IMAGE] / bytes, source_run);
+    t->target_vector = tb_gcd(f[is_data ? TB_CONV_ALIGN_IMAGE : TB_CONV_ALIGN_OUTPUT] / bytes, target_run);
+}
+
+/* How far the patch's start lies past an element of the source that starts a vector. */
+static uint64_t lag_of(const tb_direct_axis *axis, uint64_t vector)
+{
+    int64_t unit = (int64_t)(axis->spacing * vector);
+    return (uint64_t)((axis->start % unit + unit) % unit);
+}
+
+static const tb_direct_axis *axis_at(const tile_shape *t, size_t a)
+{
+    return a == H ? &t->layer.rows : &t->layer.columns;
+}
+
+static tile_shape shape_of(const tb_problem *problem, const int *v)
+{
+    tile_shape t = {.layer = tb_direct_layer_of(problem)};
+    choose_window(v, &t);
+    choose_channels(problem, v, &t);
+    choose_vectors(problem, v, &t);
+    t.steps = t.windows * t.layer.sources / t.sources;
+    t.lag[H] = lag_of(&t.layer.rows, 1);
+    t.lag[W] = lag_of(&t.layer.columns, problem->field[TB_IM2COL_CHANNELS_LAST] ? 1 : t.source_vector);
+    for (size_t a = H; a <= W; a++)
+        t.stride[a] = v[TILE_H + a] > 1 ? axis_at(&t, a)->stride : 1;
+    return t;
+}
+
+static void specialise(const tb_problem *problem, const int *v, tb_program_spec *spec)
+{
+    const tile_shape t = shape_of(problem, v);
+    const struct {
+        const char *name;
+        uint64_t value;
+    } macros[] = {{"WINDOW_H", t.window[H]},
+                  {"WINDOW_W", t.window[W]},
+                  {"STRIDE_H", t.stride[H]},
+                  {"STRIDE_W", t.stride[W]},
+                  {"SPACING_H", t.layer.rows.spacing},
+                  {"SPACING_W", t.layer.columns.spacing},
+                  {"LAG_H", t.lag[H]},
+                  {"LAG_W", t.lag[W]},
+                  {"GROUPS_AT_ONCE", t.groups},
+                  {"SOURCES", t.sources},
+                  {"TARGETS", t.targets},
+                  {"SOURCE_VECTOR", t.source_vector},
+                  {"TARGET_VECTOR", t.target_vector},
+                  {"ONE_STEP", t.steps == 1 && !is_weights_pass(problem)}};
+    for (size_t i = 0; i < TB_COUNT(macros); i++)
+        tb_program_define(spec, macros[i].name, macros[i].value);
+}
+
+/* The sums of a work-item, in 32-bit registers. In the weights pass it also holds the tile. */
+static uint64_t sum_registers(const tb_problem *problem, const int *v, const tile_shape *t)
+{
+    uint64_t each = (uint64_t)v[TILE_H] * v[TILE_W];
+    each += is_weights_pass(problem) ? t->window[H] * t->window[W] * t->sources : 0;
+    return each * t->groups * t->targets * tb_problem_type(problem)->accumulator->bytes / 4;
+}
+
+static uint64_t local_bytes(const tb_problem *problem, const int *v, const tile_shape *t)
+{
+    uint64_t bytes = tb_problem_type(problem)->accumulator->bytes;
+    if (is_weights_pass(problem))
+        return TB_DIRECT_TREE_BYTES;
+    return problem->field[TB_IM2COL_CHANNELS_LAST]
+               ? t->window[H] * t->window[W] * t->sources * (v[CHUNK] * bytes + TB_FULL_ALIGNMENT)
+               : 0;
+}
+
+static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const tile_shape t = shape_of(problem, v);
+    for (size_t a = H; a <= W; a++) {
+        const tb_direct_axis *axis = axis_at(&t, a);
+        if (t.stride[a] > MOST_STRIDE)
+            return "along an axis with so long a stride, a tile must have one position";
+        if (v[TILE_H + a] % axis->spacing || (axis->spacing > 1 && t.window[a] < axis->filter))
+            return "in the data pass, a stride must divide the tile, and needs the whole filter at once";
+    }
+    uint64_t channels = t.groups * t.targets, row = v[TILE_W] * t.stride[W] + t.window[W];
+    if (sum_registers(problem, v, &t) > MOST_SUM_REGISTERS || row * t.groups * t.sources > MOST_ROW_ELEMENTS)
+        return "a work-item holds more than registers can";
+    if (t.window[H] * t.window[W] * t.sources * channels * v[TILE_H] * v[TILE_W] > MOST_PRODUCTS)
+        return "the unrolled code would be too long";
+    if (local_bytes(problem, v, &t) > device->local_bytes)
+        return "it needs more local memory than the device has";
+    return tb_group_why_invalid(device, v[GROUP_SIZE]);
+}
+
+/* Each group has few enough weights for each position that memory sets the speed. */
+static bool is_bound_by_memory(const tb_problem *problem)
+{
+    const uint64_t *f = problem->field;
+    return f[TB_IM2COL_GROUPS] > 1 && f[TB_IM2COL_CHANNELS] * f[TB_CONV_FILTERS] <= 64;
+}
+
+static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const tile_shape t = shape_of(problem, v);
+    uint64_t sums = (uint64_t)v[TILE_H] * v[TILE_W] * v[BLOCK];
+    bool has_rows = t.window[H] == t.layer.rows.filter, has_chunk = problem->field[TB_IM2COL_CHANNELS_LAST];
+    return !tb_device_is_cpu(device) && tb_group_is_promising(device, v[GROUP_SIZE]) &&
+           v[GROUP_SIZE] <= 256 && t.groups * t.targets == (uint64_t)v[BLOCK] && sums >= 4 && sums <= 64 &&
+           (uint64_t)v[TILE_H] < 2 * t.layer.rows.target_length &&
+           (uint64_t)v[TILE_W] < 2 * t.layer.columns.target_length &&
+           (has_chunk ? v[CHUNK] >= 8 * v[BLOCK] && v[CHUNK] <= 32 * v[BLOCK] : v[CHUNK] == 8) &&
+           v[UNROLL_ROWS] == has_rows && (has_rows || t.layer.rows.filter > 5 || t.sources > 1) &&
+           (!is_weights_pass(problem) || v[WAVES]);
+}
+
+/* The next smaller value of a tile's side that the data pass allows. False if there is none. */
+static bool shrink_side(int *side, uint64_t spacing)
+{
+    for (size_t i = params[TILE_H].value_count; i-- > 0;)
+        if (params[TILE_H].values[i] < *side && params[TILE_H].values[i] % spacing == 0 &&
+            (params[TILE_H].values[i] != 3 || spacing == 3) && params[TILE_H].values[i] != 7) {
+            *side = params[TILE_H].values[i];
+            return true;
+        }
+    return false;
+}
+
+static int side_near(const tb_direct_axis *axis, int preferred)
+{
+    int side = tb_power_covering(tb_ceil_div(axis->target_length, axis->dilation), 1, preferred);
+    return axis->stride > MOST_STRIDE ? 1 : side % axis->spacing ? (int)axis->spacing : side;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const tb_direct_layer layer = tb_direct_layer_of(problem);
+    const tb_direct_axis *rows = &layer.rows, *columns = &layer.columns;
+    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST], is_large = rows->filter * columns->filter > 16;
+    v[GROUP_SIZE] = tb_group_size_near(device, 128);
+    v[TILE_H] = side_near(rows, 4);
+    v[TILE_W] = side_near(columns, 4);
+    v[BLOCK] = is_last && is_large ? 2 : 4;
+    v[CHUNK] = is_last ? 32 : 8;
+    v[UNROLL_ROWS] = 1;
+    if (is_weights_pass(problem))
+        v[WAVES] = 4;
+    uint64_t registers = (uint64_t)tb_gpu_row_of(device)->registers;
+    for (;;) {
+        const tile_shape t = shape_of(problem, v);
+        if (!why_invalid(device, problem, v) && 4 * sum_registers(problem, v, &t) <= registers)
+            break;
+        if (shrink_side(&v[TILE_H], rows->spacing) || shrink_side(&v[TILE_W], columns->spacing))
+            continue;
+        if (v[BLOCK] == 1)
+            break;
+        v[BLOCK] /= 2;
+    }
+    return !tb_device_is_cpu(device) && is_bound_by_memory(problem);
+}
+
+/* With channels last, the blocks of a work-group: the count up to `most` that leaves the fewest work-items
+ * idle, and the fewest sectors of memory shared between work-groups. */
+static uint64_t chunk_blocks(uint64_t blocks, uint64_t most, uint64_t block_bytes, uint64_t group_size)
+{
+    uint64_t best = 1;
+    double least_cost = INFINITY;
+    for (uint64_t count = tb_min(most, blocks); 2 * count > tb_min(most, blocks); count--) {
+        uint64_t tiles = group_size / count;
+        double cost = (double)tb_ceil_div(blocks, count) / (double)tiles;
+        cost *= count * block_bytes % SECTOR_BYTES ? 1.25 : 1;
+        best = cost < least_cost ? count : best;
+        least_cost = fmin(least_cost, cost);
+    }
+    return best;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
+{
+    const uint64_t *f = problem->field;
+    const tile_shape t = shape_of(problem, v);
+    uint64_t channels = t.groups * t.targets, blocks = f[TB_IM2COL_GROUPS] * t.layer.targets / channels;
+    uint64_t in_chunk = f[TB_IM2COL_CHANNELS_LAST]
+                            ? chunk_blocks(blocks, tb_min(v[CHUNK] / channels, v[GROUP_SIZE]),
+                                           channels * tb_problem_type(problem)->bytes, v[GROUP_SIZE])
+                            : 1;
+    tb_direct_schedule s = {.rows.windows = tb_divisor_of(t.layer.rows.filter / t.window[H]),
+                            .columns.windows = tb_divisor_of(t.layer.columns.filter / t.window[W]),
+                            .blocks = tb_divisor_of(blocks),
+                            .chunks = tb_divisor_of(tb_ceil_div(blocks, in_chunk)),
+                            .chunk_blocks = tb_divisor_of(in_chunk),
+                            .group_tiles = (uint32_t)(v[GROUP_SIZE] / in_chunk),
+                            .windows = tb_divisor_of(t.windows),
+                            .steps = tb_divisor_of(t.steps)};
+    tb_direct_set_tiles(problem, v[TILE_H], v[TILE_W], &s);
+    uint64_t rounds = tb_ceil_div(s.tiles, s.group_tiles), groups = s.chunks.value * rounds;
+    if (is_weights_pass(problem)) {
+        groups = s.chunks.value * t.steps;
+        /* The self-check plans for a device without compute units, and should meet slices too. */
+        uint64_t wanted = device->compute_units ? v[WAVES] * tb_gpu_cores(device) / groups : 2 * !!v[WAVES];
+        s.slices = rounds && wanted ? tb_ceil_div(rounds, tb_ceil_div(rounds, wanted)) : 1;
+    } else if (!f[TB_IM2COL_CHANNELS_LAST]) {
+        groups = tb_ceil_div(s.tiles * blocks, v[GROUP_SIZE]);
+    }
+    tb_direct_plan(problem, &s, groups, v[GROUP_SIZE], out);
+}
+
+static bool handles_activations(const tb_problem *problem)
+{
+    return !is_weights_pass(problem) && tb_direct_handles(problem);
+}
+
+static bool handles_weights(const tb_problem *problem)
+{
+    return is_weights_pass(problem) && tb_direct_handles(problem);
+}
+
+#define SHARED_MEMBERS                                                                                       \
+    .revision = 1, .params = params, .ignored_fields = TB_DIRECT_IGNORED_FIELDS,                             \
+    .requirements = requirements, .why_invalid = why_invalid, .is_promising = is_promising,                  \
+    .suggest = suggest, .specialise = specialise, .plan = plan
+
+const tb_family tb_conv_direct = {
+    .name = "direct",
+    .source = tb_cl_conv_direct,
+    .kernels = {"convolve"},
+    .param_count = WAVES,
+    .handles = handles_activations,
+    SHARED_MEMBERS,
+};
+
+const tb_family tb_conv_direct_weights = {
+    .name = "direct_weights",
+    .source = tb_cl_conv_direct_weights,
+    .kernels = {"correlate", "sum_slices"},
+    .param_count = TB_COUNT(params),
+    .handles = handles_weights,
+    SHARED_MEMBERS,
+};
