@@ -2,8 +2,8 @@
  *
  *     y = relu(x + expand(relu(filter(relu(reduce(x))))))
  *
- * The first two layers are convolutions. The last is a 1x1 convolution written as the GEMM that it is, so
- * that beta adds the shortcut. The input arrives channels first, as frameworks keep it, and is permuted.
+ * The last layer adds the shortcut as its residual, in place. The input arrives channels first, as frameworks
+ * keep it, and is permuted.
  *
  *     cc resnet_block.c $(pkg-config --cflags --libs tuneblas) -lm */
 #include "example.h"
@@ -45,7 +45,7 @@ static layer make_layer(int inputs, int outputs, int side)
                    make_tensor(outputs, 0.1F)};
 }
 
-static void convolve(const layer *l, cl_mem image, cl_mem output)
+static void convolve(const layer *l, cl_mem image, cl_mem residual, cl_mem output)
 {
     size_t side = l->side;
     const clblas_conv conv = {
@@ -71,32 +71,10 @@ static void convolve(const layer *l, cl_mem image, cl_mem output)
         .image = image,
         .weights = l->weights.buffer,
         .bias = l->bias.buffer,
+        .residual = residual,
         .output = output,
     };
     check(clblas_conv_forward(&desc, device.queue, 0, NULL, NULL), "clblas_conv_forward");
-}
-
-static void expand_and_add(const layer *l, cl_mem image, cl_mem shortcut)
-{
-    const clblas_gemm_desc desc = {
-        .struct_size = sizeof desc,
-        .type = CLBLAS_F32,
-        .layout = CLBLAS_ROW_MAJOR,
-        .trans_a = CLBLAS_NO_TRANS,
-        .trans_b = CLBLAS_TRANS,
-        .m = BATCH * PIXELS,
-        .n = l->outputs,
-        .k = l->inputs,
-        .alpha = {1},
-        .beta = {1},
-        .a = {.buffer = image, .ld = l->inputs},
-        .b = {.buffer = l->weights.buffer, .ld = l->inputs},
-        .c = {.buffer = shortcut, .ld = l->outputs},
-        .bias_mode = CLBLAS_BIAS_PER_COLUMN,
-        .bias = l->bias.buffer,
-        .activation = CLBLAS_ACTIVATION_RELU,
-    };
-    check(clblas_gemm_ex(&desc, device.queue, 0, NULL, NULL), "clblas_gemm_ex");
 }
 
 static void to_channels_last(cl_mem first, cl_mem last)
@@ -137,9 +115,9 @@ int main(void)
            filtered = make_tensor(BATCH * PIXELS * NARROW, 0);
 
     to_channels_last(x.buffer, y.buffer);
-    convolve(&reduce, y.buffer, reduced.buffer);
-    convolve(&filter, reduced.buffer, filtered.buffer);
-    expand_and_add(&expand, filtered.buffer, y.buffer);
+    convolve(&reduce, y.buffer, NULL, reduced.buffer);
+    convolve(&filter, reduced.buffer, NULL, filtered.buffer);
+    convolve(&expand, filtered.buffer, y.buffer, y.buffer);
     download(device, y.buffer, result, sizeof result);
 
     for (int i = 0; i < COUNT; i++)

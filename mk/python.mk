@@ -4,7 +4,7 @@ PYTHON_BUILD := $(BUILD)/python
 PIP := $(PYTHON_BUILD)/pip/bin/python -m pip --disable-pip-version-check -q
 
 # What needs numpy or the generated modules to be type-checked.
-PACKAGE_USERS := examples/gemm_from_python.py examples/generate_text.py bench/python_overhead.py
+PACKAGE_USERS := examples/classify_image.py examples/gemm_from_python.py examples/generate_text.py bench/python_overhead.py
 
 .PHONY: python-packages wheel test-python check-python
 

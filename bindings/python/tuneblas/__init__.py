@@ -12,6 +12,14 @@ from ._convolution import col2im, conv, conv1d, conv2d, conv3d, fold, im2col, un
 from ._devices import Device, devices, get_device, get_queue, set_device
 from ._errors import ArgumentError, Error, OutOfMemoryError, UnsupportedError
 from ._explain import Choice, explain
+from ._gradients import (
+    conv_backward_data,
+    conv_backward_weights,
+    conv_transpose,
+    conv_transpose1d,
+    conv_transpose2d,
+    conv_transpose3d,
+)
 from ._library import load_results, release_context, set_option
 from ._matmul import linear, matmul
 from ._permute import permute
@@ -33,6 +41,12 @@ __all__ = [
     "conv1d",
     "conv2d",
     "conv3d",
+    "conv_backward_data",
+    "conv_backward_weights",
+    "conv_transpose",
+    "conv_transpose1d",
+    "conv_transpose2d",
+    "conv_transpose3d",
     "devices",
     "explain",
     "fold",

@@ -95,41 +95,86 @@ def describe_image(call: Call, image: View, geometry: Geometry) -> tuple[View, h
     return image, conv
 
 
-def compute(call: Call, launch: Launch, inputs: Sequence[View], out: Any, shape: Shape) -> Any:
+def compute(call: Call, launch: Launch, inputs: Sequence[View], out: Any, shape: Shape, reads_out: bool = False) -> Any:
     """Launches on `out` itself if it is dense and overlaps no input, or else on a temporary buffer."""
     dtype = inputs[0].dtype
     check_output(out, shape, dtype)
-    target = call.output(out, shape, dtype)
+    target = call.read(out, dtype) if reads_out else call.output(out, shape, dtype)
     if not (is_dense(shape, target.strides) and call.launch(launch, [target, *inputs], may_overlap=True)):
-        target = call.temporary(shape, dtype)
+        target = call.dense(target) if reads_out else call.temporary(shape, dtype)
         call.launch(launch, [target, *inputs])
     return call.deliver(target, out)
 
 
-def convolve(call: Call, operands: Sequence[Any], window: Any, groups: int, is_last: bool, options: Any) -> Any:
-    image, weight, *bias = (as_array(x) for x in operands[: 2 if operands[2] is None else 3])
-    activation, math, asked = options
-    if not 3 <= len(weight.shape) <= 5:
-        raise ValueError(f"weight has the shape {weight.shape}, but must have 3, 4 or 5 axes")
-    filters, *rest = weight.shape
+class Layer(NamedTuple):
+    geometry: Geometry
+    shapes: dict[str, Shape]  # of the image, the weights and the output, by their names in clblas_conv_desc
+
+
+class Options(NamedTuple):
+    activation: Activation
+    math: Math
+    dtype: DType
+    beta: float = 0.0
+
+
+def measure_layer(image: Shape, weight: Shape, window: Any, groups: int, is_last: bool) -> Layer:
+    if not 3 <= len(weight) <= 5:
+        raise ValueError(f"weight has the shape {weight}, but must have 3, 4 or 5 axes")
+    filters, *rest = weight
     channels, filter_shape = (rest[-1], rest[:-1]) if is_last else (rest[0], rest[1:])
-    geometry = measure(image.shape, tuple(filter_shape), window, groups, is_last)
+    geometry = measure(image, tuple(filter_shape), window, groups, is_last)
     if channels * groups != geometry.channels or filters % groups:
-        raise ValueError(
-            f"weight has the shape {weight.shape}, unfit for {geometry.channels} channels in {groups} groups"
-        )
-    if bias and bias[0].shape != (filters,):
-        raise ValueError(f"bias has the shape {bias[0].shape}, but must have {(filters,)}")
-    dtype = _dtypes.promote((x.dtype for x in (image, weight, *bias)), asked)
-    desc = descriptor(h.clblas_conv_desc, type=_dtypes.code(dtype), filters=filters // groups)
-    desc.activation, desc.math = _library.enumerator("activation", activation), _library.enumerator("math", math)
-    image, conv = describe_image(call, call.read(image, dtype), geometry)
+        raise ValueError(f"weight has the shape {weight}, unfit for {geometry.channels} channels in {groups} groups")
+    output = geometry.batch + ((*geometry.output, filters) if is_last else (filters, *geometry.output))
+    return Layer(geometry, {"image": image, "weights": weight, "output": output})
+
+
+def check_shape(name: str, array: Any, shape: Shape) -> None:
+    if array is not None and array.shape != shape:
+        raise ValueError(f"{name} has the shape {array.shape}, but must have {shape}")
+
+
+PASSES = {  # by the tensor that each writes
+    "output": (lib.clblas_conv_forward, h.CLBLAS_OP_CONV),
+    "image": (lib.clblas_conv_backward_data, h.CLBLAS_OP_CONV_BACKWARD_DATA),
+    "weights": (lib.clblas_conv_backward_weights, h.CLBLAS_OP_CONV_BACKWARD_WEIGHTS),
+}
+
+
+def run_pass(call: Call, layer: Layer, written: str, inputs: dict[str, Any], out: Any, options: Options) -> Any:
+    """`inputs` go by their names in clblas_conv_desc, and those that are absent are None."""
+    if options.beta and out is None:
+        raise ValueError(f"beta is {options.beta}, but there is no out for it to multiply")
+    arrays = {name: array for name, array in inputs.items() if array is not None}
+    dtype = _dtypes.promote((array.dtype for array in arrays.values()), options.dtype)
+    conv = layer.geometry.conv
+    desc = descriptor(h.clblas_conv_desc, type=_dtypes.code(dtype), filters=layer.shapes["weights"][0] // conv.groups)
+    desc.activation = _library.enumerator("activation", options.activation)
+    desc.math, desc.beta = _library.enumerator("math", options.math), options.beta
+    views = {name: call.read(array, dtype) for name, array in arrays.items()}
+    if "image" in views:
+        views["image"], conv = describe_image(call, views["image"], layer.geometry)
     desc.conv = ctypes.addressof(conv)
-    slots = [slot(h.clblas_conv_desc, name) for name in ("output", "image", "weights", "bias")]
-    launch = with_descriptor(lib.clblas_conv_forward, desc, slots, problem=h.CLBLAS_OP_CONV, referenced=conv)
-    inputs = [image, *(dense(call, call.read(x, dtype)) for x in (weight, *bias))]
-    shape = geometry.batch + ((*geometry.output, filters) if is_last else (filters, *geometry.output))
-    return compute(call, launch, inputs, operands[3], shape)
+    function, operation = PASSES[written]
+    slots = [slot(h.clblas_conv_desc, name) for name in (written, *views)]
+    launch = with_descriptor(function, desc, slots, problem=operation, referenced=conv)
+    ready = [view if name == "image" else dense(call, view) for name, view in views.items()]
+    return compute(call, launch, ready, out, layer.shapes[written], reads_out=bool(options.beta))
+
+
+def given_arrays(operands: Sequence[Any], required: int) -> list[Any]:
+    """The operands but for `out`, which comes last. Only the first few are required."""
+    return [x if x is None and i >= required else as_array(x) for i, x in enumerate(operands[:-1])]
+
+
+def convolve(call: Call, operands: Sequence[Any], window: Any, groups: int, is_last: bool, options: Any) -> Any:
+    image, weight, bias, residual = given_arrays(operands, 2)
+    layer = measure_layer(image.shape, weight.shape, window, groups, is_last)
+    check_shape("bias", bias, weight.shape[:1])
+    check_shape("residual", residual, layer.shapes["output"])
+    inputs = {"image": image, "weights": weight, "bias": bias, "residual": residual}
+    return run_pass(call, layer, "output", inputs, operands[-1], Options(*options))
 
 
 def conv(
@@ -142,13 +187,14 @@ def conv(
     groups: int = 1,
     *,
     channels_last: bool = False,
+    residual: Operand | None = None,
     activation: Activation = None,
     math: Math = None,
     dtype: DType = None,
     out: Output = None,
     queue: Queue = None,
 ) -> Any:
-    """Computes activation(the input correlated with the weights + bias), as torch.nn.functional.conv2d does.
+    """Computes activation(the input correlated with the weights + bias + residual), as torch.nn.functional.conv2d does.
 
     The weights' shape gives the number of spatial axes, from 1 to 3. conv1d, conv2d and conv3d insist on theirs.
 
@@ -161,6 +207,7 @@ def conv(
         dilation: the step between a filter's elements, given likewise.
         groups: into how many independent groups the channels and the filters are split.
         channels_last: whether the channels are the last axis of input, weight and the result, and not the second.
+        residual: an array of the result's shape, such as the input of a ResNet's block. It may be `out`.
         activation: "relu", "gelu", "gelu_tanh" or "silu".
         math: "tf32" allows float32 operands to be rounded to 11 significant bits, where that is faster.
         dtype: the real type to compute in, if not the operands' common one.
@@ -171,20 +218,21 @@ def conv(
         The shape (batch, filters, *output_extents): in `out`, or on the device if any operand is there.
     """
     window = hashable(stride), hashable(padding), hashable(dilation)
-    return perform(
-        convolve, (input, weight, bias, out), (window, groups, channels_last, (activation, math, dtype)), queue
-    )
+    settings = window, groups, channels_last, (activation, math, dtype)
+    return perform(convolve, (input, weight, bias, residual, out), settings, queue)
 
 
 def with_rank(function: Function, rank: int) -> Function:
+    name = f"{function.__name__}{rank}d"
+
     @wraps(function)
     def checked(input: Any, weight: Any, *arguments: Any, **keywords: Any) -> Any:
         weight = as_array(weight)
         if len(weight.shape) != rank + 2:
-            raise ValueError(f"weight has the shape {weight.shape}, but conv{rank}d needs {rank + 2} axes")
+            raise ValueError(f"weight has the shape {weight.shape}, but {name} needs {rank + 2} axes")
         return function(input, weight, *arguments, **keywords)
 
-    checked.__name__ = checked.__qualname__ = f"conv{rank}d"
+    checked.__name__ = checked.__qualname__ = name
     return cast(Function, checked)
 
 

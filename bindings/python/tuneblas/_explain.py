@@ -96,7 +96,7 @@ def explain(routine: Callable[..., Any], /, *arguments: Any, **keywords: Any) ->
         tuneblas.explain(tuneblas.matmul, a, b, activation="gelu")
         tuneblas.explain(tuneblas.blas.trsm, 1.0, a, b, lower=True)
 
-    For a convolution, the kernel is that of its largest matrix product.
+    For a convolution that calls GEMM, the kernel is that of its largest product.
     """
     if not getattr(routine, "__module__", "").startswith(f"{__package__}.") or not callable(routine):
         raise TypeError(f"explain takes one of the package's routines, such as tuneblas.matmul, and not {routine!r}")
