@@ -17,13 +17,17 @@
 #endif
 #define VECTOR_ELEMENTS (LANES / PARTS)
 
-#if IS_DOUBLE
-typedef PASTE(double, LANES) vector_t;
-typedef double4 real4_t;
+/* Integer sums are unsigned, so that they may wrap round. */
+#if IS_INTEGER
+#define LANE_TYPE uint
+#elif IS_DOUBLE
+#define LANE_TYPE double
 #else
-typedef PASTE(float, LANES) vector_t;
-typedef float4 real4_t;
+#define LANE_TYPE float
 #endif
+typedef LANE_TYPE lane_t;
+typedef PASTE(LANE_TYPE, LANES) vector_t;
+typedef PASTE(LANE_TYPE, 4) real4_t;
 
 /* A type with reduced alignment gives one unaligned access. Drivers may split vload and vstore in two. */
 typedef vector_t __attribute__((aligned(sizeof(real_t)))) unaligned_vector;
@@ -33,7 +37,7 @@ typedef real4_t __attribute__((aligned(sizeof(real_t)))) unaligned_real4;
  * fma(), except on CPUs that lack the instruction, where it is a slow call. */
 INLINE vector_t vector_fma(vector_t a, vector_t b, vector_t c)
 {
-#if defined __SSE2__ && !defined __FMA__
+#if IS_INTEGER || (defined __SSE2__ && !defined __FMA__)
     return a * b + c;
 #else
     return fma(a, b, c);

@@ -86,10 +86,10 @@ INLINE void point_at_columns(tile *t, const block *blk, const block_step *s, int
 {
     FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++) {
 #if Y_IN_PLACE
-        t->y[j] = (global const real_t *)y_address(blk, column + min(j, columns - 1), s->l);
+        t->y[j] = (global const lane_t *)y_address(blk, column + min(j, columns - 1), s->l);
 #else
-        t->y[j] = (local const real_t *)(s->y + in_panel / TILE_COLUMNS * y_tile_pitch(s->depth) +
-                                         (Y_K_MAJOR ? j * s->depth : j));
+        t->y[j] = (local const lane_t *)(s->y + in_panel / TILE_COLUMNS * y_tile_pitch(s->depth) +
+                                         (Y_K_MAJOR ? j * lanes_deep(s->depth) : j));
 #endif
     }
 }
@@ -109,13 +109,13 @@ INLINE void multiply_panel(const block *blk, const block_step *s, int first, int
     operand_view next_y = y_at(blk, next, next ? s->l : s->l + s->depth);
     prefetch_plan y_plan =
         plan_prefetch(next_y, min(PANEL_COLUMNS, blk->columns - next), next ? s->depth : s->next_depth,
-                      s->depth / K_UNROLL, row_tiles * (panel_columns / TILE_COLUMNS));
+                      lanes_deep(s->depth) / K_UNROLL, row_tiles * (panel_columns / TILE_COLUMNS));
     for (int in_panel = 0; in_panel < panel_columns; in_panel += TILE_COLUMNS) {
         int column = first + in_panel, columns = min(TILE_COLUMNS, blk->columns - column);
         tile t;
         t.x = s->x;
         t.sums = s->sums + column / TILE_COLUMNS * row_tiles * s->sums_pitch;
-        t.depth = s->depth;
+        t.depth = lanes_deep(s->depth);
         t.is_first = s->l == 0 || !s->sums_pitch;
         point_at_columns(&t, blk, s, column, in_panel, columns);
         for (int row = 0; row < blk->rows; row += TILE_ROWS) {
@@ -140,9 +140,9 @@ INLINE void multiply_panel(const block *blk, const block_step *s, int first, int
 
 INLINE void multiply_step(const block *blk, const block_step *s)
 {
-    prefetch_plan x_plan =
-        plan_prefetch(x_at(blk, 0, s->l + s->depth), blk->rows, s->next_depth, s->depth / K_UNROLL,
-                      CEIL_DIV(blk->rows, TILE_ROWS) * (blk->columns / TILE_COLUMNS));
+    prefetch_plan x_plan = plan_prefetch(x_at(blk, 0, s->l + s->depth), blk->rows, s->next_depth,
+                                         lanes_deep(s->depth) / K_UNROLL,
+                                         CEIL_DIV(blk->rows, TILE_ROWS) * (blk->columns / TILE_COLUMNS));
     pack_x(x_at(blk, 0, s->l), blk->rows, s->depth, s->x);
     for (int column = 0; column < blk->columns; column += PANEL_COLUMNS) {
         int columns = min(PANEL_COLUMNS, blk->columns - column);

@@ -17,19 +17,21 @@
 
 #include "gemm/cpu/operands.h"
 
-#define LINE_ELEMENTS (LINE_BYTES / Y_BYTES)
+/* The main loop takes a cache line of Y, or one block. */
+#define STEP_DEPTH (HAS_BLOCKS ? BLOCK_LENGTH : LINE_BYTES / Y_BYTES)
 
-INLINE vector_t load_x(global const x_t *first, long k_stride, long l)
+INLINE vector_t load_x(global const x_t *row, long k_stride, long l, const int offset)
 {
     if (k_stride == 1)
-        return load_x_vector(first + l);
-    real_t lanes[LANES];
+        return load_along_k(OPERAND_X, row, l, offset);
+    lane_t lanes[LANES];
     FOR_UNROLLED (int i = 0; i < LANES; i++)
-        lanes[i] = widen_x(first[(l + i) * k_stride]);
+        lanes[i] =
+            load_lane(OPERAND_X, row + (l + offset) * k_stride, k_stride, i * LANE_DEPTH, VECTOR_DEPTH);
     return PASTE(vload, LANES)(0, lanes);
 }
 
-INLINE real_t add_lanes(vector_t x)
+INLINE lane_t add_lanes(vector_t x)
 {
 #if LANES == 16
     x.lo += x.hi;
@@ -50,26 +52,45 @@ typedef struct {
     vector_t sums[TILE_COLUMNS][TILE_ROWS];
 } tile;
 
-INLINE void multiply_vectors(tile *t, long x_stride, long l)
+#if TYPE_HAS_BLOCKS(Y_TYPE)
+/* A block's scale multiplies the sum of its products, and not each of its elements. */
+INLINE void multiply_step(tile *t, long x_stride, long l)
 {
-    FOR_UNROLLED (int i = 0; i < TILE_ROWS; i++) {
-        vector_t x = load_x(t->x[i], x_stride, l);
-        FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++)
-            t->sums[j][i] = vector_fma(x, load_y_vector(t->y[j] + l), t->sums[j][i]);
+    FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++) {
+        global const ushort *weights = t->y[j] + stored_k(OPERAND_Y, l);
+        FOR_UNROLLED (int i = 0; i < TILE_ROWS; i++) {
+            vector_t sum = load_x(t->x[i], x_stride, l, 0) * load_quants(Y_TYPE, weights, 0);
+            FOR_UNROLLED (int v = 1; v < BLOCK_LENGTH / LANES; v++)
+                sum =
+                    vector_fma(load_x(t->x[i], x_stride, l, v * LANES), load_quants(Y_TYPE, weights, v), sum);
+            t->sums[j][i] = vector_fma(sum, load_scale(weights), t->sums[j][i]);
+        }
     }
 }
-
-/* Multiplies whole cache lines of Y, and returns how far along k it got. Near the end of a column, it
- * prefetches the start of the next tile's column. */
-INLINE long multiply_cache_lines(tile *t, const block *blk, long x_stride)
+#else
+INLINE void multiply_step(tile *t, long x_stride, long l)
 {
-    long l = 0, ahead = min((long)AHEAD_BYTES / Y_BYTES, blk->depth);
-    for (; l + LINE_ELEMENTS <= blk->depth; l += LINE_ELEMENTS) {
-        long next = l + ahead < blk->depth ? l + ahead : l + ahead - blk->depth + TILE_COLUMNS * blk->y_ld;
+    FOR_UNROLLED (int offset = 0; offset < STEP_DEPTH; offset += VECTOR_DEPTH) {
+        FOR_UNROLLED (int i = 0; i < TILE_ROWS; i++) {
+            vector_t x = load_x(t->x[i], x_stride, l, offset);
+            FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++)
+                t->sums[j][i] = multiply_lanes(x, load_along_k(OPERAND_Y, t->y[j], l, offset), t->sums[j][i]);
+        }
+    }
+}
+#endif
+
+/* Multiplies whole steps, and returns how far along k it got. Near the end of a column, it prefetches the
+ * start of the next tile's column. */
+INLINE long multiply_steps(tile *t, const block *blk, long x_stride)
+{
+    long l = 0, length = stored_k(OPERAND_Y, blk->depth), ahead = min((long)AHEAD_BYTES / Y_BYTES, length);
+    FOR_NO_UNROLL (; l + STEP_DEPTH <= blk->depth; l += STEP_DEPTH) {
+        long next = stored_k(OPERAND_Y, l) + ahead;
+        next += next < length ? 0 : TILE_COLUMNS * blk->y_ld - length;
         FOR_UNROLLED (int j = 0; j < TILE_COLUMNS && AHEAD_BYTES; j++)
-            prefetch_line(t->y[j] + next);
-        FOR_UNROLLED (int i = 0; i < LINE_ELEMENTS; i += LANES)
-            multiply_vectors(t, x_stride, l + i);
+            prefetch_bytes(t->y[j] + next, stored_k(OPERAND_Y, STEP_DEPTH) * Y_BYTES);
+        multiply_step(t, x_stride, l);
     }
     return l;
 }
@@ -84,16 +105,16 @@ INLINE void multiply_tile(const block *blk, int row, int column)
         t.sums[j][i] = 0;
     }
     /* An X of one row often has a leading dimension of 1, and is then contiguous along k too. */
-    long done = X_K_MAJOR || blk->x_ld == 1 ? multiply_cache_lines(&t, blk, 1)
-                                            : multiply_cache_lines(&t, blk, blk->x_ld);
-    real_t sums[TILE_COLUMNS][TILE_ROWS];
+    long done = X_K_MAJOR || blk->x_ld == 1 ? multiply_steps(&t, blk, 1) : multiply_steps(&t, blk, blk->x_ld);
+    acc_t sums[TILE_COLUMNS][TILE_ROWS];
     FOR_UNROLLED (int n = 0; n < TILE_ROWS * TILE_COLUMNS; n++)
         sums[n / TILE_ROWS][n % TILE_ROWS] = add_lanes(t.sums[n / TILE_ROWS][n % TILE_ROWS]);
     for (int j = 0; j < min(TILE_COLUMNS, blk->columns - column); j++)
         for (int i = 0; i < min(TILE_ROWS, blk->rows - row); i++) {
-            real_t sum = sums[j][i];
-            for (long l = done; l < blk->depth; l++)
-                sum += widen_x(*x_address(blk, row + i, l)) * widen_y(*y_address(blk, column + j, l));
+            acc_t sum = sums[j][i];
+            FOR_NO_UNROLL (long l = done; l < blk->depth && !HAS_BLOCKS; l++)
+                sum = multiply_add(load_element(OPERAND_X, x_address(blk, row + i, l), 1, 0),
+                                   load_element(OPERAND_Y, y_address(blk, column + j, l), 1, 0), sum);
             store_sum(blk, row + i, column + j, sum);
         }
 }

@@ -5,6 +5,7 @@
 #define TB_CL_GEMM_OPERAND_TYPES_H
 
 #include "common/blocks.h"
+#include "common/index.h"
 
 #if !A_TYPE
 #undef A_TYPE
@@ -78,6 +79,17 @@ enum { OPERAND_A, OPERAND_B };
 INLINE int input_type(const int operand)
 {
     return operand == OPERAND_A ? A_TYPE : B_TYPE;
+}
+
+/* Where the block with this k starts in a line, and k's place in it. Other types have blocks of 1. */
+INLINE index_t stored_k(const int operand, index_t k)
+{
+    return k / TYPE_BLOCK(input_type(operand)) * TYPE_BLOCK_WORDS(input_type(operand));
+}
+
+INLINE uint k_in_block(const int operand, index_t k)
+{
+    return k % TYPE_BLOCK(input_type(operand));
 }
 
 /* The address `offset` elements, or words of blocks, of that operand after `first`. */

@@ -108,17 +108,6 @@ INLINE thread_map map_across_lines(const int lines, const int length, const int 
                         (uint)get_local_id(0) / threads};
 }
 
-/* Where the block with this k starts in a line, and k's place in it. Other types have blocks of 1. */
-INLINE index_t stored_k(const int operand, index_t k)
-{
-    return k / TYPE_BLOCK(input_type(operand)) * TYPE_BLOCK_WORDS(input_type(operand));
-}
-
-INLINE uint k_in_block(const int operand, index_t k)
-{
-    return k % TYPE_BLOCK(input_type(operand));
-}
-
 INLINE panel open_panel(const int operand, global const void *matrix, index_t ld, bool k_major,
                         bool conjugated, index_t first, index_t size, uint tile, index_t k)
 {

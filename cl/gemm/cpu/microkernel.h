@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
     local const vector_t *x;
-    Y_SPACE const real_t *y[TILE_COLUMNS];
+    Y_SPACE const lane_t *y[TILE_COLUMNS];
     local vector_t *sums;
-    int depth;
+    int depth;     /* in lanes */
     bool is_first; /* the sums start from zero */
     prefetch_stream x_prefetch, y_prefetch;
 } tile;
@@ -39,9 +39,9 @@ INLINE void outer_product(const tile *t, long l, const int vectors, const int co
         FOR_UNROLLED (int j = 0; j < TILE_COLUMNS; j++) {
             FOR_UNROLLED (int v = 0; v < TILE_VECTORS; v++)
                 if (j < columns && v < vectors)
-                    sums[j][v] =
-                        vector_fma(t->x[(l * PARTS + part) * TILE_VECTORS + v],
-                                   t->y[j][l * (Y_K_MAJOR ? 1 : TILE_COLUMNS) * PARTS + part], sums[j][v]);
+                    sums[j][v] = multiply_lanes(t->x[(l * PARTS + part) * TILE_VECTORS + v],
+                                                t->y[j][l * (Y_K_MAJOR ? 1 : TILE_COLUMNS) * PARTS + part],
+                                                sums[j][v]);
         }
     }
 }
@@ -55,9 +55,10 @@ INLINE long multiply_unrolled(const tile *t, vector_t sums[TILE_COLUMNS][TILE_VE
     FOR_NO_UNROLL (; l < t->depth / K_UNROLL * K_UNROLL; l += K_UNROLL) {
         if (!X_K_MAJOR)
             prefetch_line(x_ahead);
-        prefetch_line(y_ahead);
+        if (!TYPE_HAS_BLOCKS(Y_TYPE))
+            prefetch_line(y_ahead);
         x_ahead += t->x_prefetch.stride;
-        y_ahead += Y_K_MAJOR ? K_UNROLL : t->y_prefetch.stride;
+        y_ahead += Y_K_MAJOR ? stored_k(OPERAND_Y, K_UNROLL * LANE_DEPTH) : t->y_prefetch.stride;
         FOR_UNROLLED (int i = 0; i < K_UNROLL; i++)
             outer_product(t, l + i, TILE_VECTORS, TILE_COLUMNS, sums);
     }

@@ -25,7 +25,7 @@
 
 #include "gemm/epilogue.h"
 
-#include "common/cpu_vectors.h"
+#include "gemm/cpu/loads.h"
 #include "gemm/cpu/schedule.h"
 
 #if SWAP
@@ -43,11 +43,6 @@ typedef TYPE_STORAGE(Y_TYPE) y_t;
 #define OPERAND_Y (SWAP ? OPERAND_A : OPERAND_B)
 #define X_BYTES TYPE_BYTES(X_TYPE)
 #define Y_BYTES TYPE_BYTES(Y_TYPE)
-#define widen_x(value) WIDEN(X_TYPE, value)
-#define widen_y(value) WIDEN(Y_TYPE, value)
-#define load_x_vector(from) LOAD_WIDENED(X_TYPE, LANES, unaligned_vector, from)
-#define load_x_real4(from) LOAD_WIDENED(X_TYPE, 4, unaligned_real4, from)
-#define load_y_vector(from) LOAD_WIDENED(Y_TYPE, LANES, unaligned_vector, from)
 
 #define X_K_MAJOR (SWAP ? B_K_MAJOR : A_K_MAJOR)
 #define Y_K_MAJOR (SWAP ? A_K_MAJOR : B_K_MAJOR)
@@ -81,7 +76,7 @@ typedef struct {
 
 INLINE operand_view view_at(operand_view s, long outer, long l)
 {
-    s.first = input_address(s.operand, s.first, outer * s.outer_stride + l * s.k_stride);
+    s.first = input_address(s.operand, s.first, outer * s.outer_stride + stored_k(s.operand, l) * s.k_stride);
     return s;
 }
 
@@ -94,12 +89,12 @@ INLINE operand_view make_view(const int operand, global const void *first, long 
  * loop that it unrolls. */
 INLINE global const x_t *x_address(const block *blk, long row, long l)
 {
-    return blk->x + (X_K_MAJOR ? row * blk->x_ld + l : row + l * blk->x_ld);
+    return blk->x + (X_K_MAJOR ? row * blk->x_ld + stored_k(OPERAND_X, l) : row + l * blk->x_ld);
 }
 
 INLINE global const y_t *y_address(const block *blk, long column, long l)
 {
-    return blk->y + (Y_K_MAJOR ? column * blk->y_ld + l : column + l * blk->y_ld);
+    return blk->y + (Y_K_MAJOR ? column * blk->y_ld + stored_k(OPERAND_Y, l) : column + l * blk->y_ld);
 }
 
 INLINE operand_view x_at(const block *blk, long row, long l)
@@ -191,7 +186,7 @@ INLINE void store_sum(const block *blk, int row, int column, acc_t sum)
 /* Whether whole tiles go to C in vectors. Any other epilogue takes one element at a time. */
 #define STORES_VECTORS                                                                                       \
     (!SWAP && !TYPE_IS_WIDENED(PRECISION) && C_TYPE == ACC_TYPE && !IS_COMPLEX && !BIAS && !ACTIVATION &&    \
-     !LISTED)
+     !LISTED && !A_SCALES && !B_SCALES)
 
 #if STORES_VECTORS
 INLINE void store_whole_columns(const output *out, int row, int column, int columns,
@@ -200,10 +195,10 @@ INLINE void store_whole_columns(const output *out, int row, int column, int colu
     FOR_NO_UNROLL (int j = 0; j < columns; j++) {
         global unaligned_vector *c = (global unaligned_vector *)(out->c + (column + j) * out->ld + row);
         FOR_UNROLLED (int v = 0; v < TILE_ROWS / LANES; v++) {
-            vector_t x = out->alpha * *sums++;
+            vector_t x = (lane_t)out->alpha * *sums++;
             if (DEVICE_SCALARS && out->alpha == 0)
                 x = 0;
-            c[v] = out->beta == 0 ? x : vector_fma(out->beta, c[v], x);
+            c[v] = out->beta == 0 ? x : vector_fma((lane_t)out->beta, c[v], x);
         }
     }
 }
@@ -227,6 +222,11 @@ INLINE void store_sums(const block *blk, int row, int column, int rows, int colu
     }
 }
 
+INLINE acc_t add_sums(acc_t a, acc_t b)
+{
+    return IS_INTEGER ? multiply_add(1, a, b) : a + b;
+}
+
 SINGLE_ITEM_KERNEL void sum_slices(GEMM_PARAMETERS(tb_cpu_schedule))
 {
     ulong product = get_group_id(0) / schedule.sum_groups, group = get_group_id(0) % schedule.sum_groups;
@@ -240,7 +240,7 @@ SINGLE_ITEM_KERNEL void sum_slices(GEMM_PARAMETERS(tb_cpu_schedule))
                 continue;
             acc_t sum = 0;
             for (ulong slice = 0; slice < schedule.slices; slice++)
-                sum += sums[(slice * columns + column) * rows + row];
+                sum = add_sums(sum, sums[(slice * columns + column) * rows + row]);
             store_element(&out, SWAP ? column : row, SWAP ? row : column, sum);
         }
 }

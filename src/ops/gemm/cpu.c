@@ -37,7 +37,7 @@ static uint64_t tile_rows(const tb_problem *problem, const int *v)
 
 static uint64_t x_tile_bytes(const tb_problem *problem, const int *v, uint64_t depth)
 {
-    return depth * parts(problem) * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
+    return depth / tb_cpu_lane_depth(problem) * parts(problem) * v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES];
 }
 
 static uint64_t x_block_bytes(const tb_problem *problem, const int *v, const tb_cpu_work *w)
@@ -47,10 +47,10 @@ static uint64_t x_block_bytes(const tb_problem *problem, const int *v, const tb_
 
 static uint64_t y_panel_bytes(const tb_problem *problem, const int *v, uint64_t depth)
 {
-    const tb_type *type = tb_problem_type(problem);
-    uint64_t tiles = tb_cpu_work_of(problem, v).y.k_major ? tb_type_is_widened(type) : TB_CPU_PANEL_TILES;
-    return tb_round_up(tiles * (v[TILE_COLUMNS] * depth * type->accumulator->bytes + TB_CPU_PAD_BYTES),
-                       v[TB_CPU_VECTOR_BYTES]);
+    tb_cpu_operand y = tb_cpu_work_of(problem, v).y;
+    uint64_t tiles = y.k_major ? tb_type_is_widened(y.type) : TB_CPU_PANEL_TILES;
+    uint64_t column_bytes = depth / tb_cpu_lane_depth(problem) * y.type->accumulator->bytes;
+    return tb_round_up(tiles * (v[TILE_COLUMNS] * column_bytes + TB_CPU_PAD_BYTES), v[TB_CPU_VECTOR_BYTES]);
 }
 
 static uint64_t sums_tile_bytes(const int *v)
@@ -64,7 +64,8 @@ static bool c_can_hold_sums(const tb_problem *problem, const int *v)
     const uint64_t *f = problem->field;
     const tb_type *type = tb_problem_type(problem);
     return !tb_type_is_widened(type) && !type->is_complex && !v[TB_CPU_SWAP] && !f[TB_GEMM_BIAS] &&
-           !f[TB_GEMM_ACTIVATION] && !f[TB_GEMM_LISTED];
+           !f[TB_GEMM_ACTIVATION] && !f[TB_GEMM_LISTED] && !f[TB_GEMM_A_SCALES] && !f[TB_GEMM_B_SCALES] &&
+           tb_gemm_c_type(problem) == tb_gemm_sum_type(problem);
 }
 
 /* A core does two vector multiply-adds or loads in a cycle, and a multiply-add has a latency of four. */
@@ -72,14 +73,18 @@ static void estimate_cycles(const tb_problem *problem, const int *v, tb_cpu_work
 {
     double size_factor = tb_problem_type(problem)->accumulator->bytes / 4.0;
     double vectors = v[TILE_VECTORS], columns = v[TILE_COLUMNS];
-    w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4);
-    uint64_t y_column_bytes = tb_mul(problem->field[TB_GEMM_K], tb_problem_type(problem)->bytes);
+    double lane_depth = (double)tb_cpu_lane_depth(problem);
+    w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4) / lane_depth;
+    uint64_t y_column_bytes = tb_mul(problem->field[TB_GEMM_K], w->y.type->accumulator->bytes);
     if (w->y.k_major && columns > 4 &&
         y_column_bytes % CACHE_WAY_BYTES == 0) /* they all fall in one cache set */
         w->tile_cycles *= 1.04;
-    w->x.cycles = size_factor * (w->x.k_major ? 0.8 : 0.6);
+    w->x.cycles = size_factor * (w->x.k_major ? 0.8 : 0.6) / lane_depth + tb_cpu_widening_cycles(w->x.type);
     bool y_is_cached = tb_mul(y_column_bytes, w->y.extent) <= CACHED_Y_BYTES;
-    w->y.cycles = size_factor * (!w->y.k_major ? 0.8 : y_is_cached ? 0.03 : 0.1);
+    w->y.cycles = size_factor * (!w->y.k_major ? 0.8
+                                 : y_is_cached ? 0.03
+                                               : 0.1) +
+                  tb_cpu_widening_cycles(w->y.type);
     w->splits_lines = !v[TB_CPU_SWAP] && v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] % LINE_BYTES;
     w->x.edge_waste = vectors > 1 ? 0.35 : 1;
     w->y.edge_waste = 0.3;
@@ -91,7 +96,8 @@ static tb_cpu_work work_of(const tb_problem *problem, const int *v)
     tb_cpu_work w = tb_cpu_work_of(problem, v);
     w.x.tile = tile_rows(problem, v);
     w.y.tile = v[TILE_COLUMNS];
-    w.step_depth = tb_min(v[STEP_K], tb_round_up(tb_max(problem->field[TB_GEMM_K], 1), 16));
+    w.step_depth =
+        tb_min(v[STEP_K], tb_round_up(tb_max(problem->field[TB_GEMM_K], 1), tb_cpu_depth_multiple(problem)));
     uint64_t x_tile = x_tile_bytes(problem, v, w.step_depth);
     w.most_row_tiles = tb_min((uint64_t)v[BLOCK_KB] * KIB / x_tile, tb_ceil_div(w.x.extent, w.x.tile));
     uint64_t packed = x_block_bytes(problem, v, &w) + y_panel_bytes(problem, v, w.step_depth);
@@ -108,6 +114,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "the device has less local memory";
     if (v[TILE_VECTORS] * v[TILE_COLUMNS] > MOST_SUMS)
         return "a tile has more sums than registers can hold";
+    if (v[STEP_K] % tb_gemm_block_length(problem))
+        return "STEP_K is no multiple of the block length";
     tb_cpu_work w = work_of(problem, v);
     if (w.most_row_tiles == 0)
         return "BLOCK_KB does not hold one tile's step";
@@ -155,7 +163,7 @@ static void suggest_blocks(const tb_problem *problem, int *v)
         (uint64_t)v[BLOCK_KB] * KIB / x_tile_bytes(problem, v, tb_min(row_tiles, DEEP_STEP_TILES));
     v[STEP_K] = value_up_to(STEP_K, w.y.k_major && !x_is_prefetched ? deep : SHALLOW_STEP / parts(problem));
     v[SUMS_IN_C] = !w.y.k_major && w.y.extent > FEW_COLUMNS && c_can_hold_sums(problem, v);
-    while (v[STEP_K] > params[STEP_K].values[0] &&
+    while ((uint64_t)v[STEP_K] > tb_cpu_depth_multiple(problem) &&
            (2 * x_tile_bytes(problem, v, v[STEP_K]) > (uint64_t)v[BLOCK_KB] * KIB ||
             4 * y_panel_bytes(problem, v, v[STEP_K]) > (uint64_t)v[LOCAL_KB] * KIB))
         v[STEP_K] = value_up_to(STEP_K, v[STEP_K] - 1);

@@ -26,11 +26,31 @@ int tb_cpu_vector_registers(const tb_device *device)
     return bytes == 32 || (bytes == 16 && is_x86) ? 16 : 32;
 }
 
+uint64_t tb_cpu_depth_multiple(const tb_problem *problem)
+{
+    return tb_max(DEPTH_MULTIPLE, tb_gemm_block_length(problem));
+}
+
+double tb_cpu_widening_cycles(const tb_type *type)
+{
+    if (tb_type_is_quantised(type) && !tb_type_is_integer(type))
+        return tb_type_has_blocks(type) ? 0.35 : 0.5;
+    return tb_type_is_widened(type) ? 0.15 : 0;
+}
+
+static tb_cpu_operand describe(const tb_problem *problem, tb_gemm_operand operand)
+{
+    return (tb_cpu_operand){.extent = problem->field[TB_GEMM_M + operand],
+                            .type = tb_gemm_type(problem, operand),
+                            .k_major = tb_gemm_is_k_major(problem, operand),
+                            .tile = 1,
+                            .edge_waste = 1};
+}
+
 tb_cpu_work tb_cpu_operands(const tb_problem *problem, bool swap)
 {
-    tb_cpu_operand a = {problem->field[TB_GEMM_M], tb_gemm_is_k_major(problem, TB_GEMM_A), 1, 0, 1};
-    tb_cpu_operand b = {problem->field[TB_GEMM_N], tb_gemm_is_k_major(problem, TB_GEMM_B), 1, 0, 1};
-    uint64_t depth = tb_round_up(problem->field[TB_GEMM_K] + 1, DEPTH_MULTIPLE);
+    tb_cpu_operand a = describe(problem, TB_GEMM_A), b = describe(problem, TB_GEMM_B);
+    uint64_t depth = tb_round_up(problem->field[TB_GEMM_K] + 1, tb_cpu_depth_multiple(problem));
     return (tb_cpu_work){.x = swap ? b : a, .y = swap ? a : b, .swap = swap, .step_depth = depth};
 }
 
@@ -90,12 +110,13 @@ static double estimate(uint64_t cores, const tb_problem *problem, const tb_cpu_w
 }
 
 /* Cuts k into equal slices, and each slice into equal steps, so that no short one is left at the end. */
-static void partition_k(uint64_t k, uint64_t slices, const tb_cpu_work *w, tb_cpu_schedule *s)
+static void partition_k(const tb_problem *problem, uint64_t slices, const tb_cpu_work *w, tb_cpu_schedule *s)
 {
-    s->slice_depth = slices > 1 ? tb_round_up(tb_ceil_div(k, slices), DEPTH_MULTIPLE) : k;
+    uint64_t k = problem->field[TB_GEMM_K], multiple = tb_cpu_depth_multiple(problem);
+    s->slice_depth = slices > 1 ? tb_round_up(tb_ceil_div(k, slices), multiple) : k;
     s->slices = slices > 1 ? tb_ceil_div(k, s->slice_depth) : 1;
     uint64_t steps = tb_max(tb_ceil_div(s->slice_depth, w->step_depth), 1);
-    s->step_depth = tb_min(tb_round_up(tb_ceil_div(s->slice_depth, steps), DEPTH_MULTIPLE), w->step_depth);
+    s->step_depth = tb_min(tb_round_up(tb_ceil_div(s->slice_depth, steps), multiple), w->step_depth);
 }
 
 /* Takes as many blocks of columns as local memory demands, and then enough more to fill the last wave. */
@@ -128,7 +149,7 @@ double tb_cpu_partition(const tb_device *device, const tb_problem *problem, cons
                         : target_units > 1   ? tb_max(target_units / 4, 1)
                                              : 0)
         for (uint64_t slices = tb_min(most_slices, target_units); slices; slices /= 2) {
-            partition_k(k, slices, w, &s);
+            partition_k(problem, slices, w, &s);
             uint64_t most_row_blocks = tb_min(least_row_blocks + target_units / slices, s.row_tiles);
             for (s.row_blocks = least_row_blocks; s.row_blocks <= most_row_blocks; s.row_blocks++) {
                 partition_columns(target_units, problem, w, &s);

@@ -28,6 +28,7 @@ enum { TB_CPU_VECTOR_BYTES, TB_CPU_SWAP, TB_CPU_SPLIT_K, TB_CPU_PARAM_COUNT };
 
 typedef struct {
     uint64_t extent; /* X's rows or Y's columns */
+    const tb_type *type;
     bool k_major;
     uint64_t tile;     /* how many of those a register tile has */
     double cycles;     /* to read or pack one element */
@@ -50,8 +51,21 @@ typedef struct {
 /* Whether the CPU families handle the problem. On a CPU, trmm needs no block-triangular operand. */
 static inline bool tb_cpu_handles(const tb_problem *problem)
 {
-    return !problem->field[TB_GEMM_BLOCK_TRIANGLE] && !tb_gemm_is_quantised(problem);
+    return !problem->field[TB_GEMM_BLOCK_TRIANGLE];
 }
+
+/* The elements along k that share a lane of a vector. ARM's dot product takes four of int8, and so needs less
+ * local memory than is planned for it. */
+static inline uint64_t tb_cpu_lane_depth(const tb_problem *problem)
+{
+    return tb_type_is_integer(tb_gemm_sum_type(problem)) ? 2 : 1;
+}
+
+/* What a slice or a step of k is a multiple of, unless it is the last. */
+uint64_t tb_cpu_depth_multiple(const tb_problem *problem);
+
+/* What converting one element to the accumulator type adds to the time of loading it. */
+double tb_cpu_widening_cycles(const tb_type *type);
 
 /* Fills in the sizes and layouts of X and Y, with all of k in one step. */
 tb_cpu_work tb_cpu_operands(const tb_problem *problem, bool swap);

@@ -42,7 +42,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
 {
     tb_cpu_work w = tb_cpu_work_of(problem, v);
     int sums = v[TILE_ROWS] * v[TILE_COLUMNS];
-    return v[TB_CPU_VECTOR_BYTES] == tb_cpu_vector_bytes(device) && v[TB_CPU_SPLIT_K] && sums >= 4 &&
+    return v[TB_CPU_VECTOR_BYTES] == tb_cpu_vector_bytes(device) && v[TB_CPU_SPLIT_K] &&
+           (sums >= 4 || tb_type_has_blocks(w.y.type)) &&
            sums + v[TILE_COLUMNS] < tb_cpu_vector_registers(device) && (uint64_t)v[TILE_ROWS] <= w.x.extent &&
            (uint64_t)v[TILE_ROWS] >= tb_min(w.x.extent, 2);
 }
@@ -56,11 +57,15 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     tb_cpu_work w = tb_cpu_work_of(problem, v);
     v[TILE_ROWS] = (int)tb_ceil_div(w.x.extent, tb_ceil_div(w.x.extent, 4));
     v[TILE_COLUMNS] = v[TILE_ROWS] > 2 && tb_cpu_vector_registers(device) == 16 ? 3 : 4;
-    v[AHEAD_BYTES] = 512;
-    /* Once X's rows fill a vector, the cpu family wastes no lanes either. */
+    /* Decoding Q4_0 takes registers, and a block has enough independent work of its own. */
+    if (w.y.type->code == CLBLAS_Q4_0)
+        v[TILE_COLUMNS] = 1;
+    v[AHEAD_BYTES] = tb_type_has_blocks(w.y.type) ? 2048 : 512;
+    /* Once X's rows fill a vector, the cpu family wastes no lanes either. It also widens fp8 only once. */
+    bool is_fp8 = w.y.type->bytes == 1 && !tb_type_is_integer(w.y.type);
     uint64_t lanes = v[TB_CPU_VECTOR_BYTES] / tb_problem_type(problem)->accumulator->bytes;
     return tb_device_is_cpu(device) && f[TB_GEMM_K] >= LEAST_DEPTH &&
-           (w.x.extent == 1 || (w.x.k_major && w.x.extent < tb_max(lanes, 8)));
+           (w.x.extent == 1 || (w.x.k_major && w.x.extent < (is_fp8 ? 5 : tb_max(lanes, 8))));
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
