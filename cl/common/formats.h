@@ -21,6 +21,9 @@ INLINE float widen_fp16(ushort x)
     float wide;
     __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x));
     return wide;
+#elif defined __F16C__
+    const ushort4 four = x; /* PoCL uses x86's conversion only for vectors */
+    return vload_half4(0, (const half *)&four).x;
 #else
     return vload_half(0, (const half *)&x);
 #endif
@@ -31,6 +34,10 @@ INLINE ushort narrow_fp16(float x)
     ushort bits;
 #if PTX_ARCH
     __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+#elif defined __F16C__
+    ushort4 four;
+    vstore_half4_rte((float4)x, 0, (half *)&four);
+    bits = four.x;
 #else
     vstore_half_rte(x, 0, (half *)&bits);
 #endif
