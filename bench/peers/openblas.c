@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 #include "base/sizes.h"
+#include "ops/gemm/gemm.h"
+#include "ops/matvec/matvec.h"
 #include "platform/commands/this_process.h"
 
 #include <stdlib.h>
@@ -51,4 +53,29 @@ static clblas_status load(const tb_target *target, cl_context context)
     return status;
 }
 
-tb_contender tb_openblas = {"openblas", .memory = &memory, .load = load};
+/* OpenBLAS has no quantised or mixed types, so it gets the product in fp32. For a single row or column that
+ * is a GEMV, which it does much faster than the same GEMM. */
+static bool expand_to_fp32(tb_problem *problem)
+{
+    if (problem->op != &tb_gemm_op || !tb_gemm_is_mixed(problem))
+        return true;
+    if (tb_has_epilogue(problem))
+        return false;
+    const tb_problem mixed = *problem;
+    const uint64_t *f = mixed.field;
+    if (f[TB_GEMM_BATCH] == 1 && (f[TB_GEMM_M] == 1 || f[TB_GEMM_N] == 1)) {
+        tb_gemm_operand matrix = f[TB_GEMM_N] == 1 ? TB_GEMM_A : TB_GEMM_B;
+        uint64_t outputs = f[TB_GEMM_M + matrix], k = f[TB_GEMM_K];
+        tb_matrix_shape shape = {.storage = TB_STORAGE_FULL, .m = outputs, .n = k};
+        if (tb_gemm_is_k_major(&mixed, matrix))
+            shape = (tb_matrix_shape){.storage = TB_STORAGE_FULL, .op = TB_TRANSPOSED, .m = k, .n = outputs};
+        *problem = tb_matvec_problem(CLBLAS_F32, &shape, 1);
+    } else {
+        tb_problem_init(problem, &tb_gemm_op);
+        for (size_t i = TB_GEMM_M; i <= TB_GEMM_TRANS_B; i++)
+            problem->field[i] = f[i];
+    }
+    return !tb_problem_complete(problem);
+}
+
+tb_contender tb_openblas = {"openblas", .memory = &memory, .load = load, .substitute = expand_to_fp32};

@@ -121,7 +121,7 @@ static bool admit(participant *p, const tb_race_settings *settings, const tb_tes
     tb_problem own;
     if (!tb_contender_offers(p->contender, &test->problem, &own))
         return false;
-    if (!p->contender->substitute)
+    if (tb_problem_equal(&own, &test->problem))
         return !noted(p, verify(p, test));
     /* A substitute of another operation has nothing to do with this one's scalars. */
     tb_test_options options = p->contender->is_tuneblas ? options_for(settings, &own) : TB_PLAIN_OPTIONS;
