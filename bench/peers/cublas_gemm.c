@@ -23,7 +23,9 @@ static clblas_status gemm(const tb_contender_call *call)
 {
     const clblas_gemm_desc *d = call->test->desc;
     int in = tb_cuda_type(call->type), out = tb_cuda_type(tb_gemm_c_type(&call->test->problem));
-    int compute = call->type->is_double ? COMPUTE_64F : d->math ? COMPUTE_32F_FAST_TF32 : COMPUTE_32F;
+    int compute = call->type->is_double         ? COMPUTE_64F
+                  : d->math == CLBLAS_MATH_TF32 ? COMPUTE_32F_FAST_TF32
+                                                : COMPUTE_32F;
     int trans_a = tb_cublas_operation(d->trans_a), trans_b = tb_cublas_operation(d->trans_b);
     void *a = call->operands[TB_GEMM_A], *b = call->operands[TB_GEMM_B], *c = call->operands[TB_GEMM_C];
     if (d->batch == 1)

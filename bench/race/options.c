@@ -89,6 +89,8 @@ static void parse(tb_bench_options *o, int argc, char **argv)
     tb_cli_real(cli, "beta", "X", &o->race.beta, "for the operations that have one (0)");
     tb_cli_switch(cli, "rotate", &o->race.rotates,
                   "keep the largest input out of the cache, as quantised weights always are");
+    tb_cli_switch(cli, "errors", &o->race.measures_errors,
+                  "also print each library's largest and root-mean-square error");
     tb_cli_output(cli, "csv", "FILE", &o->csv_path, "write the times here too");
     tb_cli_switch(cli, "overhead", &o->measures_overhead,
                   "time a queued call with sizes of 16 against an empty kernel");

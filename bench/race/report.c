@@ -22,6 +22,18 @@ void tb_print_race_header(tb_race_table *table, const char *device)
     printf(" | config\n");
 }
 
+static void print_errors(const tb_race_table *table, const tb_bench_case *c)
+{
+    printf("    largest and root-mean-square error:");
+    for (size_t i = 0; i < table->settings->contender_count; i++) {
+        const tb_contender *contender = table->settings->contenders[i];
+        if (i != TB_OURS_NO_EXACT && c->results[i].ms > 0 && !contender->computes_nothing)
+            printf("  %s %.2e %.2e", contender->name, c->results[i].errors.largest,
+                   sqrt(c->results[i].errors.mean_square));
+    }
+    printf("\n");
+}
+
 void tb_print_race_row(const tb_race_table *table, const tb_bench_case *c)
 {
     char text[TB_PROBLEM_TEXT_BYTES], rate[TB_RATE_BYTES];
@@ -40,6 +52,8 @@ void tb_print_race_row(const tb_race_table *table, const tb_bench_case *c)
             printf(" %5s %8s", "-", "-");
     }
     printf(" | %s %s %s\n", tb_source_name(choice->source), choice->family, choice->parameters);
+    if (table->settings->measures_errors)
+        print_errors(table, c);
     fflush(stdout);
 }
 

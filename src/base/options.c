@@ -23,6 +23,7 @@ static const char *const names[TB_OPTION_COUNT] = {
     [TB_OPTION_CACHE_DIR] = "TUNEBLAS_CACHE_DIR",
     [TB_OPTION_CACHE_LIMIT] = "TUNEBLAS_CACHE_LIMIT",
     [TB_OPTION_LAUNCH_LIMIT] = "TUNEBLAS_LAUNCH_LIMIT",
+    [TB_OPTION_MATH] = "TUNEBLAS_MATH",
 };
 
 /* What TUNEBLAS_DISABLE takes besides the names of families. */
@@ -82,6 +83,10 @@ static clblas_status check_value(tb_option option, const char *value)
     if (is_limit(option) && *value && !parse_bytes(value, &bytes))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is \"%s\", but must be a whole number of %s",
                        names[option], value, option == TB_OPTION_LAUNCH_LIMIT ? "milliseconds" : "bytes");
+    if (option == TB_OPTION_MATH && *value && !tb_same_word(value, "default") &&
+        !tb_same_word(value, "split"))
+        return tb_fail(CLBLAS_INVALID_ARGUMENT, "TUNEBLAS_MATH is \"%s\", but must be default or split",
+                       value);
     return option == TB_OPTION_DISABLE ? check_switches(value) : CLBLAS_SUCCESS;
 }
 
@@ -89,7 +94,8 @@ static void store(tb_option option, const char *value)
 {
     tb_mutex_lock(&lock);
     memcpy(texts[option], value, strlen(value) + 1);
-    is_set[option] = *value && !(option == TB_OPTION_LOG && strcmp(value, "0") == 0);
+    is_set[option] = *value && !(option == TB_OPTION_LOG && strcmp(value, "0") == 0) &&
+                     !(option == TB_OPTION_MATH && tb_same_word(value, "default"));
     if (is_limit(option)) {
         size_t bytes;
         limits[option] = parse_bytes(value, &bytes) ? bytes : DEFAULT_LIMIT;

@@ -17,6 +17,7 @@ typedef enum {
     TB_OPTION_CACHE_DIR,
     TB_OPTION_CACHE_LIMIT,
     TB_OPTION_LAUNCH_LIMIT,
+    TB_OPTION_MATH, /* it counts as set only if it is "split" */
     TB_OPTION_COUNT
 } tb_option;
 

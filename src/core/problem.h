@@ -93,6 +93,10 @@ struct tb_op {
     bool (*is_derived)(const tb_problem *problem, size_t field);
     /* Optional. Problems are column-major, and this turns one into its row-major equivalent, or back. */
     void (*swap_layout)(tb_problem *problem);
+    /* Optional. Whether the problem permits a method, such as splitting, that does not pay on this device
+     * within this limit. The tuning results of `plain`, which lacks the permission, then serve it. */
+    bool (*is_better_plain)(const tb_device *device, const tb_problem *problem, size_t scratch_limit,
+                            tb_problem *plain);
     /* Floating-point operations (0 where memory sets the speed), and the fewest bytes read and written. */
     double (*flops)(const tb_problem *problem);
     double (*bytes)(const tb_problem *problem);

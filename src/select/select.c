@@ -321,13 +321,25 @@ static void run_user_passes(search *s, tb_provenance provenance, bool is_near_on
 
 /* The user's own results come first for shapes near the tuned ones. For other shapes the built-in results are
  * the safer guess, where the device has any. The same order then repeats for results of older kernel
- * revisions. Last come CLBlast's results, other devices of this architecture, and the defaults. */
+ * revisions. Last come CLBlast's results, other devices of this architecture, and the defaults. Where a
+ * permission does not pay, only the user's own results can still take it up. */
 size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_choice *choices, size_t most)
 {
     search s = {.sources = sources, .request = request, .choices = choices, .most = most};
     tb_device_key(request->device, s.device);
     tb_device_architecture(request->device, s.architecture);
 
+    tb_problem plain;
+    tb_request plain_request = *request;
+    const tb_op *op = request->problem->op;
+    if (op->is_better_plain &&
+        op->is_better_plain(request->device, request->problem, request->scratch_limit, &plain)) {
+        run_user_passes(&s, TB_PROVENANCE_CURRENT, true);
+        plain_request.problem = &plain;
+        s.request = &plain_request;
+    } else {
+        s.count = tb_select_for_limit(request, choices, most);
+    }
     run_user_passes(&s, TB_PROVENANCE_CURRENT, true);
     bool has_built_in_results = run_pass(&s, (pass){.origin = TB_FROM_BUILTIN});
     if (!has_built_in_results)
@@ -339,5 +351,5 @@ size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_c
     run_user_passes(&s, TB_PROVENANCE_IMPORTED, false);
     run_pass(&s, (pass){.origin = TB_FROM_BUILTIN, .provenance = TB_PROVENANCE_IMPORTED});
     run_pass(&s, (pass){.origin = TB_FROM_BUILTIN, .by_architecture = true});
-    return tb_select_defaults(request, choices, s.count, most);
+    return tb_select_defaults(s.request, choices, s.count, most);
 }

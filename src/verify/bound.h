@@ -12,7 +12,7 @@ typedef struct {
     uint64_t terms;
     bool is_tf32;         /* the factors of each term may be rounded to TF32 */
     bool is_exact;        /* it is kept in integers */
-    double product_error; /* a further error, relative to `magnitude`, of an adder narrower than fp32's */
+    double product_error; /* a further error, relative to `magnitude`, of a narrow adder or split inputs */
 } tb_sum;
 
 /* A line of an operand along its first axis, from index 0 on. */
@@ -24,6 +24,9 @@ typedef struct {
 
 /* The relative error of a product whose two factors are rounded to TF32. */
 #define TB_TF32_PRODUCT_ERROR 0x1p-10
+
+/* The same where they are split: 2^-22 for each factor, and as much for the product of their low parts. */
+#define TB_SPLIT_PRODUCT_ERROR 0x1p-20
 
 /* Tensor cores add fp8 products with about 14 bits. These are the errors of short and of long such sums. */
 #define TB_FP8_SUM_ERROR 0x1p-12

@@ -86,9 +86,9 @@ clblas_status tb_test_compare(const tb_test_operand *output, const void *content
     return CLBLAS_SUCCESS;
 }
 
-double tb_test_mean_squared_error(const tb_test_operand *output, const void *contents, uint64_t count)
+tb_errors tb_test_errors(const tb_test_operand *output, const void *contents, uint64_t count)
 {
-    double sum = 0, compared = 0;
+    double sum = 0, compared = 0, largest = 0;
     for (uint64_t at = 0; at < count; at++) {
         tb_stretch s = tb_pattern_stretch(&output->pattern, at, at + 1);
         if (s.is_guard || isinf(output->expected[s.in_table].bound))
@@ -96,7 +96,8 @@ double tb_test_mean_squared_error(const tb_test_operand *output, const void *con
         double error = tb_cabs(
             tb_csub(tb_element_get(output->tensor.type, contents, at), output->expected[s.in_table].value));
         sum += error * error;
+        largest = fmax(largest, error);
         compared++;
     }
-    return compared > 0 ? sum / compared : 0;
+    return (tb_errors){compared > 0 ? sum / compared : 0, largest};
 }

@@ -16,8 +16,12 @@ clblas_status tb_test_read(const tb_test_operand *operand, cl_command_queue queu
 clblas_status tb_test_compare(const tb_test_operand *output, const void *contents, uint64_t first,
                               uint64_t end);
 
-/* The mean squared error of an output, among the first `count` elements of its buffer. */
-double tb_test_mean_squared_error(const tb_test_operand *output, const void *contents, uint64_t count);
+typedef struct {
+    double mean_square, largest;
+} tb_errors;
+
+/* The errors of an output, among the first `count` elements of its buffer. */
+tb_errors tb_test_errors(const tb_test_operand *output, const void *contents, uint64_t count);
 
 /* The bits of one part of an element. */
 static inline uint64_t tb_load_part(const void *array, size_t index, size_t part_bytes)

@@ -113,17 +113,28 @@ clblas_status tb_test_reset(const tb_test_case *test, tb_queue_state *queue_stat
     return status;
 }
 
-static clblas_status check_l2_norm(const tb_test_operand *output, cl_command_queue queue, double most)
+clblas_status tb_test_read_errors(const tb_test_operand *output, cl_command_queue queue, uint64_t most,
+                                  tb_errors *errors)
 {
-    uint64_t count = tb_min(output->pattern.total, MOST_SQUARED_ERRORS);
+    uint64_t count = tb_min(output->pattern.total, most);
     void *contents = malloc(count * output->tensor.type->bytes);
     if (!contents)
         return tb_out_of_memory();
     clblas_status status = tb_test_read(output, queue, 0, count, contents);
-    double mean = status ? 0 : tb_test_mean_squared_error(output, contents, count);
+    if (!status)
+        *errors = tb_test_errors(output, contents, count);
     free(contents);
-    return mean <= most ? status
-                        : tb_fail(TB_WRONG_RESULT, "the mean squared error is %g, above max_l2_norm", mean);
+    return status;
+}
+
+static clblas_status check_l2_norm(const tb_test_operand *output, cl_command_queue queue, double most)
+{
+    tb_errors errors = {0};
+    clblas_status status = tb_test_read_errors(output, queue, MOST_SQUARED_ERRORS, &errors);
+    return errors.mean_square <= most
+               ? status
+               : tb_fail(TB_WRONG_RESULT, "the mean squared error is %g, above max_l2_norm",
+                         errors.mean_square);
 }
 
 /* The kernel finds a wrong element, and the host describes it. */

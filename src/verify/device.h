@@ -17,4 +17,8 @@ clblas_status tb_test_reset(const tb_test_case *test, tb_queue_state *queue_stat
 /* Judges the outputs, and the memory around them, after one call. A wrong one gives TB_WRONG_RESULT. */
 clblas_status tb_test_check(const tb_test_case *test, tb_queue_state *queue_state);
 
+/* The errors among the first `most` elements of an output's buffer. */
+clblas_status tb_test_read_errors(const tb_test_operand *output, cl_command_queue queue, uint64_t most,
+                                  tb_errors *errors);
+
 #endif

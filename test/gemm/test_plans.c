@@ -62,6 +62,8 @@ static bool fits_control_buffer(const tb_plan *plan, const tb_family *family)
 
 static const char *flaw(const tb_plan *plan, const tb_family *family, const tb_device *device)
 {
+    if (family->sequence)
+        return plan->launch_count ? "the number of launches" : NULL;
     if (plan->launch_count < 1 || plan->launch_count > TB_MAX_LAUNCHES)
         return "the number of launches";
     for (const tb_launch *launch = plan->launches; launch < plan->launches + plan->launch_count; launch++) {

@@ -45,6 +45,7 @@ static void draw_gemm_variant(tb_random *random, uint64_t *f)
     else
         f[TB_GEMM_TRIANGLE] = between(random, TB_LOWER_C, TB_UPPER_C);
     f[TB_GEMM_HERMITIAN] = one_in(random, 2);
+    f[TB_GEMM_SPLIT_FP32] = one_in(random, 2);
 }
 
 static bool draw_problem(tb_random *random, const tb_op *op, tb_problem *problem)
@@ -77,8 +78,8 @@ static bool draw_config(tb_random *random, const tested_family *t, tb_problem *p
         for (size_t i = 0; i < t->family->param_count; i++)
             config->values[i] =
                 t->family->params[i].values[tb_random_below(random, t->family->params[i].value_count)];
-        if (t->op == &tb_gemm_op ? tb_config_is_promising(config, facts, problem)
-                                 : !tb_config_why_invalid(config, facts, problem))
+        if (t->op == &tb_gemm_op && !t->family->sequence ? tb_config_is_promising(config, facts, problem)
+                                                         : !tb_config_why_invalid(config, facts, problem))
             return true;
     }
     return false;

@@ -15,7 +15,8 @@ typedef struct {
     const char *family;
     uint64_t arch;
     clblas_type type;
-    uint64_t size, trans_a, tf32;
+    uint64_t size, trans_a;
+    clblas_math math;
 } sample;
 
 /* The oldest driver on which the family is offered for the GPU, and that driver's PTX ISA. */
@@ -41,7 +42,8 @@ static void assemble(sample s, char report[REPORT_BYTES])
     tb_device device = made_up_nvidia("NVIDIA", s.arch, oldest_toolchain(s).driver);
     tb_problem problem = made_up_gemm(s.type, s.size, s.size, s.size);
     problem.field[TB_GEMM_TRANS_A] = s.trans_a;
-    problem.field[TB_GEMM_TF32] = s.tf32;
+    problem.field[TB_GEMM_TF32] = s.math == CLBLAS_MATH_TF32;
+    problem.field[TB_GEMM_SPLIT_FP32] = s.math == CLBLAS_MATH_SPLIT;
     /* 16-bit results have activations of their own in PTX, which the bf16 samples take along. */
     problem.field[TB_GEMM_ACTIVATION] = s.type == CLBLAS_BF16 ? CLBLAS_ACTIVATION_GELU_TANH : 0;
     tb_config config;
@@ -77,12 +79,20 @@ static void test_mma_fits_48_kb_and_the_oldest_drivers(void **state)
 {
     (void)state;
     static const sample samples[] = {
-        {"mma", 80, CLBLAS_F16, 4096, 0, 0},  {"mma", 80, CLBLAS_F64, 4096, 1, 0},
-        {"mma", 80, CLBLAS_F32, 4096, 0, 1},  {"mma", 86, CLBLAS_BF16, 4096, 1, 0},
-        {"mma", 86, CLBLAS_F16, 4095, 0, 0},  {"mma", 89, CLBLAS_F16, 256, 1, 0},
-        {"mma", 89, CLBLAS_BF16, 4094, 0, 0}, {"mma", 87, CLBLAS_F16, 512, 0, 0},
-        {"mma", 90, CLBLAS_F16, 4096, 0, 0},  {"mma", 90, CLBLAS_F64, 4096, 0, 0},
-        {"mma", 100, CLBLAS_F64, 4096, 0, 0}, {"mma", 120, CLBLAS_BF16, 4096, 1, 0},
+        {"mma", 80, CLBLAS_F16, 4096, 0, 0},
+        {"mma", 80, CLBLAS_F64, 4096, 1, 0},
+        {"mma", 80, CLBLAS_F32, 4096, 0, CLBLAS_MATH_TF32},
+        {"mma", 86, CLBLAS_BF16, 4096, 1, 0},
+        {"mma", 86, CLBLAS_F16, 4095, 0, 0},
+        {"mma", 89, CLBLAS_F16, 256, 1, 0},
+        {"mma", 89, CLBLAS_BF16, 4094, 0, 0},
+        {"mma", 87, CLBLAS_F16, 512, 0, 0},
+        {"mma", 90, CLBLAS_F16, 4096, 0, 0},
+        {"mma", 90, CLBLAS_F64, 4096, 0, 0},
+        {"mma", 100, CLBLAS_F64, 4096, 0, 0},
+        {"mma", 120, CLBLAS_BF16, 4096, 1, 0},
+        {"mma", 80, CLBLAS_F32, 4096, 0, CLBLAS_MATH_SPLIT},
+        {"mma", 80, CLBLAS_C32, 999, 2, CLBLAS_MATH_SPLIT},
     };
     for (size_t i = 0; i < TB_COUNT(samples); i++) {
         char report[REPORT_BYTES];
@@ -97,7 +107,9 @@ static void test_hopper_keeps_its_pipeline(void **state)
     (void)state;
     static const sample samples[] = {{"hopper", 90, CLBLAS_F16, 4096, 0, 0},
                                      {"hopper", 90, CLBLAS_BF16, 999, 1, 0},
-                                     {"hopper", 90, CLBLAS_F32, 4096, 0, 1}};
+                                     {"hopper", 90, CLBLAS_F32, 4096, 0, CLBLAS_MATH_TF32},
+                                     {"hopper", 90, CLBLAS_F32, 4096, 0, CLBLAS_MATH_SPLIT},
+                                     {"hopper", 90, CLBLAS_C32, 4096, 0, CLBLAS_MATH_SPLIT}};
     for (size_t i = 0; i < TB_COUNT(samples); i++) {
         char report[REPORT_BYTES];
         assemble(samples[i], report);

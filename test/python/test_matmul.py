@@ -181,12 +181,13 @@ def test_linear_with_an_activation(random, activation):
     np.testing.assert_allclose(tuneblas.linear(x, weight, bias, activation=activation), expected, atol=1e-5)
 
 
-def test_tf32_is_passed_on(tmp_path):
+@pytest.mark.parametrize(("math", "field"), [("tf32", "tf32"), ("split", "split_fp32")])
+def test_math_is_passed_on(tmp_path, math, field):
     a = np.ones((5, 5), np.float32)
     with tuneblas.record(tmp_path / "calls.csv") as path:
-        assert_same(tuneblas.matmul(a, a, math="tf32"), a @ a)
+        assert_same(tuneblas.matmul(a, a, math=math), a @ a)
     header, row = (line.split(",") for line in path.read_text().splitlines())
-    assert row[header.index("tf32")] == "1"
+    assert row[header.index(field)] == "1"
 
 
 M = np.ones((3, 3), np.float32)

@@ -135,6 +135,8 @@ static void test_right_kernels_pass(void **state)
         tb_problem problem;
         tb_program *program;
         tb_config config = {.family = tb_gemm_op.families[i % tb_gemm_op.family_count]};
+        if (config.family->sequence)
+            continue;
         /* Compilers take minutes over some configs that no search would try. */
         for (int tries = 0; tries < 10000 && config.family; tries++) {
             draw_program(&random, &queue_state->context_state->device, &problem, &config);
@@ -215,6 +217,8 @@ static void test_samples_reach_every_launch_of_any_config(void **state)
     };
     tb_random random = {3};
     for (size_t family = 0; family < tb_gemm_op.family_count; family++) {
+        if (tb_gemm_op.families[family]->sequence)
+            continue;
         size_t planned = 0;
         for (size_t i = 0; i < PLANNED_CONFIGS * TB_COUNT(devices); i++) {
             char text[TB_CONFIG_TEXT_BYTES], problem_text[TB_PROBLEM_TEXT_BYTES];

@@ -34,6 +34,7 @@ void tb_draw_variant(tb_random *random, tb_problem *variant)
     field[TB_GEMM_ALIGN_A] = draw_alignment(random, type, full);
     field[TB_GEMM_ALIGN_B] = draw_alignment(random, type, full);
     field[TB_GEMM_ALIGN_C] = draw_alignment(random, tb_gemm_c_type(variant), full);
+    field[TB_GEMM_SPLIT_FP32] = type->real->code == CLBLAS_F32 && !field[TB_GEMM_TF32] && one_in(random, 2);
 }
 
 static clblas_type draw_float(tb_random *random)

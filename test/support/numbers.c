@@ -45,6 +45,8 @@ double tb_error_bound(const clblas_gemm_desc *desc, const tb_terms *terms)
         bound += 0x1p-25; /* half the step between subnormal numbers */
     if (desc->math == CLBLAS_MATH_TF32 && desc->type == CLBLAS_F32)
         bound += TB_TF32_PRODUCT_ERROR * terms->products;
+    if (desc->math == CLBLAS_MATH_SPLIT)
+        bound += TB_SPLIT_PRODUCT_ERROR * terms->products;
     const tb_type *a = tb_desc_input_type(desc, desc->a_type);
     if (a->bytes == 1 && !tb_type_is_integer(a))
         bound += (desc->math == CLBLAS_MATH_FAST_SUMS ? TB_FAST_FP8_SUM_ERROR : TB_FP8_SUM_ERROR) *

@@ -13,6 +13,9 @@
 /* Long enough for the idle threads of the previous contender to go to sleep. */
 static const double CPU_PAUSE_SECONDS = 0.004;
 
+/* Enough of an output to hold all of its different elements, unless its columns are very long. */
+enum { ELEMENTS_FOR_ERRORS = 1 << 19 };
+
 /* A contender's state in one race. */
 typedef struct {
     const tb_contender *contender;
@@ -135,10 +138,19 @@ static bool makes_same_launches(const participant *a, const participant *b)
     const tb_op *op = a->call.test->problem.op;
     const clblas_choice *first = &a->result->choice, *second = &b->result->choice;
     for (size_t i = 0; i < op->family_count; i++)
-        if (op->families[i]->sequence)
+        if (op->families[i]->sequence &&
+            tb_family_serves(op->families[i], &a->queue_state->context_state->device, &a->call.test->problem))
             return false;
     return a->contender->is_tuneblas && b->contender->is_tuneblas && a->call.test == b->call.test &&
            !strcmp(first->family, second->family) && !strcmp(first->parameters, second->parameters);
+}
+
+static clblas_status measure_errors(const participant *p)
+{
+    const tb_test_operand *output = p->call.test->operands;
+    while (!(output->tensor.access & TB_WRITTEN))
+        output++;
+    return tb_test_read_errors(output, p->queue_state->queue, ELEMENTS_FOR_ERRORS, &p->result->errors);
 }
 
 static clblas_status start_rotation(participant *p)
@@ -155,7 +167,8 @@ static void verify_and_time(const tb_race_settings *settings, const tb_test_case
     bool rotates = settings->rotates || tb_test_has_weights(test);
     participant *end = participants + settings->contender_count;
     for (participant *p = participants; p < end; p++) {
-        if (!admit(p, settings, test))
+        if (!admit(p, settings, test) ||
+            (settings->measures_errors && !p->contender->computes_nothing && noted(p, measure_errors(p))))
             continue;
         const participant *first = count ? timed[0].context : NULL;
         if (first && makes_same_launches(first, p))

@@ -4,6 +4,7 @@
 
 #include "tuning/prepare/program_list.h"
 #include "tuning/race/contender.h"
+#include "verify/compare.h"
 
 enum { TB_MAX_CONTENDERS = 12, TB_RACE_FAILURE_BYTES = 512 };
 
@@ -13,12 +14,14 @@ typedef struct {
     uint64_t rounds;
     double beta;  /* for the operations that have one */
     bool rotates; /* even a problem without weights is timed with its largest input out of the cache */
+    bool measures_errors;
 } tb_race_settings;
 
 /* One contender's. */
 typedef struct {
     double ms;                           /* 0 if it lacks the call, or failed */
     clblas_choice choice;                /* TuneBLAS only */
+    tb_errors errors;                    /* of the first output, where they are measured */
     char failure[TB_RACE_FAILURE_BYTES]; /* empty if there was none */
 } tb_race_result;
 

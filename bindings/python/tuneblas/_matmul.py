@@ -235,6 +235,7 @@ def matmul(
         bias: what to add. It broadcasts to the result's shape, and is fastest as one row or one column.
         activation: "relu", "gelu", "gelu_tanh" or "silu", for real types.
         math: "tf32" allows float32 factors to be rounded to 11 significant bits, where that is faster.
+            "split" allows float32 and complex64 factors to be split into two float16 values, which hold 22 bits.
         dtype: the result's type. By default it is the operands' common type, or float64 for integers.
         queue: the PyOpenCL queue to run on. By default it is the operands', or the default device's.
 

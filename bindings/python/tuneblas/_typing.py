@@ -29,4 +29,4 @@ Ints: TypeAlias = int | Sequence[int]
 Shape: TypeAlias = tuple[int, ...]
 Order: TypeAlias = Literal["C", "F"]
 Activation: TypeAlias = Literal["none", "relu", "gelu", "gelu_tanh", "silu"] | None
-Math: TypeAlias = Literal["default", "tf32"] | None
+Math: TypeAlias = Literal["default", "tf32", "split"] | None

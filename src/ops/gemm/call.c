@@ -1,5 +1,6 @@
 /* Descriptor -> call. A row-major C = A B is the column-major C' = B' A' on the same memory, so A and B swap
  * places here, once. Messages keep the caller's names. */
+#include "base/options.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "core/blas_arguments.h"
@@ -29,6 +30,11 @@ typedef struct {
     tb_gemm_operands operands;
     tb_call *call;
 } builder;
+
+static bool is_split_by_option(const clblas_gemm_desc *desc, const tb_problem *problem)
+{
+    return desc->math == CLBLAS_MATH_DEFAULT && tb_problem_type(problem)->real->code == CLBLAS_F32 && !tb_gemm_is_mixed(problem) && tb_option_is_set(TB_OPTION_MATH);
+}
 
 static clblas_status form_problem(builder *b)
 {
@@ -65,6 +71,7 @@ static clblas_status form_problem(builder *b)
         return status;
     problem->field[TB_GEMM_TRANS_A] = tb_transpose_field(desc->trans_a, tb_problem_type(problem));
     problem->field[TB_GEMM_TRANS_B] = tb_transpose_field(desc->trans_b, tb_problem_type(problem));
+    problem->field[TB_GEMM_SPLIT_FP32] |= is_split_by_option(desc, problem);
     if (swap)
         tb_gemm_swap_layout(problem);
     return tb_gemm_check_against_types(problem);

@@ -1,6 +1,7 @@
-/* The Hopper family (cl/gemm/hopper.cl): fp16, bf16 and TF32 on compute capability 9.0. */
+/* The Hopper family (cl/gemm/hopper.cl): fp16, bf16, TF32 and split fp32 on compute capability 9.0. */
 #include "base/status.h"
 #include "ops/gemm/realign.h"
+#include "ops/gemm/split_fp32.h"
 
 extern const char tb_cl_gemm_hopper[];
 
@@ -36,18 +37,33 @@ enum {
     MAX_GROUPS = (TB_CONTROL_BYTES - 4 * TB_CONTROL_COUNTERS) / GROUP_MAP_BYTES,
 };
 
+/* WGMMA_N in the kernel. Each complex row of A is two lines. */
+static int a_lines(const tb_problem *problem, const int *v)
+{
+    return v[TILE_M] * (tb_problem_type(problem)->is_complex ? 2 : 1);
+}
+
+/* Split operands need a second set of sums, and their scales. */
+static int sum_registers(const tb_problem *problem, const int *v)
+{
+    int lines = a_lines(problem, v);
+    return problem->field[TB_GEMM_SPLIT_FP32] ? lines + lines / 8 : lines / 2;
+}
+
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
     uint64_t tile_n = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
-    bool reallocates_registers = v[WARPGROUPS] > 1 && v[TILE_M] > 64; /* as in the kernel */
+    bool reallocates_registers = v[WARPGROUPS] > 1 && a_lines(problem, v) > 64; /* as in the kernel */
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = tile_n,
         .k = LINE_BYTES / tb_problem_type(problem)->bytes,
         .threads = 32 * warps + (reallocates_registers ? 128 : 32),
-        .local_bytes =
-            v[STAGES] * ((v[TILE_M] + tile_n) * LINE_BYTES + 16) + warps * v[SHELVES] * STAGING_BYTES + 8,
-        .registers = reallocates_registers ? 512 / (v[WARPGROUPS] + 1) / 8 * 8 : v[TILE_M] / 2 + 104,
+        .local_bytes = v[STAGES] * ((a_lines(problem, v) + tile_n) * LINE_BYTES + 16) +
+                       warps * v[SHELVES] * STAGING_BYTES + 8,
+        .registers = reallocates_registers
+                         ? 512 / (v[WARPGROUPS] + 1) / 8 * 8
+                         : sum_registers(problem, v) + (problem->field[TB_GEMM_SPLIT_FP32] ? 64 : 104),
         .params = v + TILING,
     };
 }
@@ -58,16 +74,19 @@ static bool handles(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     bool is_single = f[TB_GEMM_BATCH] == 1 && !f[TB_GEMM_LISTED];
-    return (tb_has_16_bit_mma(problem) || f[TB_GEMM_TF32]) && f[TB_GEMM_K] > 0 &&
-           tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) < TB_NARROW_LIMIT &&
+    return (tb_has_16_bit_mma(problem) || f[TB_GEMM_TF32] || f[TB_GEMM_SPLIT_FP32]) && f[TB_GEMM_K] > 0 &&
+           tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) <
+               TB_NARROW_LIMIT / (f[TB_GEMM_SPLIT_FP32] ? 2 : 1) &&
            (!f[TB_GEMM_WIDE] || is_single);
 }
 
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)
 {
-    if (v[WARPGROUPS] == 3 && v[TILE_M] > 160)
+    if (v[WARPGROUPS] == 3 ? v[TILE_M] > 160 || sum_registers(problem, v) > 128
+                           : sum_registers(problem, v) > 216)
         return "the warpgroups' sums do not fit the registers";
-    if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) && !problem->field[TB_GEMM_TF32])
+    if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) && !problem->field[TB_GEMM_TF32] &&
+        !problem->field[TB_GEMM_SPLIT_FP32])
         return "TILE_M must be a multiple of 64 unless A is transposed";
     tb_gemm_tile tile = tile_of(problem, v);
     return tb_tiling_why_invalid(device, problem, &tile);
@@ -77,6 +96,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
 {
     const uint64_t *f = problem->field;
     tb_gemm_tile tile = tile_of(problem, v);
+    if (f[TB_GEMM_SPLIT_FP32] && (v[SHELVES] > 1 || v[REALIGN]))
+        return false;
     return tile.m < 64 + f[TB_GEMM_M] && tile.n < 64 + f[TB_GEMM_N] &&
            (v[STAGES] > 2 || f[TB_GEMM_K] <= 2 * tile.k) && tb_tiling_is_promising(device, problem, &tile);
 }
@@ -95,17 +116,23 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
     bool is_a_triangular = f[TB_GEMM_BLOCK_TRIANGLE] && tb_gemm_triangular_side(problem) == TB_GEMM_M;
-    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 64, is_a_triangular ? TB_TRIANGLE_BLOCK : 256);
+    bool splits = f[TB_GEMM_SPLIT_FP32];
+    int tallest = tb_problem_type(problem)->is_complex ? 64
+                  : is_a_triangular || splits          ? TB_TRIANGLE_BLOCK
+                                                       : 256;
+    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 64, tallest);
     v[WARPGROUPS] = f[TB_GEMM_N] > 64 ? 2 : 1;
     while (v[TILE_M] > 64 &&
            4 * tb_tile_count(problem, v[TILE_M], tile_of(problem, v).n) < 3 * device->compute_units)
         v[TILE_M] /= 2;
-    v[STAGES] = v[TILE_M] == 256 ? 4 : v[TILE_M] == 128 ? 6 : 8;
-    v[SHELVES] = 2;
-    v[REALIGN] = 2;
+    v[STAGES] = a_lines(problem, v) == 256 ? 4 : a_lines(problem, v) == 128 ? 6 : 8;
+    v[SHELVES] = splits ? 1 : 2;
+    v[REALIGN] = splits ? 0 : 2;
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
-    v[TILING + TB_TILING_SPLIT_COST] = 1024;
+    v[TILING + TB_TILING_SPLIT_COST] = splits ? 256 : 1024;
+    if (splits)
+        return true;
     /* For smaller problems, writing tensor maps and repacking cost more than wgmma gains. */
     return tb_gemm_op.flops(problem) >= (tb_gemm_is_misaligned(problem) ? 4e9 : 1e9) &&
            tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 16 && transposing_pays(problem);
@@ -122,7 +149,10 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     out->launches[0].groups = schedule->split_tiles ? tb_min(schedule->work_units, most)
                                                     : tb_ceil_div(schedule->work_units, rounds);
     out->uses_control = true;
-    tb_realign_plan(device, problem, &tile, v[REALIGN], out);
+    if (problem->field[TB_GEMM_SPLIT_FP32])
+        tb_split_fp32_plan(problem, &tile, tb_problem_type(problem)->is_complex, out);
+    else
+        tb_realign_plan(device, problem, &tile, v[REALIGN], out);
 }
 
 static unsigned unused_kernels(const int *v)

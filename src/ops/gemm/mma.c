@@ -2,6 +2,7 @@
  */
 #include "base/status.h"
 #include "ops/gemm/repack.h"
+#include "ops/gemm/split_fp32.h"
 
 extern const char tb_cl_gemm_mma[];
 
@@ -14,7 +15,7 @@ static const tb_param params[] = {
     {"WARP_M", TB_VALUES(16, 32, 48, 64), false, "rows of C for a warp"},
     {"WARP_N", TB_VALUES(8, 16, 32, 48, 64), false, "columns of C for a warp"},
     {"MMA_K", TB_VALUES(4, 8, 16), false,
-     "an instruction's length along k: 16 for 16-bit types, 8 for TF32, else 4 or 8"},
+     "an instruction's length along k: 16 for 16-bit types and to split fp32, 8 for TF32, else 4 or 8"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8), false, "pipeline stages in local memory"},
     {"AHEAD", TB_VALUES(0, 1), false, "1: fragments are loaded one instruction ahead, into more registers"},
     {"REPACK", TB_VALUES(0, 1), false,
@@ -24,14 +25,31 @@ static const tb_param params[] = {
 
 enum { MAX_SUM_REGISTERS = 192, MAX_COPIES = 64, LEAST_CP_ASYNC_BYTES = 4 };
 
-static bool uses_fp64_mma(const tb_problem *problem)
+static bool needs_fp64_mma(const tb_problem *problem)
 {
-    return !tb_type_is_widened(tb_problem_type(problem)) && !problem->field[TB_GEMM_TF32];
+    return !tb_type_is_widened(tb_problem_type(problem)) && !problem->field[TB_GEMM_TF32] &&
+           !problem->field[TB_GEMM_SPLIT_FP32];
+}
+
+static bool splits_fp32(const tb_problem *problem, const int *v)
+{
+    return problem->field[TB_GEMM_SPLIT_FP32] && v[MMA_K] == 16;
+}
+
+static bool uses_fp64_mma(const tb_problem *problem, const int *v)
+{
+    return needs_fp64_mma(problem) || (problem->field[TB_GEMM_SPLIT_FP32] && !splits_fp32(problem, v));
+}
+
+/* FRAGMENT_K in the kernel. */
+static int fragment_k(const tb_problem *problem, const int *v)
+{
+    return splits_fp32(problem, v) && tb_problem_type(problem)->is_complex ? v[MMA_K] / 2 : v[MMA_K];
 }
 
 static bool is_widened_to_fp64(const tb_problem *problem)
 {
-    return uses_fp64_mma(problem) && !tb_problem_type(problem)->is_double;
+    return needs_fp64_mma(problem) && !tb_problem_type(problem)->is_double;
 }
 
 /* cp.async's L2 prefetch needs PTX ISA 7.4, which came with driver 470. Every other instruction is in the
@@ -47,7 +65,7 @@ static const tb_requirement requirements[] = {
      .text = "for fp32 and c32 it needs fp64 tensor cores that outrun fp32, as on the H100, H200 and GH200"},
     {.need = TB_NEED_FP64_RATE,
      .value = TB_FP64_FULL_RATE,
-     .applies = uses_fp64_mma,
+     .applies = needs_fp64_mma,
      .is_for_speed = true,
      .text = "for fp64 and c64 it needs full-rate fp64 tensor cores, as on the A100, H100 and B200"},
     {0},
@@ -58,10 +76,10 @@ static int warp_count(const int *v)
     return v[TILE_M] / v[WARP_M] * (v[TILE_N] / v[WARP_N]);
 }
 
-/* The 32-bit registers that a work-item's sums take. */
+/* The 32-bit registers that a work-item's sums take. Split operands need two sets. */
 static int sum_registers(const tb_problem *problem, const int *v)
 {
-    return v[WARP_M] * v[WARP_N] / 32 * (uses_fp64_mma(problem) ? 2 : 1) *
+    return v[WARP_M] * v[WARP_N] / 32 * (uses_fp64_mma(problem, v) || splits_fp32(problem, v) ? 2 : 1) *
            (tb_problem_type(problem)->is_complex ? 2 : 1);
 }
 
@@ -69,7 +87,7 @@ static int sum_registers(const tb_problem *problem, const int *v)
  * first start before the previous iteration's last has finished, and the results are wrong. */
 static bool is_single_fp64_chain(const tb_problem *problem, const int *v)
 {
-    return uses_fp64_mma(problem) && v[WARP_M] == 16 && v[WARP_N] == 8;
+    return uses_fp64_mma(problem, v) && v[WARP_M] == 16 && v[WARP_N] == 8;
 }
 
 /* These two mirror LINE_BYTES in cl/gemm/mma/fragments.h and LOCAL_BYTES in cl/gemm/mma/epilogue.h. */
@@ -77,7 +95,7 @@ static uint64_t stage_bytes(const tb_problem *problem, tb_gemm_operand operand, 
 {
     uint64_t bytes = tb_problem_type(problem)->bytes, tile = v[TILE_M + operand], depth = v[TILE_K];
     uint64_t padding = tb_gemm_is_k_major(problem, operand) ? tile * 4 * bytes : depth * 32;
-    return tile * depth * bytes + (tb_has_16_bit_mma(problem) ? 0 : padding);
+    return tile * depth * bytes + (tb_has_16_bit_mma(problem) || splits_fp32(problem, v) ? 0 : padding);
 }
 
 static uint64_t local_bytes(const tb_problem *problem, const int *v)
@@ -90,7 +108,8 @@ static uint64_t local_bytes(const tb_problem *problem, const int *v)
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
-    int fragment_registers = (v[WARP_M] + v[WARP_N]) * v[MMA_K] * (int)tb_problem_type(problem)->bytes / 128;
+    int fragment_registers =
+        (v[WARP_M] + v[WARP_N]) * fragment_k(problem, v) * (int)tb_problem_type(problem)->bytes / 128;
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = v[TILE_N],
@@ -108,7 +127,8 @@ static uint64_t copy_count(const tb_problem *problem, const int *v)
     uint64_t copies = 0;
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
         copies += (uint64_t)v[TILE_M + operand] * v[TILE_K] * tb_problem_type(problem)->bytes /
-                  (v[REPACK] ? TB_FULL_ALIGNMENT : problem->field[TB_GEMM_ALIGN_A + operand]);
+                  (v[REPACK] || splits_fp32(problem, v) ? TB_FULL_ALIGNMENT
+                                                        : problem->field[TB_GEMM_ALIGN_A + operand]);
     return copies / 32 / warp_count(v);
 }
 
@@ -122,12 +142,14 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
 {
     if (v[TILE_M] % v[WARP_M] || v[TILE_N] % v[WARP_N])
         return "a warp's tile must divide the work-group's";
-    if (uses_fp64_mma(problem) ? v[MMA_K] == 16 : v[MMA_K] != (problem->field[TB_GEMM_TF32] ? 8 : 16))
+    if (uses_fp64_mma(problem, v) ? v[MMA_K] == 16 : v[MMA_K] != (problem->field[TB_GEMM_TF32] ? 8 : 16))
         return "the type has no instruction with this MMA_K";
     if (is_single_fp64_chain(problem, v))
         return "a warp needs two blocks of fp64 sums";
-    if (v[TILE_K] < 2 * v[MMA_K])
+    if (v[TILE_K] < (splits_fp32(problem, v) && !v[AHEAD] ? 1 : 2) * fragment_k(problem, v))
         return "TILE_K must be at least twice MMA_K";
+    if (splits_fp32(problem, v) && v[TILE_K] > TB_TRIANGLE_BLOCK)
+        return "a step must lie within one block of a split operand";
     if (sum_registers(problem, v) > MAX_SUM_REGISTERS || warp_count(v) > 16 ||
         (sum_registers(problem, v) + 32) * ((warp_count(v) + 3) / 4) > 512)
         return "the warps' sums do not fit the registers";
@@ -142,7 +164,10 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     const uint64_t *f = problem->field;
     const tb_type *type = tb_problem_type(problem);
     tb_gemm_tile tile = tile_of(problem, v);
-    if (v[REPACK] && !tb_gemm_is_misaligned(problem))
+    if (v[REPACK] && (!tb_gemm_is_misaligned(problem) || splits_fp32(problem, v)))
+        return false;
+    if (f[TB_GEMM_SPLIT_FP32] && uses_fp64_mma(problem, v) &&
+        tb_device_fp64_rate(device) < TB_FP64_BEATS_FP32)
         return false;
     if (tile.m >= 2 * tb_max(f[TB_GEMM_M], 16) || tile.n >= 2 * tb_max(f[TB_GEMM_N], 8))
         return false;
@@ -175,6 +200,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
     const tb_type *type = tb_problem_type(problem);
+    v[MMA_K] = needs_fp64_mma(problem) ? 4 : f[TB_GEMM_TF32] ? 8 : 16;
     /* The tallest tiles need more than 48 KB of local memory. fp32 reaches the fp64 tensor cores' peak
      * with small tiles. */
     int tallest =
@@ -182,25 +208,26 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     if (type->is_complex || is_widened_to_fp64(problem))
         tallest = 64;
     v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 16, tallest);
-    v[TILE_N] = tb_power_covering(f[TB_GEMM_N], 8, uses_fp64_mma(problem) ? 64 : 128);
+    v[TILE_N] =
+        tb_power_covering(f[TB_GEMM_N], 8, uses_fp64_mma(problem, v) || splits_fp32(problem, v) ? 64 : 128);
     tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_warps(problem, v);
-    v[MMA_K] = uses_fp64_mma(problem) ? 4 : f[TB_GEMM_TF32] ? 8 : 16;
     v[TILE_K] = (v[TILE_M] * v[TILE_N] > 64 * 32 ? 128 : 256) / (int)type->bytes;
     v[TILE_K] = tb_power_covering(f[TB_GEMM_K], 2 * v[MMA_K], v[TILE_K]);
     v[STAGES] = 3;
-    v[AHEAD] = 1;
+    v[AHEAD] = !splits_fp32(problem, v);
     v[REPACK] = tb_min(f[TB_GEMM_ALIGN_A], f[TB_GEMM_ALIGN_B]) < LEAST_CP_ASYNC_BYTES &&
                 tb_gemm_op.flops(problem) >= 1e9;
-    while (why_invalid(device, problem, v) && (v[TILE_K] > 2 * v[MMA_K] || v[STAGES] > 2)) {
-        if (v[TILE_K] > 2 * v[MMA_K])
+    const int least_k = (1 + v[AHEAD]) * fragment_k(problem, v);
+    while (why_invalid(device, problem, v) && (v[TILE_K] > least_k || v[STAGES] > 2)) {
+        if (v[TILE_K] > least_k)
             v[TILE_K] /= 2;
         else
             v[STAGES]--;
     }
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
-    v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_mma(problem) ? 128 : 512;
+    v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_mma(problem, v) ? 128 : 512;
     return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4;
 }
 
@@ -208,7 +235,9 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
 {
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_plan(device, problem, &tile, out);
-    if (v[REPACK])
+    if (splits_fp32(problem, v))
+        tb_split_fp32_plan(problem, &tile, false, out);
+    else if (v[REPACK])
         tb_repack_plan(problem, tb_least_packing(problem, TB_GEMM_A, false),
                        tb_least_packing(problem, TB_GEMM_B, false), out);
 }

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "ops/gemm/operand_types.h"
+#include "ops/gemm/split_fp32.h"
 #include "ops/gemm/verify.h"
 
 #include <inttypes.h>
@@ -47,11 +48,11 @@ static const tb_field fields[TB_GEMM_FIELD_COUNT] = {
 
 extern const tb_spread tb_gemm_spread;
 extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu_axpy, tb_gemm_cpu,
-    tb_gemm_skinny, tb_gemm_subgroup, tb_gemm_portable;
+    tb_gemm_skinny, tb_gemm_subgroup, tb_gemm_panels, tb_gemm_portable;
 
 static const tb_family *const families[] = {
     &tb_gemm_hopper, &tb_gemm_mma,    &tb_gemm_cpu_dot,  &tb_gemm_cpu_axpy,
-    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_subgroup, &tb_gemm_portable,
+    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_subgroup, &tb_gemm_panels, &tb_gemm_portable,
 };
 
 tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand)
@@ -258,6 +259,7 @@ const tb_op tb_gemm_op = {
     .complete = complete,
     .swap_layout = tb_gemm_swap_layout,
     .is_derived = is_derived,
+    .is_better_plain = tb_split_fp32_is_better_plain,
     .flops = flops,
     .bytes = bytes,
     .verifier = &tb_gemm_verifier,

@@ -305,6 +305,8 @@ static tb_sum empty_sum(const tb_problem *problem)
 {
     const tb_type *a = tb_gemm_type(problem, TB_GEMM_A);
     tb_sum sum = {.is_tf32 = problem->field[TB_GEMM_TF32], .is_exact = tb_type_is_integer(a)};
+    if (problem->field[TB_GEMM_SPLIT_FP32])
+        sum.product_error = TB_SPLIT_PRODUCT_ERROR;
     if (a->bytes == 1 && !sum.is_exact)
         sum.product_error = problem->field[TB_GEMM_FAST_SUMS] ? TB_FAST_FP8_SUM_ERROR : TB_FP8_SUM_ERROR;
     return sum;
