@@ -25,7 +25,7 @@ typedef struct {
 /* The relative error of a product whose two factors are rounded to TF32. */
 #define TB_TF32_PRODUCT_ERROR 0x1p-10
 
-/* The same where they are split: 2^-22 for each factor, and as much for the product of their low parts. */
+/* The same where they are split: 2^-22 for each factor, and as much for their low parts' product. */
 #define TB_SPLIT_PRODUCT_ERROR 0x1p-20
 
 /* Tensor cores add fp8 products with about 14 bits. These are the errors of short and of long such sums. */

@@ -20,7 +20,8 @@ static tb_problem split_gemm(clblas_type type, uint64_t m, uint64_t n, uint64_t 
 static tb_config choose(const tb_device *device, tb_problem problem, size_t scratch_limit)
 {
     tb_choice choice;
-    assert_int_equal(tb_select(&(tb_request){device, &problem, scratch_limit}, &choice, 1), 1);
+    assert_int_equal(tb_select(&(tb_request){device, &problem, .scratch_limit = scratch_limit}, &choice, 1),
+                     1);
     assert_null(tb_config_why_invalid(&choice.config, device, &problem));
     return choice.config;
 }

@@ -33,7 +33,8 @@ typedef struct {
 
 static bool is_split_by_option(const clblas_gemm_desc *desc, const tb_problem *problem)
 {
-    return desc->math == CLBLAS_MATH_DEFAULT && tb_problem_type(problem)->real->code == CLBLAS_F32 && !tb_gemm_is_mixed(problem) && tb_option_is_set(TB_OPTION_MATH);
+    return desc->math == CLBLAS_MATH_DEFAULT && tb_problem_type(problem)->real->code == CLBLAS_F32 &&
+           !tb_gemm_is_mixed(problem) && tb_option_is_set(TB_OPTION_MATH);
 }
 
 static clblas_status form_problem(builder *b)

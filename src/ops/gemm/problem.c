@@ -51,8 +51,8 @@ extern const tb_family tb_gemm_hopper, tb_gemm_mma, tb_gemm_cpu_dot, tb_gemm_cpu
     tb_gemm_skinny, tb_gemm_subgroup, tb_gemm_panels, tb_gemm_portable;
 
 static const tb_family *const families[] = {
-    &tb_gemm_hopper, &tb_gemm_mma,    &tb_gemm_cpu_dot,  &tb_gemm_cpu_axpy,
-    &tb_gemm_cpu,    &tb_gemm_skinny, &tb_gemm_subgroup, &tb_gemm_panels, &tb_gemm_portable,
+    &tb_gemm_hopper, &tb_gemm_mma,      &tb_gemm_cpu_dot, &tb_gemm_cpu_axpy, &tb_gemm_cpu,
+    &tb_gemm_skinny, &tb_gemm_subgroup, &tb_gemm_panels,  &tb_gemm_portable,
 };
 
 tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operand)
