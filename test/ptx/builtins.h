@@ -22,6 +22,11 @@ BUILTIN uint min(uint a, uint b)
     return a < b ? a : b;
 }
 
+BUILTIN int min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
 BUILTIN ulong min(ulong a, ulong b)
 {
     return a < b ? a : b;
@@ -37,7 +42,7 @@ BUILTIN double fma(double a, double b, double c)
     return __builtin_fma(a, b, c);
 }
 
-BUILTIN int any(int4 x)
+BUILTIN int any(int8 x)
 {
-    return (x.x | x.y | x.z | x.w) < 0;
+    return (x.s0 | x.s1 | x.s2 | x.s3 | x.s4 | x.s5 | x.s6 | x.s7) < 0;
 }

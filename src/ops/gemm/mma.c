@@ -121,14 +121,16 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
     };
 }
 
-/* A work-item's copy instructions in each step. */
+/* A work-item's copy instructions in each step. An operand that cp.async cannot copy takes about as many as
+ * one that it just can. */
 static uint64_t copy_count(const tb_problem *problem, const int *v)
 {
     uint64_t copies = 0;
     for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
         copies += (uint64_t)v[TILE_M + operand] * v[TILE_K] * tb_problem_type(problem)->bytes /
-                  (v[REPACK] || splits_fp32(problem, v) ? TB_FULL_ALIGNMENT
-                                                        : problem->field[TB_GEMM_ALIGN_A + operand]);
+                  (v[REPACK] || splits_fp32(problem, v)
+                       ? TB_FULL_ALIGNMENT
+                       : tb_max(problem->field[TB_GEMM_ALIGN_A + operand], LEAST_CP_ASYNC_BYTES));
     return copies / 32 / warp_count(v);
 }
 
