@@ -52,6 +52,17 @@ INLINE void cp_async(uint to, global const void *from, const int bytes, bool wan
         CP_ASYNC("ca.shared.global", 4);
 }
 
+/* 16 bytes, or zeros without `wanted`. It has no branch, so several such loads can be in flight. */
+INLINE uint4 load_if(global const uint4 *from, bool wanted)
+{
+    uint x = 0, y = 0, z = 0, w = 0;
+    ASM("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+        : "+r"(x), "+r"(y), "+r"(z), "+r"(w)
+        : "l"(from), "r"((uint)wanted)
+        : "memory");
+    return (uint4)(x, y, z, w);
+}
+
 INLINE void cp_async_commit(void)
 {
     ASM("cp.async.commit_group;" ::: "memory");

@@ -18,6 +18,13 @@
 #define SYNC_THREADS() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
+/* UNUSED_KERNELS has a bit for each of the family's kernels that the program leaves out. */
+#if UNUSED_KERNELS & 2
+#define HAS_SUM_SLICES 0
+#else
+#define HAS_SUM_SLICES 1
+#endif
+
 /* The work-group size of sum_slices: a power of two that the device is known to allow. */
 #define SUM_THREADS (PTX_ARCH ? 256 : MIN(LOWEST_BIT(THREADS), 64))
 #define TILE_SIZE (TILE_M * TILE_N)
@@ -91,19 +98,24 @@ INLINE output tile_output(epilogue_buffers buffers, const tb_gemm_operands *o, c
     return out;
 }
 
-/* The fused reduction. All THREADS work-items call this after storing their partial sums. `flag` is any
- * unused uint of local memory. */
-INLINE void finish_slice(const output *out, const tb_gemm_schedule *s, const work_unit *unit,
-                         global uchar *scratch, global uint *control, local uint *flag)
+/* Whether this work-group is the last of its tile's to have stored its partial sums. It then sees them all.
+ * All THREADS work-items call this. `flag` is any unused uint of local memory. */
+INLINE bool is_last_slice(const tb_gemm_schedule *s, const work_unit *unit, global uint *control,
+                          local uint *flag)
 {
-#if PTX_ARCH >= 70
-    if (!s->fused)
-        return;
     SYNC_THREADS();
     if (get_local_id(0) == 0)
         *flag = is_last_arrival(control + unit->split_tile, (uint)s->slices);
     SYNC_THREADS();
-    if (!*flag)
+    return *flag;
+}
+
+/* The fused reduction, which follows the stores of the partial sums. */
+INLINE void finish_slice(const output *out, const tb_gemm_schedule *s, const work_unit *unit,
+                         global uchar *scratch, global uint *control, local uint *flag)
+{
+#if PTX_ARCH >= 70
+    if (!s->fused || !is_last_slice(s, unit, control, flag))
         return;
     global const acc_t *partials = slice_partials(scratch, s, unit->split_tile, 0);
     /* Every work-item makes the same number of iterations. Otherwise ptxas would treat the caller's loops
@@ -118,9 +130,7 @@ INLINE void finish_slice(const output *out, const tb_gemm_schedule *s, const wor
 #endif
 }
 
-/* UNUSED_KERNELS has a bit for each of the family's kernels that the program leaves out. This is the second.
- */
-#if !(UNUSED_KERNELS & 2)
+#if HAS_SUM_SLICES
 
 /* `sum_threads` work-items share each vector of the tile and add interleaved slices. The first of them
  * then adds their subtotals. */

@@ -55,7 +55,7 @@ static bool fits_control_buffer(const tb_plan *plan, const tb_family *family)
     size_t map_bytes = 0;
     for (unsigned i = 0; i < plan->launch_count; i++)
         if (strcmp(family->name, "hopper") == 0 && plan->launches[i].kernel == TB_KERNEL_GEMM)
-            map_bytes = plan->launches[i].groups * 3 * 128;
+            map_bytes = plan->launches[i].groups * 5 * 128;
     return (!schedule->fused || schedule->split_tiles <= TB_CONTROL_COUNTERS) &&
            sizeof(uint32_t) * TB_CONTROL_COUNTERS + map_bytes <= TB_CONTROL_BYTES;
 }

@@ -136,7 +136,7 @@ INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const
         add_c(out, sums);
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += 4)
         apply_epilogue_to_block(bias_pairs, s / 4, sums + s, stores->pairs + s / 2);
-    stores->boxes_stored = 0;
+    stores->boxes_stored = shuffle_from(sum_column(0), 0) < out->columns ? 0 : BOXES;
     stores->row = unit->row;
     stores->column = unit->column;
     stores->batch_coordinate = batch_coordinate;

@@ -4,6 +4,7 @@
 #define TB_CL_GEMM_HOPPER_KERNEL_H
 
 #include "gemm/hopper/multiply.h"
+#include "gemm/hopper/slices.h"
 
 /* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
  * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
@@ -22,9 +23,9 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
     /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
     const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
     if (get_local_id(0) / 32 == WARPS)
-        publish_maps(fields_of_map(lane / MAP_VECTORS, a_source(a, scratch, &operands, &schedule),
+        publish_maps(fields_of_map(lane / MAP_LANES, a_source(a, scratch, &operands, &schedule),
                                    b_source(b, scratch, &operands, &schedule), c, &operands),
-                     (local uint4 *)memory.staging, maps);
+                     (local uint8 *)memory.staging, (global uint8 *)maps);
     init_barriers(&memory);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (warpgroup == WARPGROUPS) {
@@ -54,10 +55,8 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         fetch_bias(&out, bias_pairs);
         multiply_unit(&memory, warpgroup, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), &state,
                       &stores, sums);
-        if (unit.is_slice) {
-            store_partials(&out, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), sums);
-            finish_slice(&out, &schedule, &unit, scratch, control, &memory.flag);
-            /* The pipeline is empty. Saying so frees its registers for the two calls above. */
+        if (unit.is_slice && !join_slices(&out, &schedule, &unit, scratch, control, &memory.flag, sums)) {
+            /* The pipeline is empty. Saying so frees its registers for the call above. */
             stores = (store_pipeline){target, stores.next_buffer, BOXES};
         } else {
 #if PIPELINES_STORES

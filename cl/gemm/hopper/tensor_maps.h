@@ -5,8 +5,12 @@
  * uses.
  *
  * A map has three dimensions: down a stored column, across columns, and the product's offset in units of
- * 16 bytes. The third serves strided, listed and shared operands alike. A box is 128 bytes long, and has
- * the 128-byte swizzle. Elements beyond a matrix are read as 0 and are not written. */
+ * 16 bytes. The third serves strided, listed and shared operands alike. A box has the 128-byte swizzle, and
+ * each of its lines takes 128 bytes of local memory, even if it is shorter. Elements beyond a matrix are read
+ * as 0 and are not written.
+ *
+ * TMA is several times slower at making those zeros than at reading data. So A and B each have a second map
+ * for their last rows or columns, whose box ends where the matrix does. */
 #ifndef TB_CL_GEMM_HOPPER_TENSOR_MAPS_H
 #define TB_CL_GEMM_HOPPER_TENSOR_MAPS_H
 
@@ -17,6 +21,7 @@
 #define BOX_LENGTH (LINE_BYTES / AB_BYTES)
 #define MAP_BYTES 128
 #define MAP_VECTORS (MAP_BYTES / 16)
+#define MAP_LANES (MAP_BYTES / 32)
 #define ELEMENTS_PER_16_BYTES (16 / AB_BYTES)
 #define CONTROL_COUNTERS 16384
 
@@ -24,11 +29,12 @@
 enum { MAP_32_BITS = 2, MAP_64_BITS = 4, MAP_FP16 = 6, MAP_TF32 = 11 };
 #define MAP_TYPE (TF32 ? MAP_TF32 : AB_BYTES == 8 ? MAP_64_BITS : AB_BYTES == 4 ? MAP_32_BITS : MAP_FP16)
 
-enum { MAP_A, MAP_B, MAP_C, MAP_COUNT };
+enum { MAP_A, MAP_B, MAP_C, MAP_A_EDGE, MAP_B_EDGE, MAP_COUNT };
 
 typedef struct {
     source matrix;
     uint rows, columns, box_lines;
+    uint box_shortfall; /* the elements by which a line is shorter than BOX_LENGTH */
 } map_fields;
 
 INLINE global uint4 *group_maps(global uint *control)
@@ -48,7 +54,7 @@ INLINE void fill_map(uint map, map_fields f)
     TENSOR_MAP_SET(map, "global_dim", 32, "2, %1", "r"(INT_MAX));
     TENSOR_MAP_SET(map, "global_stride", 64, "0, %1", "l"(f.matrix.ld * AB_BYTES));
     TENSOR_MAP_SET(map, "global_stride", 64, "1, %1", "l"(16UL));
-    TENSOR_MAP_SET(map, "box_dim", 32, "0, %1", "r"(BOX_LENGTH));
+    TENSOR_MAP_SET(map, "box_dim", 32, "0, %1", "r"(BOX_LENGTH - f.box_shortfall));
     TENSOR_MAP_SET(map, "box_dim", 32, "1, %1", "r"(f.box_lines));
     TENSOR_MAP_SET(map, "box_dim", 32, "2, %1", "r"(1));
     TENSOR_MAP_SET(map, "element_stride", 32, "0, %1", "r"(1));
@@ -56,20 +62,20 @@ INLINE void fill_map(uint map, map_fields f)
     TENSOR_MAP_SET(map, "element_stride", 32, "2, %1", "r"(1));
 }
 
-/* A whole warp calls this, each lane with the fields of map number lane / MAP_VECTORS. The maps are built
+/* A whole warp calls this, each lane with the fields of map number lane / MAP_LANES. The maps are built
  * in local memory and copied to global memory. The release fence is slow, so the copy and the fence are
  * skipped if the last launch left the same maps. */
-INLINE void publish_maps(map_fields fields, local uint4 *draft, global uint4 *maps)
+INLINE void publish_maps(map_fields fields, local uint8 *draft, global uint8 *maps)
 {
     const uint lane = get_local_id(0) % 32;
-    const bool is_active = lane < MAP_COUNT * MAP_VECTORS;
-    uint4 old = is_active ? maps[lane] : 0;
+    const bool is_active = lane < MAP_COUNT * MAP_LANES;
+    uint8 old = is_active ? maps[lane] : 0;
     draft[lane] = 0;
     sync_warp();
-    if (is_active && lane % MAP_VECTORS == 0)
+    if (is_active && lane % MAP_LANES == 0)
         fill_map(shared_address(draft + lane), fields);
     sync_warp();
-    uint4 drafted = draft[lane];
+    uint8 drafted = draft[lane];
     if (any(drafted != old)) {
         maps[lane] = drafted;
         tensor_map_release();
