@@ -21,17 +21,21 @@ INLINE void multiply_once(uint a, const int a_index, uint b, const int b_index, 
           make_descriptor(a, A_READ_K_MAJOR, a_index), !A_READ_K_MAJOR, adds);
 }
 
-/* The sums start afresh unless `adds`. Small terms go first, since truncation costs less while the sums are
- * small. */
+/* Each wgmma truncates the sums that it adds to. So the two small products of split operands have a set of
+ * sums of their own, after the first, where that does no harm. */
+#define SUM_SETS (SPLITS_FP32 ? 2 : 1)
+
+/* The sums start afresh unless `adds`. */
 INLINE void multiply_stage(uint a, uint b, uint adds, float *sums)
 {
-    const int length = SPLITS_FP32 ? SPLIT_RUN_K : WGMMA_K, low = SPLIT_RUN_K / 2;
-    FOR_UNROLLED (int k_index = 0; SPLITS_FP32 && k_index < TILE_K; k_index += length) {
-        multiply_once(a, k_index + low, b, k_index, adds | k_index, sums);
-        multiply_once(a, k_index, b, k_index + low, 1, sums);
+    FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += SPLITS_FP32 ? SPLIT_RUN_K : WGMMA_K) {
+        multiply_once(a, k_index, b, k_index, adds | k_index, sums);
+        if (SPLITS_FP32) {
+            const int low = k_index + SPLIT_RUN_K / 2;
+            multiply_once(a, low, b, k_index, adds | k_index, sums + SUM_COUNT);
+            multiply_once(a, k_index, b, low, 1, sums + SUM_COUNT);
+        }
     }
-    FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += length)
-        multiply_once(a, k_index, b, k_index, SPLITS_FP32 | adds | k_index, sums);
 }
 
 /* The consumers' main loop. A stage is released only after the next step's wgmma have
@@ -58,7 +62,8 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         *state = next_stage(*state);
     } while (++step < steps);
     drain(stores);
-    WGMMA_FINISH(sums);
+    FOR_UNROLLED (int set = 0; set < SUM_SETS; set++)
+        WGMMA_FINISH((sums + set * SUM_COUNT));
     release_stage(memory, previous);
 }
 
@@ -88,13 +93,14 @@ INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work
     NO_UNROLL
     do {
         const uint steps = min(left, steps_to_promotion(k));
-        float recent[SUM_COUNT];
+        float recent[SUM_SETS * SUM_COUNT];
         lane_scales own = {0};
         if (SPLITS_FP32)
             load_scales(scales, k, &own);
         consume(memory, warpgroup, steps, state, stores, recent);
         FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
-            sums[s] = promote(sums[s], recent[s], scale_in_pair(own.rows[s / 4], IS_COMPLEX ? 0 : s % 2),
+            sums[s] = promote(sums[s], SPLITS_FP32 ? recent[s] + recent[SUM_COUNT + s] : recent[s],
+                              scale_in_pair(own.rows[s / 4], IS_COMPLEX ? 0 : s % 2),
                               widen_bf16(own.columns[s / 2 % 2]));
         k += steps * TILE_K;
         left -= steps;

@@ -39,24 +39,31 @@ INLINE void load_a_and_b(local const uchar *stage, const int which, fragments *f
 #endif
 }
 
+/* Each mma truncates the sums that it adds to. So the three products of split operands start from 0, small
+ * ones first, and are then added with rounding. */
+INLINE void multiply_pair(fragments *f, const int i, const int j, mma_acc sums[PLANES][4])
+{
+#if SPLITS_FP32
+    mma_acc terms[PLANES][4] = {{0}};
+    multiply_block(A_LAYOUT, B_LAYOUT, f->a_low + 2 * i, f->b[j], terms);
+    multiply_block(A_LAYOUT, B_LAYOUT, f->a + 2 * i, f->b_low[j], terms);
+    multiply_block(A_LAYOUT, B_LAYOUT, f->a + 2 * i, f->b[j], terms);
+    FOR_UNROLLED (int e = 0; e < 4 * PLANES; e++)
+        sums[e / 4][e % 4] += terms[e / 4][e % 4];
+#else
+    multiply_block(A_LAYOUT, B_LAYOUT, f->a + 2 * i, f->b[j], sums);
+#endif
+}
+
 /* The serpentine order lets each instruction reuse an operand register of the one before. */
-INLINE void multiply_blocks(fragment a[][K_PARTS], fragment b[][K_PARTS], warp_sums sums)
+INLINE void multiply_fragments(fragments *f, warp_sums sums)
 {
     FOR_UNROLLED (int i = 0; i < A_BLOCKS / 2; i++) {
         FOR_UNROLLED (int n = 0; n < B_BLOCKS; n++) {
             int j = i % 2 ? B_BLOCKS - 1 - n : n;
-            multiply_block(A_LAYOUT, B_LAYOUT, a + 2 * i, b[j], sums[i][j]);
+            multiply_pair(f, i, j, sums[i][j]);
         }
     }
-}
-
-INLINE void multiply_fragments(fragments *f, warp_sums sums)
-{
-#if SPLITS_FP32
-    multiply_blocks(f->a_low, f->b, sums);
-    multiply_blocks(f->a, f->b_low, sums);
-#endif
-    multiply_blocks(f->a, f->b, sums);
 }
 
 /* A lane's scales for one block of k: one for each of its rows, and a pair for each two of its columns. */

@@ -43,11 +43,11 @@ static int a_lines(const tb_problem *problem, const int *v)
     return v[TILE_M] * (tb_problem_type(problem)->is_complex ? 2 : 1);
 }
 
-/* Split operands need a second set of sums, and their scales. */
+/* Split operands need three sets of sums, and their scales. */
 static int sum_registers(const tb_problem *problem, const int *v)
 {
     int lines = a_lines(problem, v);
-    return problem->field[TB_GEMM_SPLIT_FP32] ? lines + lines / 8 : lines / 2;
+    return problem->field[TB_GEMM_SPLIT_FP32] ? 3 * lines / 2 + lines / 8 : lines / 2;
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
@@ -63,7 +63,7 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
                        warps * v[SHELVES] * STAGING_BYTES + 8,
         .registers = reallocates_registers
                          ? 512 / (v[WARPGROUPS] + 1) / 8 * 8
-                         : sum_registers(problem, v) + (problem->field[TB_GEMM_SPLIT_FP32] ? 64 : 104),
+                         : sum_registers(problem, v) + (problem->field[TB_GEMM_SPLIT_FP32] ? 40 : 104),
         .params = v + TILING,
     };
 }
