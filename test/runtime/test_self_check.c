@@ -179,7 +179,7 @@ static const char *gap_in_samples(const tb_self_check *check)
             launched |= 1U << sample->plan.launches[i].kernel;
         with_beta += sample->options.beta[0] != 0;
         const tb_gemm_schedule *schedule = (const tb_gemm_schedule *)sample->plan.schedule;
-        copies_both |= schedule->a_vectors && schedule->b_vectors;
+        copies_both |= schedule->packed_a.ld && schedule->packed_b.ld;
     }
     if (realigns && !copies_both)
         return "no sample has both operands copied";

@@ -5,6 +5,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "cl/gemm/split_layout.h"
 #include "ops/gemm/tiling.h"
 
 enum {
@@ -130,13 +131,14 @@ static void set_depth(tb_problem *problem, uint64_t step_depth, uint64_t steps)
     set_size(problem, TB_GEMM_K, step_depth, steps);
 }
 
-/* Enough steps to go round the pipeline's ring of stages and on. */
+/* Enough steps to go round the pipeline's ring of stages and on, and into a second block of split operands.
+ */
 static uint64_t least_steps(const tb_self_check *check, const scenario *s, uint64_t step_depth)
 {
     int stages = tb_family_param(check->config->family, "STAGES");
     uint64_t steps = 2 + (stages < 0 ? 2 : (uint64_t)check->config->values[stages]);
-    return tb_max(s->split == SUMMED ? tb_max(steps, MANY_SLICES) : steps,
-                  tb_ceil_div(LEAST_DEPTH, step_depth));
+    uint64_t depth = variant_of(check).field[TB_GEMM_SPLIT_FP32] ? TB_SPLIT_BLOCK : LEAST_DEPTH;
+    return tb_max(s->split == SUMMED ? tb_max(steps, MANY_SLICES) : steps, tb_ceil_div(depth, step_depth));
 }
 
 /* One unit makes resident work-groups take one work unit after another. A few less than tiles leave a last
