@@ -142,7 +142,7 @@ static void test_hopper_flushes_the_maps_that_it_acquires(void **state)
         }
     }
     fclose(ptx);
-    assert_int_equal(acquires, 3);
+    assert_int_equal(acquires, 5);
     assert_int_equal(flushes, 2); /* one for A and B, and one for C */
 }
 
