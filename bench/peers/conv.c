@@ -17,6 +17,12 @@ static tb_peer_tensor packed(const tb_peer_conv *conv, bool is_channels_last, ui
     return t;
 }
 
+bool tb_peer_takes_conv(const tb_problem *problem)
+{
+    const tb_problem plain = tb_conv_packed(problem);
+    return tb_problem_equal(problem, &plain) && problem->op->flops(problem) > 0;
+}
+
 tb_peer_conv tb_peer_conv_of(const tb_contender_call *call)
 {
     const uint64_t *f = call->test->problem.field;
@@ -24,7 +30,8 @@ tb_peer_conv tb_peer_conv_of(const tb_contender_call *call)
     tb_im2col_conv(&call->test->problem, &geometry);
     bool is_flat =
         f[TB_IM2COL_INPUT] == 1 && f[TB_IM2COL_FILTER] == 1 && f[TB_IM2COL_OUTPUT] == 1 && !f[TB_IM2COL_PAD];
-    tb_peer_conv conv = {call->type, f[TB_CONV_TF32], .beta = call->test->options.beta[0],
+    tb_peer_conv conv = {call->type, f[TB_CONV_TF32],
+                         .beta = ((const clblas_conv_desc *)call->test->desc)->beta,
                          .groups = (int64_t)geometry.groups, .rank = is_flat ? 2 : 3};
     for (size_t a = is_flat; a < 3; a++) {
         conv.stride[a - is_flat] = (int64_t)geometry.stride[a];

@@ -24,6 +24,9 @@ typedef struct {
     tb_peer_tensor tensors[TB_PEER_CONV_TENSORS];
 } tb_peer_conv;
 
+/* Whether its tensors are packed, aligned and not empty, as tb_peer_conv_of() assumes. */
+bool tb_peer_takes_conv(const tb_problem *problem);
+
 tb_peer_conv tb_peer_conv_of(const tb_contender_call *call);
 
 #endif

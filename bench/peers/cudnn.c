@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Calls follow each other more closely within a graph than from one graph to the next. */
 enum { CALLS_IN_GRAPH = 8 };
@@ -20,7 +19,7 @@ static struct {
     tb_cudnn_plan plans[TB_CUDNN_MOST_PLANS]; /* for the current problem, fastest first */
     size_t plan_count;
     const tb_cudnn_plan *plan;
-    void *operands[TB_MAX_BUFFERS], *arguments;
+    void *arguments;
     void *one_call, *many_calls; /* graphs */
     size_t pending;              /* calls that wait until there are enough for `many_calls` */
 } state;
@@ -123,7 +122,6 @@ static clblas_status choose(const tb_contender_call *call, size_t rank, bool *ha
     if (status)
         return status;
     state.plan = &state.plans[rank];
-    memcpy((void *)state.operands, (const void *)call->operands, sizeof state.operands);
     if (isinf(state.plan->ms))
         return tb_fail(CLBLAS_UNSUPPORTED, "none of cuDNN's engines runs");
     *has_next = rank + 1 < state.plan_count && !isinf(state.plan[1].ms);
@@ -143,19 +141,19 @@ static clblas_status load(const tb_target *target, cl_context context)
 
 static const char *function_name(const tb_problem *problem)
 {
-    return tb_has_epilogue(problem) || !problem->field[TB_IM2COL_CHANNELS] ? NULL : "cudnnBackendExecute";
+    return tb_peer_takes_conv(problem) && !tb_has_epilogue(problem) ? "cudnnBackendExecute" : NULL;
 }
 
 static clblas_status enqueue(const tb_contender_call *call)
 {
-    if (memcmp((void *)state.operands, (const void *)call->operands, sizeof state.operands) != 0)
-        return tb_fail(CLBLAS_UNSUPPORTED, "a graph has fixed addresses, so it cannot follow --rotate");
+    (void)call;
     return replay(NULL);
 }
 
 static const tb_peer_memory memory = {tb_cuda_allocate, tb_cuda_release, tb_cuda_copy, finish};
 
-tb_contender tb_cudnn = {"cudnn", .memory = &memory, .load = load, .choose = choose};
+tb_contender tb_cudnn = {"cudnn", .memory = &memory, .load = load, .choose = choose,
+                         .has_fixed_operands = true};
 
 static const tb_adaptor adaptors[] = {{&tb_conv_op, function_name, .enqueue = enqueue}};
 TB_REGISTER_ADAPTORS(tb_cudnn, adaptors)

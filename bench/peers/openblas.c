@@ -31,7 +31,7 @@ static clblas_status finish(void)
     return CLBLAS_SUCCESS;
 }
 
-static const tb_peer_memory memory = {allocate, free, copy, finish};
+const tb_peer_memory tb_host_memory = {allocate, free, copy, finish};
 
 static clblas_status load(const tb_target *target, cl_context context)
 {
@@ -78,4 +78,5 @@ static bool expand_to_fp32(tb_problem *problem)
     return !tb_problem_complete(problem);
 }
 
-tb_contender tb_openblas = {"openblas", .memory = &memory, .load = load, .substitute = expand_to_fp32};
+tb_contender tb_openblas = {"openblas", .memory = &tb_host_memory, .load = load,
+                            .substitute = expand_to_fp32};

@@ -4,7 +4,10 @@
 
 #include "tuning/race/contender.h"
 
-extern tb_contender tb_cublas, tb_cudnn, tb_openblas, tb_empty_kernel;
+extern tb_contender tb_cublas, tb_cudnn, tb_openblas, tb_onednn, tb_empty_kernel;
+
+/* For the libraries that run on the host. */
+extern const tb_peer_memory tb_host_memory;
 
 /* Gives a library a file's array of adaptors when the program starts, so that no list of files is needed. */
 #define TB_REGISTER_ADAPTORS(contender, array)                                                               \

@@ -12,9 +12,9 @@
 
 enum { OVERHEAD_SIZE = 16, MOST_ROUNDS = 1000 };
 
-#define PEER_NAMES "cublas, cudnn, openblas, clblast, copy and plain"
+#define PEER_NAMES "cublas, cudnn, openblas, onednn, clblast, copy and plain"
 
-static tb_contender *const peers[] = {&tb_cublas,  &tb_cudnn,       &tb_openblas,
+static tb_contender *const peers[] = {&tb_cublas,  &tb_cudnn,       &tb_openblas,      &tb_onednn,
                                       &tb_clblast, &tb_device_copy, &tb_tuneblas_plain};
 
 _Static_assert(2 + TB_COUNT(peers) <= TB_MAX_CONTENDERS, "TuneBLAS runs twice beside the peers");

@@ -66,11 +66,14 @@ typedef struct {
      * leaves the operands as they are. If the result is then too inexact and it has set `has_next`, it is
      * asked for the next rank. */
     clblas_status (*choose)(const tb_contender_call *call, size_t rank, bool *has_next);
+    /* Called, untimed, after its first call, to move a result from a place of its own into the operand. */
+    clblas_status (*publish)(void);
     /* Called, untimed, before a series of its calls. */
     clblas_status (*begin_turn)(const tb_contender_call *call);
     /* For a contender that takes every operation. The others have adaptors. */
     clblas_status (*enqueue)(const tb_contender_call *call);
     tb_adaptor first_adaptor; /* which needs no tb_add_adaptors() */
+    bool has_fixed_operands;  /* its calls use the addresses that `choose` saw */
     bool computes_nothing;    /* and so has no result to verify */
 
     void *library; /* set by `load` */

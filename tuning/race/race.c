@@ -95,6 +95,7 @@ static clblas_status verify_algorithm(participant *p, const tb_test_case *test, 
         (contender->memory && (status = tb_mirror_open(&p->mirror, contender->memory, &p->call))) ||
         (contender->choose && (status = contender->choose(&p->call, rank, has_next))) ||
         (status = activate(contender, &p->call)) || (status = enqueue(p)) || (status = finish(p)) ||
+        (contender->publish && (status = contender->publish())) ||
         (contender->memory && (status = tb_mirror_return_outputs(&p->mirror, &p->call))) ||
         (!contender->computes_nothing && (status = tb_test_check(test, p->queue_state))))
         return status;
@@ -155,6 +156,8 @@ static clblas_status measure_errors(const participant *p)
 
 static clblas_status start_rotation(participant *p)
 {
+    if (p->contender->has_fixed_operands)
+        return tb_fail(CLBLAS_UNSUPPORTED, "its operands have fixed addresses, so it cannot take --rotate");
     clblas_status status = tb_rotation_open(&p->rotation, p->call.test, p->queue_state);
     return status || !p->contender->memory ? status : tb_mirror_copy_weights(&p->mirror, &p->rotation);
 }
