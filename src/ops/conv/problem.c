@@ -123,6 +123,26 @@ static double bytes(const tb_problem *problem)
            tb_problem_type(problem)->bytes;
 }
 
+static bool has_many_small_groups(const tb_problem *problem)
+{
+    return problem->field[TB_IM2COL_GROUPS] > 1 && tb_conv_has_small_groups(problem);
+}
+
+/* A dense layer's config is legal for a depthwise one, but many times too slow. Among layers of small groups,
+ * the best tile depends on the filter, the stride, the width and the amount of work, as the defaults do. */
+static bool carries_over(const tb_problem *tuned, const tb_problem *problem)
+{
+    static const size_t equal_fields[] = {TB_IM2COL_CHANNELS,   TB_CONV_FILTERS,      TB_IM2COL_FILTER + 1,
+                                          TB_IM2COL_FILTER + 2, TB_IM2COL_STRIDE + 1, TB_IM2COL_STRIDE + 2};
+    if (!has_many_small_groups(tuned) && !has_many_small_groups(problem))
+        return true;
+    for (size_t i = 0; i < TB_COUNT(equal_fields); i++)
+        if (tuned->field[equal_fields[i]] != problem->field[equal_fields[i]])
+            return false;
+    return flops(tuned) <= 2 * flops(problem) && flops(problem) <= 2 * flops(tuned) &&
+           tuned->field[TB_IM2COL_INPUT + 2] == problem->field[TB_IM2COL_INPUT + 2];
+}
+
 extern const tb_family tb_conv_im2col_gemm, tb_conv_portable;
 
 extern const tb_family tb_conv_direct, tb_conv_direct_weights, tb_conv_direct_cpu;
@@ -131,12 +151,23 @@ static const tb_family *const families[] = {
     &tb_conv_direct_cpu, &tb_conv_direct, &tb_conv_direct_weights, &tb_conv_im2col_gemm, &tb_conv_portable,
 };
 
-/* A layer has as many filters as channels, except for a network's first. */
+static void make_depthwise(tb_random *random, uint64_t *f)
+{
+    static const uint64_t filters[] = {3, 3, 5, 7};
+    f[TB_IM2COL_GROUPS] = f[TB_IM2COL_CHANNELS];
+    f[TB_IM2COL_CHANNELS] = f[TB_CONV_FILTERS] = 1;
+    f[TB_IM2COL_FILTER + 1] = f[TB_IM2COL_FILTER + 2] = filters[tb_random_below(random, TB_COUNT(filters))];
+    f[TB_IM2COL_PAD + 1] = f[TB_IM2COL_PAD + 2] = f[TB_IM2COL_FILTER + 1] / 2;
+}
+
+/* A layer has as many filters as channels, except for a network's first. One in five is depthwise. */
 static void draw(tb_random *random, const tb_shape_class *shapes, tb_problem *problem)
 {
     tb_draw_layer(random, shapes, problem);
     if (problem->field[TB_IM2COL_CHANNELS] > problem->field[TB_CONV_FILTERS])
         problem->field[TB_CONV_FILTERS] = problem->field[TB_IM2COL_CHANNELS];
+    if (problem->field[TB_IM2COL_CHANNELS] >= 32 && tb_random_below(random, 5) == 0)
+        make_depthwise(random, problem->field);
 }
 
 static const tb_spread spread = {tb_layer_classes, TB_LAYER_CLASS_COUNT, draw, .weight = 1};
@@ -156,6 +187,7 @@ const tb_op tb_conv_op = {
     .form = tb_conv_form,
     .complete = complete,
     .is_derived = is_derived,
+    .carries_over = carries_over,
     .flops = flops,
     .bytes = bytes,
     .verifier = &tb_conv_verifier,
