@@ -85,6 +85,51 @@ static void draw_conv(tb_random *random, const tb_tensor_variant *kind, clblas_c
         draw_columns_strides(random, kind, pixels, depth, conv);
 }
 
+void tb_draw_small_groups(tb_random *random, tb_tensor_variant *kind)
+{
+    clblas_conv *conv = &kind->layer;
+    *conv = (clblas_conv){sizeof *conv, kind->layout, .rank = one_in(random, 3) ? between(random, 1, 3) : 2};
+    bool is_depthwise = !one_in(random, 3);
+    conv->channels = is_depthwise ? 1 : between(random, 1, 4);
+    kind->filters = is_depthwise ? 1 : between(random, 1, 4);
+    for (size_t a = 0; a < conv->rank; a++)
+        draw_axis(random, 7, 1, conv, a);
+}
+
+/* The padding at the end is whatever gives the output's extent. */
+static size_t draw_extent(tb_random *random, size_t most, size_t multiple, clblas_conv *conv, size_t a)
+{
+    size_t output = tb_round_up(between(random, 1, most), multiple), stride = conv->stride[a];
+    size_t reach = (conv->filter[a] - 1) * conv->dilation[a] + 1;
+    while ((output - 1) * stride + reach < conv->pad_before[a] + multiple)
+        output += multiple;
+    size_t covered = (output - 1) * stride + reach - conv->pad_before[a];
+    conv->input[a] = tb_round_up(covered - between(random, 0, tb_min(covered - 1, 2)), multiple);
+    conv->input[a] -= conv->input[a] >= covered + stride ? multiple : 0;
+    conv->pad_after[a] = covered - tb_min(covered, conv->input[a]);
+    return tb_max(output, conv->input[a]);
+}
+
+/* After some tries it takes any size, since a layer with long strides has no small call. */
+static void draw_groups_of_layer(tb_random *random, const tb_tensor_variant *kind, clblas_conv *conv)
+{
+    bool is_last = kind->layout == CLBLAS_CHANNELS_LAST;
+    size_t elements, most = kind->elements;
+    do {
+        *conv = kind->layer;
+        conv->flip = one_in(random, 3);
+        conv->batch = between(random, 1, 3);
+        conv->groups = (is_last ? kind->vector : 1) * between(random, 1, one_in(random, 2) ? 37 : 3);
+        elements = conv->batch * conv->groups * tb_max(conv->channels, kind->filters);
+        for (size_t a = 0; a < conv->rank; a++)
+            elements *= draw_extent(random, one_in(random, 3) ? 40 : 9,
+                                    a + 1 == conv->rank && !is_last ? kind->vector : 1, conv, a);
+        most += most / 64;
+    } while (elements > most);
+    if (one_in(random, 3))
+        draw_image_strides(random, kind, conv);
+}
+
 static void shuffle(tb_random *random, size_t *order, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -144,7 +189,7 @@ void tb_draw_tensor_call(tb_random *random, const tb_tensor_variant *kind, tb_te
         draw_permute(random, kind, &call->desc.permute);
         return;
     }
-    draw_conv(random, kind, &call->conv);
+    (kind->filters ? draw_groups_of_layer : draw_conv)(random, kind, &call->conv);
     size_t offsets[4];
     for (size_t i = 0; i < TB_COUNT(offsets); i++)
         offsets[i] = draw_offset(random, kind);
@@ -152,7 +197,7 @@ void tb_draw_tensor_call(tb_random *random, const tb_tensor_variant *kind, tb_te
         call->desc.conv = (clblas_conv_desc){
             sizeof call->desc.conv,
             kind->type,
-            .filters = kind->vector * between(random, 1, 7),
+            .filters = kind->filters ? kind->filters : kind->vector * between(random, 1, 7),
             .image_offset = offsets[0],
             .weights_offset = offsets[1],
             .output_offset = offsets[2],

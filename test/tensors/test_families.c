@@ -85,6 +85,11 @@ static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
     return !keeps_program || !strcmp(spec->options, t->spec.options);
 }
 
+static bool is_direct(const tb_family *family)
+{
+    return strstr(family->name, "direct");
+}
+
 /* Six successive draws take each pass in each layout. The types and the epilogues are random. */
 static void draw_conv_kind(trial *t, uint64_t draw)
 {
@@ -93,6 +98,8 @@ static void draw_conv_kind(trial *t, uint64_t draw)
     t->kind.layout = draw % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST;
     t->kind.type = types[tb_random_below(&t->random, TB_COUNT(types))];
     t->kind.vector = tb_random_below(&t->random, 2) ? TB_FULL_ALIGNMENT / tb_type_of(t->kind.type)->bytes : 1;
+    if (is_direct(t->config.family))
+        tb_draw_small_groups(&t->random, &t->kind);
     bool has_epilogue = t->kind.operation != CLBLAS_OP_CONV_BACKWARD_WEIGHTS;
     t->has_bias = has_epilogue && tb_random_below(&t->random, 3);
     t->activation = has_epilogue ? tb_random_below(&t->random, CLBLAS_ACTIVATION_SILU + 1) : 0;
@@ -180,7 +187,11 @@ static void test_family(void **state)
     uint64_t draws = tb_test_setting(
         "TEST_DRAWS", tb_device_is_cpu(&t.queue_state->context_state->device) ? CPU_DRAWS : GPU_DRAWS);
     size_t calls = 0, failures = 0;
+    /* Their programs are slow to build on a CPU. Draws 0, 3 and 4 still have each pass, and both layouts. */
+    bool takes_half = is_direct(s->family) && !getenv("TEST_DRAWS") && draws == CPU_DRAWS;
     for (uint64_t draw = first; draw < first + draws; draw++) {
+        if (takes_half && (draw + 1) / 2 % 2)
+            continue;
         t.random = (tb_random){seed << 32 | draw << 8 | (unsigned char)s->family->name[1]};
         if (!draw_program(&t, s->op, draw) || program_passes(&t, &calls))
             continue;
