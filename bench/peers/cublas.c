@@ -5,6 +5,7 @@
 #include "bench/peers/cuda.h"
 
 enum { R_32F = 0, R_64F = 1, R_16F = 2, C_32F = 4, C_64F = 5, R_16BF = 14 };
+enum { R_8I = 3, R_32I = 10, R_8F_E4M3 = 28, R_8F_E5M2 = 29 };
 enum { POINTER_MODE_HOST = 0, POINTER_MODE_DEVICE = 1 };
 enum { MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
 
@@ -18,6 +19,10 @@ static struct {
 
 int tb_cuda_type(const tb_type *type)
 {
+    if (tb_type_is_integer(type))
+        return type->bytes == 1 ? R_8I : R_32I;
+    if (type->bytes == 1)
+        return type->code == CLBLAS_E4M3 ? R_8F_E4M3 : R_8F_E5M2;
     if (tb_type_is_widened(type))
         return type->code == CLBLAS_F16 ? R_16F : R_16BF;
     if (type->is_complex)

@@ -14,7 +14,7 @@ typedef int batched_function(void *handle, int trans_a, int trans_b, int m, int 
 
 static const char *gemm_name(const tb_problem *problem)
 {
-    if (tb_has_epilogue(problem) || tb_gemm_is_extended(problem))
+    if (tb_has_epilogue(problem) || tb_gemm_is_extended(problem) || tb_gemm_is_mixed(problem))
         return NULL;
     return problem->field[TB_GEMM_BATCH] == 1 ? "cublasGemmEx" : "cublasGemmStridedBatchedEx";
 }

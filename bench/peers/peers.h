@@ -4,7 +4,7 @@
 
 #include "tuning/race/contender.h"
 
-extern tb_contender tb_cublas, tb_cudnn, tb_openblas, tb_onednn, tb_empty_kernel;
+extern tb_contender tb_cublas, tb_cublaslt, tb_cudnn, tb_openblas, tb_onednn, tb_own_fp16, tb_empty_kernel;
 
 /* For the libraries that run on the host. */
 extern const tb_peer_memory tb_host_memory;

@@ -12,10 +12,11 @@
 
 enum { OVERHEAD_SIZE = 16, MOST_ROUNDS = 1000 };
 
-#define PEER_NAMES "cublas, cudnn, openblas, onednn, clblast, copy and plain"
+#define PEER_NAMES "cublas, cublaslt, cudnn, openblas, onednn, clblast, copy, plain and fp16"
 
-static tb_contender *const peers[] = {&tb_cublas,  &tb_cudnn,       &tb_openblas,      &tb_onednn,
-                                      &tb_clblast, &tb_device_copy, &tb_tuneblas_plain};
+static tb_contender *const peers[] = {&tb_cublas,      &tb_cublaslt,       &tb_cudnn,
+                                      &tb_openblas,    &tb_onednn,         &tb_clblast,
+                                      &tb_device_copy, &tb_tuneblas_plain, &tb_own_fp16};
 
 _Static_assert(2 + TB_COUNT(peers) <= TB_MAX_CONTENDERS, "TuneBLAS runs twice beside the peers");
 

@@ -95,13 +95,39 @@ INLINE void ldmatrix(uint row, const int count, const bool transposed, uint *to)
         LDMATRIX_X2("");
 }
 
-/* c += a b, for arrays of 4, 2 and 4 registers. `shape` and `type` are texts, such as "m16n8k16" and "f16".
- */
-#define MMA_FP32_ACC(shape, type, a, b, c)                                                                   \
-    ASM("mma.sync.aligned." shape ".row.col.f32." type "." type ".f32 "                                      \
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                    \
-        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                                                     \
+/* c += a b, for arrays of 4, 2 and 4 registers. */
+#define MMA_SYNC(variant, sum, a, b, c)                                                                      \
+    ASM("mma.sync.aligned." variant " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"       \
+        : sum(c[0]), sum(c[1]), sum(c[2]), sum(c[3])                                                         \
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+
+/* `shape` and `type` are texts, such as "m16n8k16" and "f16". */
+#define MMA_FP32_ACC(shape, type, a, b, c) MMA_SYNC(shape ".row.col.f32." type "." type ".f32", "+f", a, b, c)
+
+/* The same for 8-bit types, with m16n8k32. */
+#define MMA_FP8(a_type, b_type, a, b, c)                                                                     \
+    MMA_SYNC("m16n8k32.row.col.f32." a_type "." b_type ".f32", "+f", a, b, c)
+#define MMA_INT8(a, b, c) MMA_SYNC("m16n8k32.row.col.s32.s8.s8.s32", "+r", a, b, c)
+
+/* result = x y + z, for registers that each hold two numbers of `type`, "f16" or "bf16". */
+#define FMA_PAIR(type, result, x, y, z)                                                                      \
+    __asm__("fma.rn." type "x2 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(y), "r"(z))
+
+/* x & mask | bits. Given two constants, the compiler would make two instructions of it. */
+INLINE uint and_or(uint x, uint mask, uint bits)
+{
+    uint result;
+    __asm__("lop3.b32 %0, %1, %2, %3, 0xea;" : "=r"(result) : "r"(x), "r"(mask), "r"(bits));
+    return result;
+}
+
+/* Each hexadecimal digit of `selector` picks a byte: 0 to 3 from `low`, and 4 to 7 from `high`. */
+INLINE uint permute_bytes(uint low, uint high, uint selector)
+{
+    uint result;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
+    return result;
+}
 
 INLINE uint round_to_tf32(float x)
 {

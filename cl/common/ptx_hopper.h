@@ -118,8 +118,17 @@ INLINE void wgmma_commit(void)
 #define WGMMA_WAIT(pending) ASM("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory")
 
 /* wgmma lists each of its WGMMA_N / 2 accumulator registers, and asm operands are numbered, so each
- * WGMMA_N needs lists of its own. The including file defines WGMMA_N and WGMMA_TYPE. */
-#define SUMS_4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+ * WGMMA_N needs lists of its own. The including file defines WGMMA_N, WGMMA_TYPE, and WGMMA_PARTS, the
+ * instructions that share that length. */
+#if IS_INTEGER
+typedef int wgmma_acc;
+#define SUM(x) "+r"(x)
+#else
+typedef float wgmma_acc;
+#define SUM(x) "+f"(x)
+#endif
+
+#define SUMS_4(d, i) SUM(d[i]), SUM(d[i + 1]), SUM(d[i + 2]), SUM(d[i + 3])
 #define SUMS_16(d, i) SUMS_4(d, i), SUMS_4(d, i + 4), SUMS_4(d, i + 8), SUMS_4(d, i + 12)
 #define SUMS_32(d, i) SUMS_16(d, i), SUMS_16(d, i + 16)
 
@@ -136,56 +145,71 @@ INLINE void wgmma_commit(void)
     NAMES_112                                                                                                \
     ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
-#if WGMMA_N == 64
+#if WGMMA_N / WGMMA_PARTS == 64
 #define WGMMA_SUMS(d) SUMS_32(d, 0)
 #define WGMMA_SHAPE "m64n64"
 #define WGMMA_ADDS "%34"
-#define WGMMA_OPERANDS "{" NAMES_32 "}, %32, %33, adds, 1, 1"
+#define WGMMA_NAMES NAMES_32
+#define WGMMA_INPUTS "%32, %33"
 #define WGMMA_TRANSPOSES ", %35, %36"
-#elif WGMMA_N == 96
+#elif WGMMA_N / WGMMA_PARTS == 96
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_16(d, 32)
 #define WGMMA_SHAPE "m64n96"
 #define WGMMA_ADDS "%50"
-#define WGMMA_OPERANDS "{" NAMES_48 "}, %48, %49, adds, 1, 1"
+#define WGMMA_NAMES NAMES_48
+#define WGMMA_INPUTS "%48, %49"
 #define WGMMA_TRANSPOSES ", %51, %52"
-#elif WGMMA_N == 128
+#elif WGMMA_N / WGMMA_PARTS == 128
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32)
 #define WGMMA_SHAPE "m64n128"
 #define WGMMA_ADDS "%66"
-#define WGMMA_OPERANDS "{" NAMES_64 "}, %64, %65, adds, 1, 1"
+#define WGMMA_NAMES NAMES_64
+#define WGMMA_INPUTS "%64, %65"
 #define WGMMA_TRANSPOSES ", %67, %68"
-#elif WGMMA_N == 160
+#elif WGMMA_N / WGMMA_PARTS == 160
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_16(d, 64)
 #define WGMMA_SHAPE "m64n160"
 #define WGMMA_ADDS "%82"
-#define WGMMA_OPERANDS "{" NAMES_80 "}, %80, %81, adds, 1, 1"
+#define WGMMA_NAMES NAMES_80
+#define WGMMA_INPUTS "%80, %81"
 #define WGMMA_TRANSPOSES ", %83, %84"
-#elif WGMMA_N == 192
+#elif WGMMA_N / WGMMA_PARTS == 192
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64)
 #define WGMMA_SHAPE "m64n192"
 #define WGMMA_ADDS "%98"
-#define WGMMA_OPERANDS "{" NAMES_96 "}, %96, %97, adds, 1, 1"
+#define WGMMA_NAMES NAMES_96
+#define WGMMA_INPUTS "%96, %97"
 #define WGMMA_TRANSPOSES ", %99, %100"
-#elif WGMMA_N == 224
+#elif WGMMA_N / WGMMA_PARTS == 224
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_16(d, 96)
 #define WGMMA_SHAPE "m64n224"
 #define WGMMA_ADDS "%114"
-#define WGMMA_OPERANDS "{" NAMES_112 "}, %112, %113, adds, 1, 1"
+#define WGMMA_NAMES NAMES_112
+#define WGMMA_INPUTS "%112, %113"
 #define WGMMA_TRANSPOSES ", %115, %116"
-#elif WGMMA_N == 256
+#elif WGMMA_N / WGMMA_PARTS == 256
 #define WGMMA_SUMS(d) SUMS_32(d, 0), SUMS_32(d, 32), SUMS_32(d, 64), SUMS_32(d, 96)
 #define WGMMA_SHAPE "m64n256"
 #define WGMMA_ADDS "%130"
-#define WGMMA_OPERANDS "{" NAMES_128 "}, %128, %129, adds, 1, 1"
+#define WGMMA_NAMES NAMES_128
+#define WGMMA_INPUTS "%128, %129"
 #define WGMMA_TRANSPOSES ", %131, %132"
 #endif
 
+#define WGMMA_OPERANDS "{" WGMMA_NAMES "}, " WGMMA_INPUTS ", adds"
+
 #if TF32
 #define WGMMA_K 8
-#define WGMMA_REST "k8.f32.tf32.tf32 " WGMMA_OPERANDS
+#define WGMMA_REST "k8.f32.tf32.tf32 " WGMMA_OPERANDS ", 1, 1"
+#elif IS_INTEGER
+#define WGMMA_K 32
+#define WGMMA_REST "k32.s32.s8.s8 " WGMMA_OPERANDS
+#elif defined WGMMA_FP8_TYPES
+#define WGMMA_K 32
+#define WGMMA_REST "k32.f32." WGMMA_FP8_TYPES " " WGMMA_OPERANDS ", 1, 1"
 #else
 #define WGMMA_K 16
-#define WGMMA_REST "k16.f32." WGMMA_TYPE "." WGMMA_TYPE " " WGMMA_OPERANDS WGMMA_TRANSPOSES
+#define WGMMA_REST "k16.f32." WGMMA_TYPE "." WGMMA_TYPE " " WGMMA_OPERANDS ", 1, 1" WGMMA_TRANSPOSES
 #endif
 
 /* d = a b, or d += a b if `adds`. a and b are matrix descriptors of local memory. */
@@ -196,7 +220,19 @@ INLINE void wgmma_commit(void)
         : "l"(a), "l"(b), "r"(adds), "n"(a_transposed), "n"(b_transposed)                                    \
         : "memory")
 
-/* Waits for every wgmma, and tells the compiler that the sums change here. */
-#define WGMMA_FINISH(d) ASM("wgmma.wait_group.sync.aligned 0;" : WGMMA_SUMS(d)::"memory")
+/* The same for 16-bit types, with a in four registers. They must not change until it has finished. */
+#define WGMMA_FROM_REGISTERS(d, a, b, b_transposed, adds)                                                    \
+    ASM("{ .reg .pred adds; setp.ne.u32 adds, %[add], 0; wgmma.mma_async.sync.aligned." WGMMA_SHAPE          \
+        "k16.f32." WGMMA_TYPE "." WGMMA_TYPE " {" WGMMA_NAMES                                                \
+        "}, {%[a0], %[a1], %[a2], %[a3]}, %[descriptor], adds, 1, 1, %[transposed]; }"                       \
+        : WGMMA_SUMS(d)                                                                                      \
+        : [a0] "r"(a[0]), [a1] "r"(a[1]), [a2] "r"(a[2]), [a3] "r"(a[3]), [descriptor] "l"(b),               \
+          [add] "r"(adds), [transposed] "n"(b_transposed)                                                    \
+        : "memory")
+
+/* Waits for all but `pending` groups of wgmma, and tells the compiler that the sums d change here. */
+#define WGMMA_WAIT_FOR(pending, d)                                                                           \
+    ASM("wgmma.wait_group.sync.aligned " #pending ";" : WGMMA_SUMS(d)::"memory")
+#define WGMMA_FINISH(d) WGMMA_WAIT_FOR(0, d)
 
 #endif

@@ -14,6 +14,7 @@
  * the consumers' main loop, epilogue.h the stores, and kernel.h the kernel that joins them. */
 #include "gemm/hopper/parameters.h"
 
+#include "gemm/hopper/blocks.h"
 #include "gemm/hopper/loads.h"
 
 #include "gemm/hopper/kernel.h"

@@ -13,6 +13,7 @@
 #include "gemm/mma/parameters.h"
 
 #include "gemm/mma/loads.h"
+#include "gemm/mma/mixed_loads.h"
 
 #include "gemm/mma/epilogue.h"
 #include "gemm/mma/main_loop.h"
@@ -21,6 +22,10 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
 {
     local uchar ring[LOCAL_BYTES] __attribute__((aligned(128)));
     const work_unit unit = locate_work_unit(&operands, &schedule, get_group_id(0));
+#if MMA_MIXED
+    const tile_iterator a_iterator = {A_LAYOUT, a_panel(a, table, &operands, &unit)};
+    const tile_iterator b_iterator = {B_LAYOUT, b_panel(b, table, &operands, &unit)};
+#else
     const int full_width = MAX_VECTOR_BYTES / AB_BYTES;
     tile_iterator a_iterator = make_iterator(
         A_LAYOUT, A_PACKED ? full_width : A_VECTOR, a_source(a, scratch, &operands, &schedule),
@@ -28,6 +33,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
     tile_iterator b_iterator = make_iterator(
         B_LAYOUT, B_PACKED ? full_width : B_VECTOR, b_source(b, scratch, &operands, &schedule),
         b_product_offset(&operands, &schedule, table, unit.product), unit.column, operands.n, unit.k);
+#endif
 
     warp_sums sums = {{{{0}}}};
     main_loop(a_iterator, b_iterator, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), ring,

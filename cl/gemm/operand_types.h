@@ -68,6 +68,12 @@ typedef TYPE_STORAGE(C_TYPE) c_t;
 #define A_BLOCK_WORDS TYPE_BLOCK_WORDS(A_TYPE)
 #define B_BLOCK_WORDS TYPE_BLOCK_WORDS(B_TYPE)
 
+#define HAS_BLOCKS (A_BLOCK > 1 || B_BLOCK > 1)
+#define WEIGHT_TYPE (A_BLOCK > 1 ? A_TYPE : B_TYPE)
+#define WEIGHT_WORDS TYPE_BLOCK_WORDS(WEIGHT_TYPE)
+#define IS_8_BIT (A_BYTES == 1)
+#define IS_FP8 (IS_8_BIT && !IS_INTEGER)
+
 #define widen_a(x) WIDEN(A_TYPE, x)
 #define widen_b(x) WIDEN(B_TYPE, x)
 #define widen_c(x) WIDEN(C_TYPE, x)

@@ -9,6 +9,8 @@
 
 #if SPLITS_FP32
 #define PROMOTE_K SPLIT_BLOCK_K
+#elif IS_FP8 && !FAST_SUMS
+#define PROMOTE_K 128
 #elif !defined PROMOTE_K
 #define PROMOTE_K 0
 #endif

@@ -98,13 +98,15 @@ repack(GEMM_PARAMETERS(tb_gemm_schedule))
     if (is_a && A_TRANSPOSED)
         transpose_vector(from, operands.a.ld, operands.k, operands.m, vector, packed, to);
     else if (is_a)
-        repack_vector(from, operands.a.ld, A_K_MAJOR ? operands.k : operands.m, ALIGN_A / AB_BYTES, vector,
-                      packed, to);
+        repack_vector(from, operands.a.ld,
+                      A_K_MAJOR ? (index_t)operands.k / A_BLOCK * A_BLOCK_WORDS : operands.m,
+                      ALIGN_A / AB_BYTES, vector, packed, to);
     else if (B_TRANSPOSED)
         transpose_vector(from, operands.b.ld, operands.k, operands.n, vector, packed, to);
     else
-        repack_vector(from, operands.b.ld, B_K_MAJOR ? operands.k : operands.n, ALIGN_B / AB_BYTES, vector,
-                      packed, to);
+        repack_vector(from, operands.b.ld,
+                      B_K_MAJOR ? (index_t)operands.k / B_BLOCK * B_BLOCK_WORDS : operands.n,
+                      ALIGN_B / AB_BYTES, vector, packed, to);
 }
 
 #endif

@@ -36,6 +36,8 @@
 #define K_VECTOR (LONG_K_MAJOR ? LONG_LOAD : THIN_K_MAJOR ? MIN(THIN_M ? A_VECTOR : B_VECTOR, ITEM_K) : 1)
 #define THIN_LOAD MIN(THIN_M ? A_VECTOR : B_VECTOR, THIN_K_MAJOR ? K_VECTOR : ITEM_THIN)
 
+#include "gemm/skinny_blocks.h"
+
 /* The reduction takes a few positions of the thin side at a time, to keep local memory small. The odd
  * pitch avoids bank conflicts. */
 #define REDUCTION_BYTES 16384
@@ -95,12 +97,17 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
     panel long_panel = THIN_M ? b_columns : a_rows, thin_panel = THIN_M ? a_rows : b_columns;
 
     acc_t sums[ITEM_THIN][ITEM_LONG] = {{0}};
+#if TAKES_WHOLE_BLOCKS
+    local thin_step thin;
+    sum_blocks(long_panel, thin_panel, long_map, k_map.thread, &unit, &thin, sums);
+#else
     FOR_NO_UNROLL (index_t step = 1; step < unit.steps; step++) {
         multiply_step(long_panel, thin_panel, long_map, k_map, TILE_K, sums);
         long_panel = advance_panel(long_panel, 1);
         thin_panel = advance_panel(thin_panel, 1);
     }
     multiply_step(long_panel, thin_panel, long_map, k_map, unit.last_depth, sums);
+#endif
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
     global acc_t *partials =

@@ -5,7 +5,8 @@
 
 static const char *gemm_name(const tb_problem *problem)
 {
-    return tb_has_epilogue(problem) || tb_gemm_is_extended(problem) || problem->field[TB_GEMM_BATCH] > 1
+    return tb_has_epilogue(problem) || tb_gemm_is_extended(problem) || tb_gemm_is_mixed(problem) ||
+                   problem->field[TB_GEMM_BATCH] > 1
                ? NULL
                : "CLBlast@gemm";
 }

@@ -14,36 +14,47 @@
 #include "gemm/hopper/tensor_maps.h"
 #include "gemm/split_k.h"
 
-#if C_TYPE != A_TYPE && C_TYPE != ACC_TYPE
-#error "this family needs C_TYPE to be the inputs' type or fp32"
-#endif
-
 #define SUM_COUNT (WGMMA_N / 2)
-#define BOXES CEIL_DIV(TILE_M, BOX_LENGTH)
+#define C_BOX_ROWS 64
+#define C_UNITS (C_BYTES / AB_BYTES) /* every tensor map counts in the inputs' elements */
+#define BOXES CEIL_DIV(TILE_M, C_BOX_ROWS)
 #define WARP_COLUMNS 16
 #define STAGING_BYTES (WARP_COLUMNS * LINE_BYTES)
-#define PIPELINES_STORES TYPE_IS_WIDENED(C_TYPE)
+#define PIPELINES_STORES (TYPE_IS_WIDENED(C_TYPE) && !HAS_BLOCKS)
 #define STORES_BY_TMA (PIPELINES_STORES && ALIGN_C == 16)
+
+/* The line of block weights that a lane gives wgmma as its row 8 h + g. Rows of C are taken in adjacent
+ * pairs, which half of the lanes swap to avoid bank conflicts. */
+INLINE uint weight_line(int h)
+{
+    const uint g = (uint)get_local_id(0) % 32 / 4;
+    return (uint)get_local_id(0) / 32 * 16 + (WEIGHTS_ARE_A ? 2 * g + (h ^ g / 4) : 8 * h + g);
+}
 
 /* The row and the column within the tile of sums[s], for even s. */
 INLINE uint sum_row(int s)
 {
+    if (WEIGHTS_ARE_A)
+        return weight_line(0) & ~1;
     return (uint)get_local_id(0) % 4 * (2 / PARTS) + s / 4 * (8 / PARTS);
 }
 
 INLINE uint sum_column(int s)
 {
+    if (WEIGHTS_ARE_A)
+        return (uint)get_local_id(0) % 4 * 2 + s / 4 * 8 + s / 2 % 2;
     return (uint)get_local_id(0) / 32 * WARP_COLUMNS + (uint)get_local_id(0) % 32 / 4 + s / 2 % 2 * 8;
 }
 
 /* Rows beyond C's last are stored too. A test for each pair would take longer to compile than all of this. */
-INLINE void store_partials(const output *out, global acc_t *partials, const float *sums)
+INLINE void store_partials(const output *out, global acc_t *partials, const wgmma_acc *sums)
 {
     FOR_UNROLLED (int first = 0; first < 4; first += 2) {
-        global float2 *to = (global float2 *)(partials + (sum_row(0) + sum_column(first) * TILE_M));
+        global uint2 *to = (global uint2 *)(partials + (sum_row(0) + sum_column(first) * TILE_M));
         if (sum_column(first) < out->columns)
             FOR_UNROLLED (int s = first; s < SUM_COUNT; s += 4)
-                to[s / 4 * 4] = (float2)(sums[s], sums[s + 1]);
+                to[s / 4 * 4 * (WEIGHTS_ARE_A ? TILE_M : 1)] =
+                    (uint2)(as_uint(sums[s]), as_uint(sums[s + 1]));
     }
 }
 
@@ -56,7 +67,7 @@ INLINE void fetch_bias(const output *out, uint bias_pairs[BIAS_PAIRS])
 {
 #if BIAS && PIPELINES_STORES
     FOR_UNROLLED (int w = 0; w < BIAS_PAIRS; w++) {
-        uint first = BIAS_PER_ROW ? w * BOX_LENGTH + (uint)get_local_id(0) % 32 * 2 : sum_column(0);
+        uint first = BIAS_PER_ROW ? w * C_BOX_ROWS + (uint)get_local_id(0) % 32 * 2 : sum_column(0);
         uint second = first + (BIAS_PER_ROW ? 1 : 8), last = (BIAS_PER_ROW ? out->rows : out->columns) - 1;
         bias_pairs[w] = out->bias[min(first, last)] | (uint)out->bias[min(second, last)] << 16;
     }
@@ -128,14 +139,15 @@ INLINE void add_c(const output *out, float *sums)
 
 /* Applies the epilogue to a tile, and leaves the results in the pipeline, which must be empty. */
 INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const work_unit *unit,
-                                uint batch_coordinate, const uint *bias_pairs, float *sums)
+                                uint batch_coordinate, const uint *bias_pairs, const wgmma_acc *sums)
 {
+    float values[SUM_COUNT];
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
-        sums[s] = apply_alpha(out, sum_row(s) + s % 2, sum_column(s), sums[s]);
-    if (!is_zero(out->beta))
-        add_c(out, sums);
+        values[s] = apply_alpha(out, sum_row(s) + s % 2, sum_column(s), sums[s]);
+    if (!is_zero_value(out->beta))
+        add_c(out, values);
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += 4)
-        apply_epilogue_to_block(bias_pairs, s / 4, sums + s, stores->pairs + s / 2);
+        apply_epilogue_to_block(bias_pairs, s / 4, values + s, stores->pairs + s / 2);
     stores->boxes_stored = shuffle_from(sum_column(0), 0) < out->columns ? 0 : BOXES;
     stores->row = unit->row;
     stores->column = unit->column;
@@ -163,8 +175,8 @@ INLINE void write_staging(const uint *pairs, const int rows, uint buffer)
 INLINE void store_from_staging(const output *out, uint row, local const uchar *buffer)
 {
     const uint first_column = (uint)get_local_id(0) / 32 * WARP_COLUMNS;
-    FOR_UNROLLED_BY (4, int taken = 0; taken < WARP_COLUMNS * BOX_LENGTH; taken += 32 * C_VECTOR) {
-        uint at = taken + get_local_id(0) % 32 * C_VECTOR, i = at % BOX_LENGTH, j = at / BOX_LENGTH;
+    FOR_UNROLLED_BY (4, int taken = 0; taken < WARP_COLUMNS * C_BOX_ROWS; taken += 32 * C_VECTOR) {
+        uint at = taken + get_local_id(0) % 32 * C_VECTOR, i = at % C_BOX_ROWS, j = at / C_BOX_ROWS;
         c_t values[C_VECTOR];
         LOAD_VECTOR(local, c_t, (local const c_t *)(buffer + staging_offset(j, i / 8)) + i % 8, C_VECTOR,
                     values);
@@ -182,7 +194,7 @@ INLINE bool is_empty(const store_pipeline *stores)
 INLINE void store_box(store_pipeline *stores)
 {
     const bool is_leader = get_local_id(0) % 32 == 0;
-    const uint row = stores->boxes_stored * BOX_LENGTH;
+    const uint row = stores->boxes_stored * C_BOX_ROWS;
     local uchar *buffer = stores->target.staging + stores->next_buffer * STAGING_BYTES;
     if (STORES_BY_TMA && is_leader)
         TMA_STORE_WAIT(SHELVES - 1);
@@ -190,17 +202,17 @@ INLINE void store_box(store_pipeline *stores)
     /* Registers cannot be indexed at run time, so each box has its own branch. */
     FOR_UNROLLED (int box = 0; box < BOXES; box++)
         if (box == stores->boxes_stored)
-            write_staging(stores->pairs + box * BOX_LENGTH / 4, MIN(TILE_M - box * BOX_LENGTH, BOX_LENGTH),
+            write_staging(stores->pairs + box * C_BOX_ROWS / 4, MIN(TILE_M - box * C_BOX_ROWS, C_BOX_ROWS),
                           shared_address(buffer));
     if (STORES_BY_TMA)
         fence_async_proxy();
     sync_warp();
-    if (!STORES_BY_TMA || (TILE_M % BOX_LENGTH && stores->boxes_stored == BOXES - 1) ||
-        !is_all_in_triangle(&stores->out, row, (uint)get_local_id(0) / 32 * WARP_COLUMNS, BOX_LENGTH,
+    if (!STORES_BY_TMA || (TILE_M % C_BOX_ROWS && stores->boxes_stored == BOXES - 1) ||
+        !is_all_in_triangle(&stores->out, row, (uint)get_local_id(0) / 32 * WARP_COLUMNS, C_BOX_ROWS,
                             WARP_COLUMNS))
         store_from_staging(&stores->out, row, buffer);
     else if (is_leader)
-        tma_store(shared_address(buffer), stores->target.map, stores->row + row,
+        tma_store(shared_address(buffer), stores->target.map, (stores->row + row) * C_UNITS,
                   stores->column + sum_column(0), stores->batch_coordinate);
     /* Commit even if nothing was stored. TMA_STORE_WAIT counts groups, and must count one for each buffer. */
     if (STORES_BY_TMA && is_leader)
@@ -216,7 +228,7 @@ INLINE void drain(store_pipeline *stores)
         store_box(stores);
 }
 
-INLINE void store_32_bit(const output *out, const float *sums)
+INLINE void store_32_bit(const output *out, const wgmma_acc *sums)
 {
     FOR_UNROLLED (int first = 0; first < SUM_COUNT; first += 8) {
         acc_t scaled[8 / PARTS];
@@ -227,9 +239,9 @@ INLINE void store_32_bit(const output *out, const float *sums)
             scaled[e] = sums[first + e];
 #endif
         FOR_UNROLLED (int e = 0; e < 8; e += 2)
-            apply_alpha_beta(out, sum_row(first + e), sum_column(e), 2 / PARTS, scaled + e / PARTS);
+            apply_alpha_beta(out, sum_row(first + e), sum_column(first + e), 2 / PARTS, scaled + e / PARTS);
         FOR_UNROLLED (int e = 0; e < 8; e += 2)
-            store_c_vector(out, sum_row(first + e), sum_column(e), 2 / PARTS, scaled + e / PARTS);
+            store_c_vector(out, sum_row(first + e), sum_column(first + e), 2 / PARTS, scaled + e / PARTS);
     }
 }
 

@@ -51,7 +51,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         const work_unit unit = locate_work_unit(&operands, &schedule, id);
         const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
         uint bias_pairs[BIAS_PAIRS];
-        float sums[SUM_COUNT];
+        wgmma_acc sums[SUM_COUNT];
         fetch_bias(&out, bias_pairs);
         multiply_unit(&memory, warpgroup, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), &state,
                       &stores, sums);
@@ -60,8 +60,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
             stores = (store_pipeline){target, stores.next_buffer, BOXES};
         } else {
 #if PIPELINES_STORES
-            uint c_batch =
-                (c_start(&operands, table, unit.product) - operands.c.offset) / ELEMENTS_PER_16_BYTES;
+            uint c_batch = (c_start(&operands, table, unit.product) - operands.c.offset) / (16 / C_BYTES);
             fill_store_pipeline(&stores, &out, &unit, c_batch, bias_pairs, sums);
 #else
             store_32_bit(&out, sums);

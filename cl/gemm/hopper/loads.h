@@ -23,17 +23,25 @@ INLINE map_fields operand_fields(source matrix, const bool k_major, const int ti
     const uint whole = box_outers(k_major, tile);
     const uint outers = is_edge ? (loaded_outers(k_major, size) - 1) % whole + 1 : whole;
     return k_major ? (map_fields){matrix, k, size, outers}
-                   : (map_fields){matrix, size, k, TILE_K, whole - outers};
+                   : (map_fields){matrix, size, k, BOX_LENGTH, whole - outers};
 }
 
 INLINE map_fields fields_of_map(uint map, source a, source b, global const c_t *c, const tb_gemm_operands *o)
 {
-    if (map == MAP_A || map == MAP_A_EDGE)
+    const bool is_a = map == MAP_A || map == MAP_A_EDGE;
+    if (HAS_BLOCKS && is_a == WEIGHTS_ARE_A) {
+        map_fields weights = operand_fields(is_a ? a : b, true, 64 * WARPGROUPS, is_a ? o->m : o->n,
+                                            word_at(o->k), map >= MAP_A_EDGE);
+        weights.plain_box_length = WEIGHT_LINE_BYTES / 2;
+        return weights;
+    }
+    if (is_a)
         return operand_fields(a, A_READ_K_MAJOR, WGMMA_N, o->m * (1 + EXPANDS_A), SPLITS_FP32 ? a.ld : o->k,
                               map == MAP_A_EDGE);
     if (map != MAP_C || !STORES_BY_TMA)
         return operand_fields(b, B_READ_K_MAJOR, TILE_N, o->n, SPLITS_FP32 ? b.ld : o->k, map == MAP_B_EDGE);
-    return (map_fields){{(global const ab_t *)(c + o->c.offset), o->c.ld}, o->m, o->n, WARP_COLUMNS};
+    return (map_fields){
+        {(global const ab_t *)(c + o->c.offset), o->c.ld * C_UNITS}, o->m * C_UNITS, o->n, WARP_COLUMNS};
 }
 
 /* Loads the first `count` rows or columns of a tile, which take LINE_BYTES each. Only a `count` that ends
@@ -47,6 +55,19 @@ INLINE void load_operand(uint to, global const uint4 *map, const bool k_major, c
             tma_load(to + first * LINE_BYTES,
                      map + (count < first + whole ? (MAP_A_EDGE - MAP_A) * MAP_VECTORS : 0),
                      k_major ? k : outer + first, k_major ? outer : k, batch_coordinate, full);
+}
+
+/* The same for either operand of a product with block weights. */
+INLINE void load_beside_blocks(uint stage, global const uint4 *map, const bool has_blocks, const bool k_major,
+                               uint outer, uint count, uint k, uint batch_coordinate, uint full)
+{
+    if (has_blocks)
+        load_operand(stage + 2 * DENSE_RUN_BYTES, map, true, 64 * WARPGROUPS, outer, count,
+                     word_at(k) & -WORDS_PER_16_BYTES, batch_coordinate, full);
+    else
+        FOR_UNROLLED (int run = 0; run < 2; run++)
+            load_operand(stage + run * DENSE_RUN_BYTES, map, k_major, WGMMA_N, outer, count,
+                         k + run * BOX_LENGTH, batch_coordinate, full);
 }
 
 INLINE void produce(local local_memory *memory, global const uint4 *maps, global const tb_gemm_listing *table,
@@ -70,6 +91,14 @@ INLINE void produce(local local_memory *memory, global const uint4 *maps, global
             uint stage = shared_address(memory->stages[state.stage]),
                  full = shared_address(memory->full + state.stage);
             mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
+            if (HAS_BLOCKS) {
+                mbarrier_arrive_expect_tx(full, (WEIGHTS_ARE_A ? rows : columns) * WEIGHT_LINE_BYTES +
+                                                    (WEIGHTS_ARE_A ? columns : rows) * 2 * LINE_BYTES);
+                load_beside_blocks(stage, a_map, WEIGHTS_ARE_A, A_K_MAJOR, unit.row, rows, k, a_batch, full);
+                load_beside_blocks(stage, b_map, !WEIGHTS_ARE_A, B_K_MAJOR, unit.column, columns, k, b_batch,
+                                   full);
+                continue;
+            }
             mbarrier_arrive_expect_tx(full, (rows + columns) * LINE_BYTES);
             load_operand(stage, a_map, A_READ_K_MAJOR, WGMMA_N, unit.row * (1 + EXPANDS_A), rows, k, a_batch,
                          full);

@@ -5,6 +5,9 @@
 #include "gemm/hopper/pipeline.h"
 #include "gemm/promotion.h"
 
+#define PART_SUMS (SUM_COUNT / WGMMA_PARTS)
+#define PART_BYTES (WGMMA_N / WGMMA_PARTS * LINE_BYTES)
+
 /* wgmma's matrix descriptor for WGMMA_K values of k from `k_index` on. It holds the address, the distance
  * between boxes and that between groups of 8 lines, all in units of 16 bytes, and selects the 128-byte
  * swizzle. */
@@ -15,7 +18,7 @@ INLINE ulong make_descriptor(uint address, const bool k_major, const int k_index
                     address + (start | (k_major ? 1 : BOX_BYTES / 16) << 16));
 }
 
-INLINE void multiply_once(uint a, const int a_index, uint b, const int b_index, uint adds, float *sums)
+INLINE void multiply_once(uint a, const int a_index, uint b, const int b_index, uint adds, wgmma_acc *sums)
 {
     WGMMA(sums, make_descriptor(b, B_READ_K_MAJOR, b_index), !B_READ_K_MAJOR,
           make_descriptor(a, A_READ_K_MAJOR, a_index), !A_READ_K_MAJOR, adds);
@@ -26,7 +29,7 @@ INLINE void multiply_once(uint a, const int a_index, uint b, const int b_index, 
 #define SUM_SETS (SPLITS_FP32 ? 2 : 1)
 
 /* The sums start afresh unless `adds`. */
-INLINE void multiply_stage(uint a, uint b, uint adds, float *sums)
+INLINE void multiply_stage(uint a, uint b, uint adds, wgmma_acc *sums)
 {
     FOR_UNROLLED (int k_index = 0; k_index < TILE_K; k_index += SPLITS_FP32 ? SPLIT_RUN_K : WGMMA_K) {
         multiply_once(a, k_index, b, k_index, adds | k_index, sums);
@@ -42,7 +45,7 @@ INLINE void multiply_stage(uint a, uint b, uint adds, float *sums)
  * been issued, so the tensor cores never idle. The previous tile's results are stored during the first steps.
  */
 INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipeline_state *state,
-                    store_pipeline *stores, float *sums)
+                    store_pipeline *stores, wgmma_acc *sums)
 {
     uint step = 0, previous = 0;
     NO_UNROLL
@@ -51,7 +54,8 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
         mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
         wgmma_fence();
-        multiply_stage(a, b, step, sums);
+        FOR_UNROLLED (int part = 0; part < WGMMA_PARTS; part++)
+            multiply_stage(a + part * PART_BYTES / 16, b, step, sums + part * PART_SUMS);
         wgmma_commit();
         WGMMA_WAIT(1);
         if (step > 0)
@@ -62,8 +66,8 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         *state = next_stage(*state);
     } while (++step < steps);
     drain(stores);
-    FOR_UNROLLED (int set = 0; set < SUM_SETS; set++)
-        WGMMA_FINISH((sums + set * SUM_COUNT));
+    FOR_UNROLLED (int part = 0; part < SUM_SETS * WGMMA_PARTS; part++)
+        WGMMA_FINISH((sums + part * PART_SUMS));
     release_stage(memory, previous);
 }
 
@@ -82,11 +86,43 @@ INLINE void load_scales(tile_scales from, index_t k, lane_scales *to)
         to->columns[h] = scales_at(from.columns, k)[sum_column(2 * h)];
 }
 
+#if IS_FP8 && PROMOTE_K
+
+/* Promotes the sums after every step. While one warpgroup does that, the tensor cores serve another. */
+INLINE void consume_and_promote(local local_memory *memory, uint warpgroup, pipeline_state *state,
+                                float *sums)
+{
+    const uint a = (shared_address(memory->stages[state->stage]) & 0x3ffff) / 16;
+    const uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
+    mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
+    FOR_UNROLLED (int part = 0; part < WGMMA_PARTS; part++) {
+        float recent[PART_SUMS];
+        wgmma_fence();
+        multiply_stage(a + part * PART_BYTES / 16, b, 0, recent);
+        wgmma_commit();
+        WGMMA_FINISH(recent);
+        if (part == WGMMA_PARTS - 1)
+            release_stage(memory, state->stage);
+        FOR_UNROLLED (int s = 0; s < PART_SUMS; s++)
+            sums[part * PART_SUMS + s] += recent[s];
+    }
+    *state = next_stage(*state);
+}
+
+#endif
+
+#if !HAS_BLOCKS
+
 /* The sums of one work unit. */
 INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit,
-                          tile_scales scales, pipeline_state *state, store_pipeline *stores, float *sums)
+                          tile_scales scales, pipeline_state *state, store_pipeline *stores, wgmma_acc *sums)
 {
-#if PROMOTE_K
+#if IS_FP8 && PROMOTE_K
+    /* The first step needs no second set of sums, which leaves registers for the last tile's results. */
+    consume(memory, warpgroup, 1, state, stores, sums);
+    FOR_NO_UNROLL (uint step = 1; step < unit->steps; step++)
+        consume_and_promote(memory, warpgroup, state, sums);
+#elif PROMOTE_K
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
         sums[s] = 0;
     uint k = unit->k, left = unit->steps;
@@ -109,5 +145,7 @@ INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work
     consume(memory, warpgroup, unit->steps, state, stores, sums);
 #endif
 }
+
+#endif
 
 #endif

@@ -2,13 +2,15 @@
 #ifndef TB_CL_GEMM_HOPPER_PARAMETERS_H
 #define TB_CL_GEMM_HOPPER_PARAMETERS_H
 
-#include "common/types.h"
+#include "gemm/operand_types.h"
 
-#if TYPE_BITS(PRECISION) != 16 && !TF32 && !SPLIT_FP32
+#if A_BYTES > 2 && !TF32 && !SPLIT_FP32
 #error "PRECISION must be a 16-bit type, or fp32 with TF32 or SPLIT_FP32"
+#elif A_BYTES != B_BYTES || (A_TYPE != B_TYPE && !IS_FP8 && !HAS_BLOCKS)
+#error "A_TYPE and B_TYPE must be the same, or fp8 types, or blocks and a 16-bit type"
 #elif !DIVIDES(32, TILE_M) || TILE_M < 64 || TILE_M > 256
 #error "TILE_M must be a multiple of 32 from 64 to 256"
-#elif TILE_M % 64 && !TRANS_A && !TF32 && !SPLIT_FP32
+#elif TILE_M % 64 && !TRANS_A && A_BYTES == 2
 #error "TILE_M must be a multiple of 64 unless A is transposed"
 #elif WARPGROUPS < 1 || WARPGROUPS > 3
 #error "WARPGROUPS must be from 1 to 3"
@@ -22,19 +24,50 @@
 #error "this family needs compute capability 9.0"
 #endif
 
+/* Block weights are always the operand of which each warpgroup takes 64 lines. If that is A, the parameter
+ * TILE_M gives the tile's columns. */
+#define WEIGHTS_ARE_A (A_BLOCK > 1)
+#if WEIGHTS_ARE_A
+#if TILE_M == 64
+#define TILE_N 64
+#elif TILE_M == 128
+#define TILE_N 128
+#elif TILE_M == 192
+#define TILE_N 192
+#else
+#error "with block weights, TILE_M must be 64, 128 or 192"
+#endif
+#undef TILE_M
+#define TILE_M (64 * WARPGROUPS)
+#define WGMMA_N TILE_N
+#else
 #define TILE_N (64 * WARPGROUPS)
-#define TILE_K BOX_LENGTH
+#define WGMMA_N (TILE_M * (1 + EXPANDS_A))
+#endif
+
+#define TILE_K (HAS_BLOCKS ? 2 * BOX_LENGTH : BOX_LENGTH)
 #define THREADS (128 * WARPGROUPS)
 #define EXPANDS_A TYPE_IS_COMPLEX(PRECISION)
-#define WGMMA_N (TILE_M * (1 + EXPANDS_A))
+
+/* Promotion needs more registers for sums. A long tile is multiplied in parts, which take turns in them. */
+#if HAS_BLOCKS
+#define WGMMA_PARTS (WGMMA_N == 128 && WARPGROUPS < 3 ? 1 : WGMMA_N / 64)
+#else
+#define WGMMA_PARTS (IS_FP8 && !FAST_SUMS && WGMMA_N >= 192 ? 2 : 1)
+#endif
+
 #if SPLIT_FP32
 #define SPLITS_FP32 1
 #define WGMMA_TYPE "f16"
+#elif IS_FP8
+#define WGMMA_FP8_TYPES TYPE_PTX_NAME(B_TYPE) "." TYPE_PTX_NAME(A_TYPE)
+#elif WEIGHTS_ARE_A
+#define WGMMA_TYPE TYPE_PTX_NAME(B_TYPE)
 #else
 #define WGMMA_TYPE TYPE_PTX_NAME(A_TYPE)
 #endif
 #define REPACK 1
-#define K_MAJOR_ONLY (TF32 || SPLITS_FP32)
+#define K_MAJOR_ONLY (TF32 || SPLITS_FP32 || IS_8_BIT)
 #define REALIGNS 1
 #define SYNC_THREADS() NAMED_BARRIER_SYNC(1, THREADS)
 

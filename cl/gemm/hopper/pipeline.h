@@ -11,12 +11,30 @@
 #define WARPS (THREADS / 32)
 #define BOX_BYTES (64 * LINE_BYTES)
 #define A_STAGE_BYTES (WGMMA_N * LINE_BYTES)
+#define DENSE_RUN_BYTES (WGMMA_N * LINE_BYTES)
+#define WORDS_PER_16_BYTES 8
+
+/* With block weights, a stage holds two such runs of the activations along k, and then four blocks of each
+ * line of the weights. TMA copies from multiples of 16 bytes, so in every other step those start 8 bytes in.
+ */
+#define WEIGHT_LINE_BYTES (8 * WEIGHT_WORDS + 8)
+
+/* The position of the block with this k in its line, in words. */
+INLINE uint word_at(uint k)
+{
+    return k / BLOCK_LENGTH * WEIGHT_WORDS;
+}
+
+#if HAS_BLOCKS
+#define STAGE_BYTES (2 * DENSE_RUN_BYTES + 64 * WARPGROUPS * WEIGHT_LINE_BYTES)
+#else
 #define STAGE_BYTES ((WGMMA_N + TILE_N) * LINE_BYTES)
+#endif
 
 /* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. */
 typedef struct {
     uchar stages[STAGES][STAGE_BYTES];
-    uchar staging[WARPS][SHELVES * STAGING_BYTES];
+    uchar staging[WARPS][HAS_BLOCKS ? STAGING_BYTES / 8 : SHELVES * STAGING_BYTES];
     ulong full[STAGES], empty[STAGES];
     uint flag;
 } local_memory;

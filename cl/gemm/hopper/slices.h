@@ -15,10 +15,20 @@ INLINE global uint4 *own_partials(global uchar *scratch, const tb_gemm_schedule 
     return (global uint4 *)slice_partials(scratch, s, unit->split_tile, slice) + get_local_id(0);
 }
 
+/* Integer sums wrap round. */
+INLINE wgmma_acc add_bits(wgmma_acc sum, uint bits)
+{
+#if IS_INTEGER
+    return as_int(as_uint(sum) + bits);
+#else
+    return sum + as_float(bits);
+#endif
+}
+
 /* The sum is always that of the slices in order. Addition commutes, so the first two slices may start from
  * their registers. The others load their own sums again. */
 INLINE void add_other_slices(global uchar *scratch, const tb_gemm_schedule *s, const work_unit *unit,
-                             bool is_inside, float *sums)
+                             bool is_inside, wgmma_acc *sums)
 {
     const uint kept = unit->slice < 2;
     FOR_UNROLLED (int e = 0; e < SUM_COUNT; e++)
@@ -29,10 +39,10 @@ INLINE void add_other_slices(global uchar *scratch, const tb_gemm_schedule *s, c
             global const uint4 *from = own_partials(scratch, s, unit, slice);
             FOR_UNROLLED (int e = 0; e < SUM_COUNT; e += 4) {
                 uint4 loaded = load_if(from + e / 4 * THREADS, is_inside && slice < (uint)s->slices);
-                sums[e] += as_float(loaded.x);
-                sums[e + 1] += as_float(loaded.y);
-                sums[e + 2] += as_float(loaded.z);
-                sums[e + 3] += as_float(loaded.w);
+                sums[e] = add_bits(sums[e], loaded.x);
+                sums[e + 1] = add_bits(sums[e + 1], loaded.y);
+                sums[e + 2] = add_bits(sums[e + 2], loaded.z);
+                sums[e + 3] = add_bits(sums[e + 3], loaded.w);
             }
         }
     }
@@ -40,7 +50,7 @@ INLINE void add_other_slices(global uchar *scratch, const tb_gemm_schedule *s, c
 
 /* Stores a slice's sums. Returns whether `sums` then holds those of the whole tile. */
 INLINE bool join_slices(const output *out, const tb_gemm_schedule *s, const work_unit *unit,
-                        global uchar *scratch, global uint *control, local uint *flag, float *sums)
+                        global uchar *scratch, global uint *control, local uint *flag, wgmma_acc *sums)
 {
     if (HAS_SUM_SLICES && !s->fused) {
         store_partials(out, slice_partials(scratch, s, unit->split_tile, unit->slice), sums);

@@ -26,15 +26,21 @@
 #define CONTROL_COUNTERS 16384
 
 /* TMA's element types. bf16 is copied as fp16. TMA rounds fp32 to TF32, whereas wgmma would truncate it. */
-enum { MAP_32_BITS = 2, MAP_64_BITS = 4, MAP_FP16 = 6, MAP_TF32 = 11 };
-#define MAP_TYPE (TF32 ? MAP_TF32 : AB_BYTES == 8 ? MAP_64_BITS : AB_BYTES == 4 ? MAP_32_BITS : MAP_FP16)
+enum { MAP_8_BITS = 0, MAP_32_BITS = 2, MAP_64_BITS = 4, MAP_FP16 = 6, MAP_TF32 = 11 };
+#define MAP_TYPE                                                                                             \
+    (TF32            ? MAP_TF32                                                                              \
+     : AB_BYTES == 8 ? MAP_64_BITS                                                                           \
+     : AB_BYTES == 4 ? MAP_32_BITS                                                                           \
+     : AB_BYTES == 2 ? MAP_FP16                                                                              \
+                     : MAP_8_BITS)
 
 enum { MAP_A, MAP_B, MAP_C, MAP_A_EDGE, MAP_B_EDGE, MAP_COUNT };
 
 typedef struct {
     source matrix;
     uint rows, columns, box_lines;
-    uint box_shortfall; /* the elements by which a line is shorter than BOX_LENGTH */
+    uint box_shortfall;    /* the elements by which a line is shorter than BOX_LENGTH */
+    uint plain_box_length; /* if not 0, a box has lines of this length and no swizzle */
 } map_fields;
 
 INLINE global uint4 *group_maps(global uint *control)
@@ -60,6 +66,10 @@ INLINE void fill_map(uint map, map_fields f)
     TENSOR_MAP_SET(map, "element_stride", 32, "0, %1", "r"(1));
     TENSOR_MAP_SET(map, "element_stride", 32, "1, %1", "r"(1));
     TENSOR_MAP_SET(map, "element_stride", 32, "2, %1", "r"(1));
+    if (f.plain_box_length) {
+        TENSOR_MAP_SET(map, "swizzle_mode", 32, "%1", "n"(0));
+        TENSOR_MAP_SET(map, "box_dim", 32, "0, %1", "r"(f.plain_box_length));
+    }
 }
 
 /* A whole warp calls this, each lane with the fields of map number lane / MAP_LANES. The maps are built

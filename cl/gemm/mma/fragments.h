@@ -2,6 +2,7 @@
  * and the instruction.
  *
  *   MMA_16_BIT   m16n8k16                fp16, bf16 and split fp32, with fp32 sums
+ *                m16n8k32                int8 and fp8, whose registers have the same layout in bytes
  *   MMA_TF32     m16n8k8                 fp32, where the caller allows TF32
  *   MMA_FP64     m16n8k8 or k4, m8n8k4   everything else; fp32 is widened, which is exact,
  *                                        and summed in fp64
@@ -16,7 +17,7 @@
 #include "common/ptx.h"
 #include "gemm/tensor_core_input.h"
 
-#define MMA_16_BIT (TYPE_BITS(A_TYPE) == 16 || SPLITS_FP32)
+#define MMA_16_BIT (AB_BYTES <= 2 || SPLITS_FP32 || MMA_MIXED)
 #define MMA_TF32 TF32
 #define MMA_FP64 (!MMA_16_BIT && !MMA_TF32)
 
@@ -26,6 +27,9 @@
 #if MMA_FP64
 typedef double mma_acc;
 typedef double mma_input;
+#elif IS_INTEGER
+typedef int mma_acc;
+typedef uint mma_input;
 #else
 typedef float mma_acc;
 typedef uint mma_input;
@@ -121,6 +125,10 @@ INLINE void mma(const mma_input a[2 * K_PARTS], const mma_input b[K_PARTS], mma_
 {
 #if SPLITS_FP32
     MMA_FP32_ACC("m16n8k16", "f16", a, b, sums);
+#elif IS_INTEGER
+    MMA_INT8(a, b, sums);
+#elif IS_FP8
+    MMA_FP8(TYPE_PTX_NAME(A_TYPE), TYPE_PTX_NAME(B_TYPE), a, b, sums);
 #elif MMA_16_BIT
     MMA_FP32_ACC("m16n8k16", TYPE_PTX_NAME(A_TYPE), a, b, sums);
 #elif MMA_TF32
@@ -190,7 +198,7 @@ INLINE acc_t sum_of(mma_acc sums[PLANES][4], const int e)
 #if IS_COMPLEX
     return (acc_t)((real_t)sums[0][e], (real_t)sums[1][e]);
 #else
-    return (real_t)sums[0][e];
+    return (acc_t)sums[0][e];
 #endif
 }
 

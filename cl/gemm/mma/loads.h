@@ -7,6 +7,8 @@
 #include "gemm/panel.h"
 #include "gemm/repack.h"
 
+#if !MMA_MIXED
+
 /* An upper bound on a work-item's vectors of an operand in a step. */
 #define MOST_SHIFTED(tile) (TILE_K * (tile) / SHIFTED_LENGTH / THREADS + MAX(TILE_K, tile) / SHIFTED_LENGTH)
 
@@ -123,5 +125,7 @@ INLINE void copy_step(tile_iterator a, tile_iterator b, local uchar *stage, cons
     store_shifted(a, stage, is_ragged, depth, wanted, a_held);
     store_shifted(b, stage + A_STAGE_BYTES, is_ragged, depth, wanted, b_held);
 }
+
+#endif
 
 #endif

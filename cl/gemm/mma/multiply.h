@@ -2,7 +2,7 @@
 #ifndef TB_CL_GEMM_MMA_MULTIPLY_H
 #define TB_CL_GEMM_MMA_MULTIPLY_H
 
-#include "gemm/mma/pipeline.h"
+#include "gemm/mma/mixed_fragments.h"
 #include "gemm/promotion.h"
 
 #define FRAGMENTS (TILE_K / FRAGMENT_K)
@@ -10,13 +10,6 @@
 #define B_BLOCKS (WARP_N / 8)
 
 typedef mma_acc warp_sums[A_BLOCKS / 2][B_BLOCKS][PLANES][4];
-
-typedef struct {
-    fragment a[A_BLOCKS][K_PARTS], b[B_BLOCKS][K_PARTS];
-#if SPLITS_FP32
-    fragment a_low[A_BLOCKS][K_PARTS], b_low[B_BLOCKS][K_PARTS];
-#endif
-} fragments;
 
 INLINE uint warp_row(void)
 {
@@ -27,6 +20,35 @@ INLINE uint warp_column(void)
 {
     return (uint)get_local_id(0) / 32 / WARPS_M * WARP_N;
 }
+
+#if MMA_MIXED
+
+typedef struct {
+    mixed_fragment a[A_BLOCKS], b[B_BLOCKS];
+} fragments;
+
+INLINE void load_a_and_b(local const uchar *stage, const int which, fragments *f)
+{
+    load_mixed_fragments(A_LAYOUT, true, stage, warp_row(), A_BLOCKS, which * FRAGMENT_K, f->a);
+    load_mixed_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES, warp_column(), B_BLOCKS, which * FRAGMENT_K,
+                         f->b);
+}
+
+INLINE void multiply_fragments(fragments *f, warp_sums sums)
+{
+    FOR_UNROLLED (int i = 0; i < A_BLOCKS / 2; i++)
+        FOR_UNROLLED (int j = 0; j < B_BLOCKS; j++)
+            multiply_mixed(f->a + 2 * i, f->b + j, sums[i][j][0]);
+}
+
+#else
+
+typedef struct {
+    fragment a[A_BLOCKS][K_PARTS], b[B_BLOCKS][K_PARTS];
+#if SPLITS_FP32
+    fragment a_low[A_BLOCKS][K_PARTS], b_low[B_BLOCKS][K_PARTS];
+#endif
+} fragments;
 
 INLINE void load_a_and_b(local const uchar *stage, const int which, fragments *f)
 {
@@ -65,6 +87,8 @@ INLINE void multiply_fragments(fragments *f, warp_sums sums)
         }
     }
 }
+
+#endif
 
 /* A lane's scales for one block of k: one for each of its rows, and a pair for each two of its columns. */
 typedef struct {

@@ -92,6 +92,28 @@ static inline unsigned tb_gemm_block_length(const tb_problem *problem)
     return tb_gemm_type(problem, TB_GEMM_A)->block_length * tb_gemm_type(problem, TB_GEMM_B)->block_length;
 }
 
+static inline bool tb_gemm_has_blocks(const tb_problem *problem)
+{
+    return tb_gemm_block_length(problem) > 1;
+}
+
+static inline bool tb_gemm_is_8_bit(const tb_problem *problem)
+{
+    return tb_gemm_type(problem, TB_GEMM_A)->bytes == 1;
+}
+
+static inline bool tb_gemm_is_fp8(const tb_problem *problem)
+{
+    return tb_gemm_is_8_bit(problem) && tb_gemm_type(problem, TB_GEMM_A)->code != CLBLAS_I8;
+}
+
+/* The bytes of `length` adjacent elements of an operand. */
+static inline uint64_t tb_gemm_run_bytes(const tb_problem *problem, tb_gemm_operand operand, uint64_t length)
+{
+    const tb_type *type = tb_gemm_type(problem, operand);
+    return length * type->bytes / type->block_length;
+}
+
 /* A matrix as it lies in memory: `columns` runs of `rows` adjacent elements. Blocks count as their 16-bit
  * words, here and in the offsets and strides that kernels get. */
 typedef struct {

@@ -8,7 +8,8 @@ extern const char tb_cl_gemm_hopper[];
 enum { TILE_M, WARPGROUPS, STAGES, SHELVES, REALIGN, TILING };
 
 static const tb_param params[] = {
-    {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false, "rows of C for a work-group"},
+    {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false,
+     "rows of C for a work-group; where A has blocks, rows and columns change places"},
     {"WARPGROUPS", TB_VALUES(1, 2, 3), false, "consumer groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false,
      "pipeline stages in local memory, each 128 bytes long in k"},
@@ -33,6 +34,8 @@ enum {
     LINE_BYTES = 128,
     STAGING_BYTES = 16 * LINE_BYTES,
     TRANSPOSE_BREAK_EVEN = 512,
+    HALVED_TILE = 192, /* as WGMMA_PARTS in the kernel */
+    BLOCKS_TILE_K = 128,
     GROUP_MAP_BYTES = 5 * 128,
     MAX_GROUPS = (TB_CONTROL_BYTES - 4 * TB_CONTROL_COUNTERS) / GROUP_MAP_BYTES,
 };
@@ -43,11 +46,45 @@ static int a_lines(const tb_problem *problem, const int *v)
     return v[TILE_M] * (tb_problem_type(problem)->is_complex ? 2 : 1);
 }
 
-/* Split operands need three sets of sums, and their scales. */
+/* Promotion needs a second set of sums, which the halves of a long tile share. Split operands need
+ * three sets, and their scales. */
 static int sum_registers(const tb_problem *problem, const int *v)
 {
     int lines = a_lines(problem, v);
+    if (tb_gemm_has_blocks(problem))
+        return lines / 2 + (lines == 128 && v[WARPGROUPS] < 3 ? 128 : 64);
+    if (tb_promotes_fp8(problem))
+        return lines / 2 + (lines >= HALVED_TILE ? lines / 4 : lines / 2);
     return problem->field[TB_GEMM_SPLIT_FP32] ? 3 * lines / 2 + lines / 8 : lines / 2;
+}
+
+/* The operand that wgmma takes from local memory beside block weights, and otherwise A. */
+static tb_gemm_operand long_operand(const tb_problem *problem)
+{
+    return tb_type_has_blocks(tb_gemm_type(problem, TB_GEMM_A)) ? TB_GEMM_B : TB_GEMM_A;
+}
+
+/* The size of C along TILE_M, and that along the warpgroups. */
+static uint64_t size_along_tile(const tb_problem *problem)
+{
+    return problem->field[TB_GEMM_M + long_operand(problem)];
+}
+
+static uint64_t size_along_warpgroups(const tb_problem *problem)
+{
+    return problem->field[TB_GEMM_N - long_operand(problem)];
+}
+
+/* Mirrors local_memory in cl/gemm/hopper/pipeline.h. */
+static uint64_t local_bytes(const tb_problem *problem, const int *v)
+{
+    uint64_t lines = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
+    if (!tb_gemm_has_blocks(problem))
+        return v[STAGES] * ((a_lines(problem, v) + lines) * LINE_BYTES + 16) +
+               warps * v[SHELVES] * STAGING_BYTES + 8;
+    uint64_t weight_bytes = tb_gemm_run_bytes(problem, TB_GEMM_B - long_operand(problem), BLOCKS_TILE_K) + 8;
+    return v[STAGES] * (2 * (uint64_t)v[TILE_M] * LINE_BYTES + lines * weight_bytes + 16) +
+           warps * STAGING_BYTES / 8 + 8;
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
@@ -55,12 +92,12 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
     uint64_t tile_n = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
     bool reallocates_registers = v[WARPGROUPS] > 1 && a_lines(problem, v) > 64; /* as in the kernel */
     return (tb_gemm_tile){
-        .m = v[TILE_M],
-        .n = tile_n,
-        .k = LINE_BYTES / tb_problem_type(problem)->bytes,
+        .m = long_operand(problem) == TB_GEMM_A ? (uint64_t)v[TILE_M] : tile_n,
+        .n = long_operand(problem) == TB_GEMM_A ? tile_n : (uint64_t)v[TILE_M],
+        .k = tb_gemm_has_blocks(problem) ? BLOCKS_TILE_K
+                                         : LINE_BYTES / tb_gemm_type(problem, TB_GEMM_A)->bytes,
         .threads = 32 * warps + (reallocates_registers ? 128 : 32),
-        .local_bytes = v[STAGES] * ((a_lines(problem, v) + tile_n) * LINE_BYTES + 16) +
-                       warps * v[SHELVES] * STAGING_BYTES + 8,
+        .local_bytes = local_bytes(problem, v),
         .registers = reallocates_registers
                          ? 512 / (v[WARPGROUPS] + 1) / 8 * 8
                          : sum_registers(problem, v) + (problem->field[TB_GEMM_SPLIT_FP32] ? 40 : 104),
@@ -74,9 +111,12 @@ static bool handles(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     bool is_single = f[TB_GEMM_BATCH] == 1 && !f[TB_GEMM_LISTED];
-    return (tb_has_16_bit_mma(problem) || f[TB_GEMM_TF32] || f[TB_GEMM_SPLIT_FP32]) && f[TB_GEMM_K] > 0 &&
+    bool has_instruction =
+        tb_has_16_bit_mma(problem) || f[TB_GEMM_TF32] || f[TB_GEMM_SPLIT_FP32] || tb_gemm_is_8_bit(problem) ||
+        (tb_gemm_has_blocks(problem) && tb_gemm_type(problem, long_operand(problem))->bytes == 2);
+    return has_instruction && f[TB_GEMM_K] > 0 &&
            tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) <
-               TB_NARROW_LIMIT / (f[TB_GEMM_SPLIT_FP32] ? 2 : 1) &&
+               TB_NARROW_LIMIT / (f[TB_GEMM_SPLIT_FP32] || tb_gemm_is_8_bit(problem) ? 2 : 1) &&
            (!f[TB_GEMM_WIDE] || is_single);
 }
 
@@ -85,8 +125,12 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
     if (v[WARPGROUPS] == 3 ? v[TILE_M] > 160 || sum_registers(problem, v) > 128
                            : sum_registers(problem, v) > 216)
         return "the warpgroups' sums do not fit the registers";
-    if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) && !problem->field[TB_GEMM_TF32] &&
-        !problem->field[TB_GEMM_SPLIT_FP32])
+    if (tb_promotes_fp8(problem) && v[TILE_M] >= HALVED_TILE && v[TILE_M] % 64)
+        return "wgmma has no instruction for half of this TILE_M";
+    if (tb_gemm_has_blocks(problem) && (v[TILE_M] % 64 || v[TILE_M] > 192))
+        return "beside block weights, TILE_M must be 64, 128 or 192";
+    if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) &&
+        tb_gemm_type(problem, TB_GEMM_A)->bytes == 2)
         return "TILE_M must be a multiple of 64 unless A is transposed";
     tb_gemm_tile tile = tile_of(problem, v);
     return tb_tiling_why_invalid(device, problem, &tile);
@@ -102,14 +146,14 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            (v[STAGES] > 2 || f[TB_GEMM_K] <= 2 * tile.k) && tb_tiling_is_promising(device, problem, &tile);
 }
 
-/* TF32 operands that are not k-major are transposed first. wgmma repays that only if each of their
+/* TF32 and 8-bit operands that are not k-major are transposed first. wgmma repays that only if each of their
  * elements is used a few hundred times. */
 static bool transposing_pays(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     double cost = (tb_gemm_is_k_major(problem, TB_GEMM_A) ? 0 : 1 / (double)f[TB_GEMM_N]) +
                   (tb_gemm_is_k_major(problem, TB_GEMM_B) ? 0 : 1 / (double)f[TB_GEMM_M]);
-    return !f[TB_GEMM_TF32] || cost * TRANSPOSE_BREAK_EVEN <= 1;
+    return (!f[TB_GEMM_TF32] && !tb_gemm_is_8_bit(problem)) || cost * TRANSPOSE_BREAK_EVEN <= 1;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -117,22 +161,26 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     const uint64_t *f = problem->field;
     bool is_a_triangular = f[TB_GEMM_BLOCK_TRIANGLE] && tb_gemm_triangular_side(problem) == TB_GEMM_M;
     bool splits = f[TB_GEMM_SPLIT_FP32];
-    int tallest = tb_problem_type(problem)->is_complex ? 64
-                  : is_a_triangular || splits          ? TB_TRIANGLE_BLOCK
-                                                       : 256;
-    v[TILE_M] = tb_power_covering(f[TB_GEMM_M], 64, tallest);
-    v[WARPGROUPS] = f[TB_GEMM_N] > 64 ? 2 : 1;
-    while (v[TILE_M] > 64 &&
-           4 * tb_tile_count(problem, v[TILE_M], tile_of(problem, v).n) < 3 * device->compute_units)
+    int tallest = tb_problem_type(problem)->is_complex                       ? 64
+                  : is_a_triangular || splits || tb_gemm_has_blocks(problem) ? TB_TRIANGLE_BLOCK
+                                                                             : 256;
+    v[TILE_M] = tb_power_covering(size_along_tile(problem), 64, tallest);
+    v[WARPGROUPS] = size_along_warpgroups(problem) > 64 ? 2 : 1;
+    while (v[TILE_M] > 64 && 4 * tb_tile_count(problem, tile_of(problem, v).m, tile_of(problem, v).n) <
+                                 3 * device->compute_units)
         v[TILE_M] /= 2;
     v[STAGES] = a_lines(problem, v) == 256 ? 4 : a_lines(problem, v) == 128 ? 6 : 8;
-    v[SHELVES] = splits ? 1 : 2;
+    v[SHELVES] = splits || tb_gemm_has_blocks(problem) ? 1 : 2;
+    while (v[STAGES] > 2 && local_bytes(problem, v) > tb_device_local_limit(device))
+        v[STAGES] -= v[STAGES] > 6 ? 2 : 1;
     v[REALIGN] = splits ? 0 : 2;
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = splits ? 256 : 1024;
     if (splits)
         return true;
+    if (tb_gemm_has_blocks(problem) && size_along_tile(problem) <= 32)
+        return false;
     /* For smaller problems, writing tensor maps and repacking cost more than wgmma gains. */
     return tb_gemm_op.flops(problem) >= (tb_gemm_is_misaligned(problem) ? 4e9 : 1e9) &&
            tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 16 && transposing_pays(problem);

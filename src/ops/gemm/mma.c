@@ -23,12 +23,18 @@ static const tb_param params[] = {
     TB_TILING_PARAMS,
 };
 
-enum { MAX_SUM_REGISTERS = 192, MAX_COPIES = 64, LEAST_CP_ASYNC_BYTES = 4 };
+enum { MAX_SUM_REGISTERS = 192, MAX_COPIES = 64, LEAST_CP_ASYNC_BYTES = 4, MIXED_FRAGMENT_K = 32 };
+
+/* MMA_MIXED in the kernel. */
+static bool has_mixed_fragments(const tb_problem *problem)
+{
+    return tb_gemm_is_mixed(problem) && !tb_gemm_is_8_bit(problem);
+}
 
 static bool needs_fp64_mma(const tb_problem *problem)
 {
-    return !tb_type_is_widened(tb_problem_type(problem)) && !problem->field[TB_GEMM_TF32] &&
-           !problem->field[TB_GEMM_SPLIT_FP32];
+    return !tb_gemm_is_mixed(problem) && !tb_type_is_widened(tb_problem_type(problem)) &&
+           !problem->field[TB_GEMM_TF32] && !problem->field[TB_GEMM_SPLIT_FP32];
 }
 
 static bool splits_fp32(const tb_problem *problem, const int *v)
@@ -44,6 +50,8 @@ static bool uses_fp64_mma(const tb_problem *problem, const int *v)
 /* FRAGMENT_K in the kernel. */
 static int fragment_k(const tb_problem *problem, const int *v)
 {
+    if (tb_gemm_is_mixed(problem))
+        return MIXED_FRAGMENT_K;
     return splits_fp32(problem, v) && tb_problem_type(problem)->is_complex ? v[MMA_K] / 2 : v[MMA_K];
 }
 
@@ -58,6 +66,11 @@ static const tb_requirement requirements[] = {
     {TB_NEEDS_CAPABILITY("it", 8, 0)},
     {TB_NEEDS_DRIVER(470)},
     TB_TILING_REQUIREMENTS,
+    {TB_NEEDS_CAPABILITY("for fp8 it", 8, 9), .applies = tb_gemm_is_fp8},
+    {.need = TB_NEED_DRIVER,
+     .value = 550,
+     .applies = tb_gemm_is_fp8,
+     .text = "for fp8 it needs NVIDIA's driver 550 or later"},
     {.need = TB_NEED_FP64_RATE,
      .value = TB_FP64_BEATS_FP32,
      .applies = is_widened_to_fp64,
@@ -76,10 +89,11 @@ static int warp_count(const int *v)
     return v[TILE_M] / v[WARP_M] * (v[TILE_N] / v[WARP_N]);
 }
 
-/* The 32-bit registers that a work-item's sums take. Split operands need two sets. */
+/* The 32-bit registers that a work-item's sums take. Promotion needs two sets. */
 static int sum_registers(const tb_problem *problem, const int *v)
 {
-    return v[WARP_M] * v[WARP_N] / 32 * (uses_fp64_mma(problem, v) || splits_fp32(problem, v) ? 2 : 1) *
+    return v[WARP_M] * v[WARP_N] / 32 *
+           (uses_fp64_mma(problem, v) || splits_fp32(problem, v) || tb_promotes_fp8(problem) ? 2 : 1) *
            (tb_problem_type(problem)->is_complex ? 2 : 1);
 }
 
@@ -90,12 +104,26 @@ static bool is_single_fp64_chain(const tb_problem *problem, const int *v)
     return uses_fp64_mma(problem, v) && v[WARP_M] == 16 && v[WARP_N] == 8;
 }
 
+/* The bytes of a line of an operand's tile, which are adjacent in memory, and the count of those lines. */
+static uint64_t line_bytes(const tb_problem *problem, tb_gemm_operand operand, const int *v)
+{
+    return tb_gemm_run_bytes(problem, operand,
+                             v[tb_gemm_is_k_major(problem, operand) ? TILE_K : TILE_M + operand]);
+}
+
+static uint64_t line_count(const tb_problem *problem, tb_gemm_operand operand, const int *v)
+{
+    return v[tb_gemm_is_k_major(problem, operand) ? TILE_M + operand : TILE_K];
+}
+
 /* These two mirror LINE_BYTES in cl/gemm/mma/fragments.h and LOCAL_BYTES in cl/gemm/mma/epilogue.h. */
 static uint64_t stage_bytes(const tb_problem *problem, tb_gemm_operand operand, const int *v)
 {
-    uint64_t bytes = tb_problem_type(problem)->bytes, tile = v[TILE_M + operand], depth = v[TILE_K];
+    if (has_mixed_fragments(problem))
+        return line_count(problem, operand, v) * (tb_ceil_div(line_bytes(problem, operand, v), 16) | 1) * 16;
+    uint64_t bytes = tb_gemm_type(problem, operand)->bytes, tile = v[TILE_M + operand], depth = v[TILE_K];
     uint64_t padding = tb_gemm_is_k_major(problem, operand) ? tile * 4 * bytes : depth * 32;
-    return tile * depth * bytes + (tb_has_16_bit_mma(problem) || splits_fp32(problem, v) ? 0 : padding);
+    return tile * depth * bytes + (bytes <= 2 || splits_fp32(problem, v) ? 0 : padding);
 }
 
 static uint64_t local_bytes(const tb_problem *problem, const int *v)
@@ -108,8 +136,8 @@ static uint64_t local_bytes(const tb_problem *problem, const int *v)
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 {
-    int fragment_registers =
-        (v[WARP_M] + v[WARP_N]) * fragment_k(problem, v) * (int)tb_problem_type(problem)->bytes / 128;
+    int bytes = (int)(tb_gemm_is_8_bit(problem) ? 1 : tb_problem_type(problem)->bytes);
+    int fragment_registers = (v[WARP_M] + v[WARP_N]) * fragment_k(problem, v) * bytes / 128;
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = v[TILE_N],
@@ -126,18 +154,28 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
 static uint64_t copy_count(const tb_problem *problem, const int *v)
 {
     uint64_t copies = 0;
-    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++)
-        copies += (uint64_t)v[TILE_M + operand] * v[TILE_K] * tb_problem_type(problem)->bytes /
-                  (v[REPACK] || splits_fp32(problem, v)
-                       ? TB_FULL_ALIGNMENT
-                       : tb_max(problem->field[TB_GEMM_ALIGN_A + operand], LEAST_CP_ASYNC_BYTES));
+    for (tb_gemm_operand operand = TB_GEMM_A; operand <= TB_GEMM_B; operand++) {
+        bool is_copy = v[REPACK] || splits_fp32(problem, v) ||
+                       (tb_gemm_is_8_bit(problem) && !tb_gemm_is_k_major(problem, operand));
+        uint64_t bytes = line_bytes(problem, operand, v);
+        uint64_t width = tb_min(is_copy ? TB_FULL_ALIGNMENT : problem->field[TB_GEMM_ALIGN_A + operand],
+                                tb_alignment(bytes));
+        width = has_mixed_fragments(problem) ? width : tb_max(width, LEAST_CP_ASYNC_BYTES);
+        copies += line_count(problem, operand, v) * bytes / width;
+    }
     return copies / 32 / warp_count(v);
+}
+
+static bool defeats_cp_async(const tb_problem *problem)
+{
+    return tb_min(problem->field[TB_GEMM_ALIGN_A], problem->field[TB_GEMM_ALIGN_B]) < LEAST_CP_ASYNC_BYTES;
 }
 
 static bool handles(const tb_problem *problem)
 {
-    bool has_instruction = tb_has_16_bit_mma(problem) || !tb_type_is_widened(tb_problem_type(problem));
-    return has_instruction && !tb_gemm_is_mixed(problem) && problem->field[TB_GEMM_K] > 0;
+    bool has_instruction = tb_has_16_bit_mma(problem) || tb_gemm_is_mixed(problem) ||
+                           !tb_type_is_widened(tb_problem_type(problem));
+    return has_instruction && problem->field[TB_GEMM_K] > 0;
 }
 
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)
@@ -149,7 +187,13 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
     if (is_single_fp64_chain(problem, v))
         return "a warp needs two blocks of fp64 sums";
     if (v[TILE_K] < (splits_fp32(problem, v) && !v[AHEAD] ? 1 : 2) * fragment_k(problem, v))
-        return "TILE_K must be at least twice MMA_K";
+        return "TILE_K must be at least twice MMA_K, and 64 for mixed or 8-bit types";
+    if (tb_promotes_fp8(problem) && v[TILE_K] > TB_FP8_PROMOTE_K)
+        return "a step must not be longer than the tensor cores may sum fp8";
+    if (tb_gemm_is_8_bit(problem) && defeats_cp_async(problem) && !v[REPACK])
+        return "8-bit operands that are not aligned to 4 bytes must be repacked";
+    if (has_mixed_fragments(problem) && v[REPACK])
+        return "operands of different types are not repacked";
     if (splits_fp32(problem, v) && v[TILE_K] > TB_TRIANGLE_BLOCK)
         return "a step must lie within one block of a split operand";
     if (sum_registers(problem, v) > MAX_SUM_REGISTERS || warp_count(v) > 16 ||
@@ -198,6 +242,21 @@ static void shape_warps(const tb_problem *problem, int *v)
     }
 }
 
+/* Decoding costs least where each warp has all of the thin side, and a long step copies whole vectors. */
+static void shape_mixed(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t *f = problem->field;
+    int thin = f[TB_GEMM_M] < f[TB_GEMM_N] ? 0 : 1, wide = 1 - thin;
+    v[TILE_M + thin] = v[WARP_M + thin] =
+        tb_power_covering(f[TB_GEMM_M + thin], thin ? 8 : 16, tb_problem_type(problem)->bytes == 2 ? 64 : 32);
+    v[TILE_M + wide] = tb_power_covering(f[TB_GEMM_M + wide], 32, 128);
+    v[WARP_M + wide] = 32;
+    v[TILE_K] = tb_power_covering(f[TB_GEMM_K], 64,
+                                  tb_gemm_has_blocks(problem) && v[TILE_M + thin] <= 32 ? 256 : 128);
+    v[AHEAD] = 0;
+    (void)device;
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
@@ -214,13 +273,17 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         tb_power_covering(f[TB_GEMM_N], 8, uses_fp64_mma(problem, v) || splits_fp32(problem, v) ? 64 : 128);
     tb_tiling_shrink(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_warps(problem, v);
-    v[TILE_K] = (v[TILE_M] * v[TILE_N] > 64 * 32 ? 128 : 256) / (int)type->bytes;
-    v[TILE_K] = tb_power_covering(f[TB_GEMM_K], 2 * v[MMA_K], v[TILE_K]);
+    v[TILE_K] =
+        (v[TILE_M] * v[TILE_N] > 64 * 32 ? 128 : 256) / (int)(tb_gemm_is_8_bit(problem) ? 1 : type->bytes);
+    v[TILE_K] = tb_power_covering(f[TB_GEMM_K],
+                                  tb_gemm_is_mixed(problem) ? 2 * MIXED_FRAGMENT_K : 2 * v[MMA_K], v[TILE_K]);
     v[STAGES] = 3;
     v[AHEAD] = !splits_fp32(problem, v);
-    v[REPACK] = tb_min(f[TB_GEMM_ALIGN_A], f[TB_GEMM_ALIGN_B]) < LEAST_CP_ASYNC_BYTES &&
-                tb_gemm_op.flops(problem) >= 1e9;
-    const int least_k = (1 + v[AHEAD]) * fragment_k(problem, v);
+    v[REPACK] = defeats_cp_async(problem) && !has_mixed_fragments(problem) &&
+                (tb_gemm_is_8_bit(problem) || tb_gemm_op.flops(problem) >= 1e9);
+    if (has_mixed_fragments(problem))
+        shape_mixed(device, problem, v);
+    const int least_k = (splits_fp32(problem, v) ? 1 : 2) * fragment_k(problem, v);
     while (why_invalid(device, problem, v) && (v[TILE_K] > least_k || v[STAGES] > 2)) {
         if (v[TILE_K] > least_k)
             v[TILE_K] /= 2;
@@ -233,15 +296,20 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4;
 }
 
+static tb_packing packing(const tb_problem *problem, tb_gemm_operand operand, const int *v)
+{
+    tb_packing least = tb_least_packing(problem, operand, tb_gemm_is_8_bit(problem));
+    return least == TB_REPACKED && !v[REPACK] ? TB_IN_PLACE : least;
+}
+
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
 {
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_plan(device, problem, &tile, out);
     if (splits_fp32(problem, v))
         tb_split_fp32_plan(problem, &tile, false, out);
-    else if (v[REPACK])
-        tb_repack_plan(problem, tb_least_packing(problem, TB_GEMM_A, false),
-                       tb_least_packing(problem, TB_GEMM_B, false), out);
+    else
+        tb_repack_plan(problem, packing(problem, TB_GEMM_A, v), packing(problem, TB_GEMM_B, v), out);
 }
 
 static unsigned unused_kernels(const int *v)

@@ -13,7 +13,8 @@ static double line_cost(const tb_problem *problem, tb_gemm_operand operand, tb_p
 {
     tb_gemm_storage stored = tb_gemm_stored(problem, operand);
     uint64_t bytes = tb_round_up(stored.rows * stored.element_bytes, TB_FULL_ALIGNMENT);
-    if (packing != TB_IN_PLACE && (packing != TB_REPACKED || bytes > TB_SHORT_COLUMN_BYTES))
+    if (tb_type_has_blocks(tb_gemm_type(problem, operand)) || /* these straddle lines in any case */
+        (packing != TB_IN_PLACE && (packing != TB_REPACKED || bytes > TB_SHORT_COLUMN_BYTES)))
         return 1;
     return bytes % 32 ? 1.9 : bytes % 64 ? 1.5 : bytes % TB_CACHE_LINE_BYTES ? 1.25 : 1;
 }
@@ -40,7 +41,7 @@ void tb_realign_plan(const tb_device *device, const tb_problem *problem, const t
     const tb_gemm_schedule *s = (const tb_gemm_schedule *)plan->schedule;
     double unit_steps =
         plan->tiling.tiles * (double)s->steps / (double)tb_min(s->work_units, device->compute_units);
-    bool k_major_only = problem->field[TB_GEMM_TF32];
+    bool k_major_only = problem->field[TB_GEMM_TF32] || tb_gemm_is_8_bit(problem);
     const tb_packing a = tb_least_packing(problem, TB_GEMM_A, k_major_only),
                      b = tb_least_packing(problem, TB_GEMM_B, k_major_only);
     const tb_packing more_a = a == TB_IN_PLACE ? TB_REALIGNED : a,

@@ -32,6 +32,14 @@ static inline bool tb_has_16_bit_mma(const tb_problem *problem)
     return (code == CLBLAS_F16 || code == CLBLAS_BF16) && !tb_gemm_is_mixed(problem);
 }
 
+/* Whether the tensor cores' sums of fp8 products are added to a second set of registers at this length. */
+enum { TB_FP8_PROMOTE_K = 128 };
+
+static inline bool tb_promotes_fp8(const tb_problem *problem)
+{
+    return tb_gemm_is_fp8(problem) && !problem->field[TB_GEMM_FAST_SUMS];
+}
+
 /* Indices into these families' kernel names. */
 enum { TB_KERNEL_GEMM, TB_KERNEL_SUM_SLICES, TB_KERNEL_REPACK };
 
