@@ -23,7 +23,14 @@ static const tb_param params[] = {
 
 static const tb_requirement requirements[] = {TB_CPU_REQUIREMENTS, {0}};
 
-enum { KIB = 1024, LINE_BYTES = 64, CACHE_WAY_BYTES = 4 * KIB, CACHED_Y_BYTES = 4096 * KIB, MOST_SUMS = 28 };
+enum {
+    KIB = 1024,
+    LINE_BYTES = 64,
+    CACHE_WAY_BYTES = 4 * KIB,
+    CACHED_Y_BYTES = 4096 * KIB,
+    CACHED_X_BYTES = 16384 * KIB,
+    MOST_SUMS = 28
+};
 
 static uint64_t parts(const tb_problem *problem)
 {
@@ -154,7 +161,7 @@ static int value_up_to(int param, uint64_t limit)
  * best with long steps along k. A Y that is packed again for each block favours blocks with many rows. */
 static void suggest_blocks(const tb_problem *problem, int *v)
 {
-    enum { FEW_COLUMNS = 256, SHALLOW_STEP = 256, DEEP_STEP_TILES = 5 };
+    enum { FEW_COLUMNS = 256, SHALLOW_STEP = 256, SHORTEST_STEP = 64, DEEP_STEP_TILES = 5 };
     tb_cpu_work w = tb_cpu_work_of(problem, v);
     uint64_t row_tiles = tb_ceil_div(w.x.extent, tile_rows(problem, v));
     bool x_is_prefetched = !w.x.k_major && w.y.extent <= FEW_COLUMNS && row_tiles > DEEP_STEP_TILES;
@@ -162,6 +169,10 @@ static void suggest_blocks(const tb_problem *problem, int *v)
     uint64_t deep =
         (uint64_t)v[BLOCK_KB] * KIB / x_tile_bytes(problem, v, tb_min(row_tiles, DEEP_STEP_TILES));
     v[STEP_K] = value_up_to(STEP_K, w.y.k_major && !x_is_prefetched ? deep : SHALLOW_STEP / parts(problem));
+    /* A block's first step is not prefetched, so an X that comes from memory needs several. */
+    if (x_is_prefetched && problem->field[TB_GEMM_K] < SHALLOW_STEP &&
+        tb_gemm_bytes(problem, v[TB_CPU_SWAP] ? TB_GEMM_B : TB_GEMM_A) > CACHED_X_BYTES)
+        v[STEP_K] = SHORTEST_STEP;
     v[SUMS_IN_C] = !w.y.k_major && w.y.extent > FEW_COLUMNS && c_can_hold_sums(problem, v);
     while ((uint64_t)v[STEP_K] > tb_cpu_depth_multiple(problem) &&
            (2 * x_tile_bytes(problem, v, v[STEP_K]) > (uint64_t)v[BLOCK_KB] * KIB ||

@@ -12,7 +12,7 @@ static const double wake_cycles = 10000, launch_cycles = 30000, start_cycles = 5
 /* To take a cache line of C from the core that has written its other part. */
 static const double shared_line_cycles = 100;
 
-/* How long the slowest core runs after the others have finished, as a fraction of a work unit. */
+/* How long the slowest core runs after the others have finished, as a fraction of the largest work unit. */
 static const double load_imbalance = 0.15;
 
 /* Shorter work units are left to the driver's scheduler, because each use of our counter moves its cache
@@ -105,7 +105,7 @@ static double estimate(uint64_t cores, const tb_problem *problem, const tb_cpu_w
         cycles = fmax(0.5 * (double)work_units / (double)cores, largest) * unit_cycles;
     }
     if (work_units > 1 && cores > 1)
-        cycles += wake_cycles + load_imbalance * unit_cycles;
+        cycles += wake_cycles + load_imbalance * work_unit_cycles(w, s, false);
     return cycles + (s->slices > 1 ? launch_cycles : 0);
 }
 
