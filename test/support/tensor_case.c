@@ -144,6 +144,18 @@ size_t tb_tensor_case_check(tb_tensor_case *test)
     return wrong;
 }
 
+void tb_assert_tensor_call(const tb_test_device *device, const tb_tensor_call *call)
+{
+    tb_tensor_case test;
+    tb_tensor_case_open(&test, device, call, 1);
+    assert_success(tb_tensor_case_run(&test, device->queue, 0, NULL, NULL));
+    size_t wrong = tb_tensor_case_check(&test);
+    if (wrong)
+        tb_tensor_call_print(call);
+    tb_tensor_case_close(&test);
+    assert_int_equal(wrong, 0);
+}
+
 static void print_sizes(const char *name, const size_t *sizes, size_t count)
 {
     printf(" %s=", name);
@@ -170,6 +182,8 @@ void tb_tensor_call_print(const tb_tensor_call *call)
     print_sizes("pad_before", conv->pad_before, conv->rank);
     print_sizes("pad_after", conv->pad_after, conv->rank);
     print_sizes("image_strides", conv->image_strides, conv->rank);
+    if (tb_is_conv_pass(call->operation))
+        printf(" filters=%zu beta=%g", call->desc.conv.filters, call->desc.conv.beta);
     printf(" layout=%d batch=%zu groups=%zu channels=%zu flip=%zu columns_ld=%zu\n", (int)conv->layout,
            conv->batch, conv->groups, conv->channels, conv->flip, conv->columns_ld);
 }

@@ -68,6 +68,9 @@ clblas_status tb_tensor_case_run(const tb_tensor_case *test, cl_command_queue qu
 /* Reads the output on the device's queue. Counts its wrong elements, those in gaps and past its end too. */
 size_t tb_tensor_case_check(tb_tensor_case *test);
 
+/* Opens, runs, checks and closes a case. */
+void tb_assert_tensor_call(const tb_test_device *device, const tb_tensor_call *call);
+
 void tb_tensor_call_print(const tb_tensor_call *call);
 
 #endif

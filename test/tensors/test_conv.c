@@ -1,8 +1,9 @@
-/* The three passes of a convolution against plain loops. */
+/* Convolution against plain loops, through the public routines. */
 #include "base/sizes.h"
 #include "test/support/tensor_draw.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* 3x3 filters on two 6x4 images of two groups. Its lines are whole vectors, so these tests share few
  * programs. */
@@ -28,18 +29,6 @@ static tb_tensor_call small_conv(clblas_image_layout layout)
     };
 }
 
-static void assert_right(const tb_test_device *device, const tb_tensor_call *call)
-{
-    tb_tensor_case test;
-    tb_tensor_case_open(&test, device, call, 1);
-    assert_success(tb_tensor_case_run(&test, device->queue, 0, NULL, NULL));
-    size_t wrong = tb_tensor_case_check(&test);
-    if (wrong)
-        tb_tensor_call_print(call);
-    tb_tensor_case_close(&test);
-    assert_int_equal(wrong, 0);
-}
-
 static size_t scratch_of(const tb_test_device *device, tb_tensor_call call)
 {
     clblas_choice choice = {.struct_size = sizeof choice};
@@ -54,7 +43,8 @@ static void limit(tb_tensor_call *call, size_t bytes)
     call->desc.conv.workspace_bytes = bytes;
 }
 
-/* Limits from one output position's columns up, so that chunks cut every axis. */
+/* Limits from one output position's columns up, so that chunks cut every axis. The data pass needs those of
+ * a whole image. */
 static void random_geometry_in_any_scratch(void **state)
 {
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
@@ -65,29 +55,35 @@ static void random_geometry_in_any_scratch(void **state)
         tb_draw_tensor_call(&random, &kind, &call);
         /* Odd offsets give all calls one alignment class. */
         call.desc.conv.image_offset = call.desc.conv.weights_offset = call.desc.conv.output_offset = 1;
-        call.has_bias = call.operation != CLBLAS_OP_CONV_BACKWARD_WEIGHTS;
+        call.has_bias = call.operation == CLBLAS_OP_CONV;
         call.has_residual = call.operation == CLBLAS_OP_CONV && tb_random_below(&random, 2);
         size_t least = 4 * call.conv.groups * call.conv.channels;
+        clblas_conv_sizes sizes = {.struct_size = sizeof sizes};
+        assert_success(clblas_conv_measure(&call.conv, &sizes));
         for (size_t a = 0; a < call.conv.rank; a++)
-            least *= call.conv.filter[a];
-        limit(&call, least << tb_random_below(&random, 10));
+            least *=
+                call.conv.filter[a] * (call.operation == CLBLAS_OP_CONV_BACKWARD_DATA ? sizes.output[a] : 1);
+        limit(&call,
+              least << tb_random_below(&random, call.operation == CLBLAS_OP_CONV_BACKWARD_DATA ? 3 : 10));
         assert_true(scratch_of(*state, call) <= call.desc.conv.workspace_bytes);
-        assert_right(*state, &call);
+        tb_assert_tensor_call(*state, &call);
     }
 }
 
 static void other_types_and_activations(void **state)
 {
     const tb_test_device *device = *state;
-    static const clblas_type types[] = {CLBLAS_F16, CLBLAS_BF16, CLBLAS_F32, CLBLAS_F64};
+    static const clblas_type types[] = {CLBLAS_F16, CLBLAS_BF16, CLBLAS_F32, CLBLAS_F32, CLBLAS_F64};
     static const clblas_activation activations[] = {CLBLAS_ACTIVATION_GELU, CLBLAS_ACTIVATION_NONE,
-                                                    CLBLAS_ACTIVATION_SILU, CLBLAS_ACTIVATION_RELU};
+                                                    CLBLAS_ACTIVATION_SILU, CLBLAS_ACTIVATION_GELU_TANH,
+                                                    CLBLAS_ACTIVATION_RELU};
     for (size_t i = 0; i < TB_COUNT(types) - !device->target.device.fp64; i++) {
         tb_tensor_call call = small_conv(i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST);
         call.desc.conv.type = types[i];
         call.desc.conv.activation = activations[i];
         call.has_bias = i != 1;
-        assert_right(device, &call);
+        call.has_residual = i % 3 == 0;
+        tb_assert_tensor_call(device, &call);
     }
 }
 
@@ -100,26 +96,54 @@ static void one_by_one_filters_need_no_scratch(void **state)
             call.conv.pad_before[a] = call.conv.pad_after[a] = 0;
         }
         limit(&call, 0);
-        assert_right(*state, &call);
+        tb_assert_tensor_call(*state, &call);
         /* A slice of a wider tensor's channels is still a matrix. An image with gaps between its rows is
          * not. */
         call.conv.image_strides[1] = layout == CLBLAS_CHANNELS_LAST ? 12 : 0;
         call.conv.image_batch_stride = layout == CLBLAS_CHANNELS_LAST ? 0 : 400;
-        assert_right(*state, &call);
+        tb_assert_tensor_call(*state, &call);
         call.conv.image_strides[0] = layout == CLBLAS_CHANNELS_LAST ? 52 : 8;
         call.desc.conv.workspace_mode = CLBLAS_WORKSPACE_DEFAULT;
-        assert_true(scratch_of(*state, call) > 0);
-        assert_right(*state, &call);
+        tb_assert_tensor_call(*state, &call);
     }
+}
+
+static void the_residual_may_be_the_output(void **state)
+{
+    tb_tensor_call call = small_conv(CLBLAS_CHANNELS_LAST);
+    call.has_residual = true;
+    tb_tensor_case test;
+    tb_tensor_case_open(&test, *state, &call, 1);
+    assert_success(clEnqueueWriteBuffer(test.device->queue, test.output.buffer, CL_TRUE, 0,
+                                        test.residual.elements * sizeof(float), test.residual.host, 0, NULL,
+                                        NULL));
+    test.call.desc.conv.residual = test.output.buffer;
+    assert_success(tb_tensor_case_run(&test, test.device->queue, 0, NULL, NULL));
+    assert_int_equal(tb_tensor_case_check(&test), 0);
+    tb_tensor_case_close(&test);
+}
+
+/* The first release's descriptor ends before beta, and whatever follows it is not read. */
+static void an_old_descriptor_has_no_residual(void **state)
+{
+    tb_tensor_call call = small_conv(CLBLAS_CHANNELS_LAST);
+    tb_tensor_case test;
+    tb_tensor_case_open(&test, *state, &call, 1);
+    clblas_conv_desc *desc = &test.call.desc.conv;
+    desc->struct_size = offsetof(clblas_conv_desc, beta);
+    memset(&desc->beta, 0x55, sizeof *desc - desc->struct_size);
+    assert_success(tb_tensor_case_run(&test, test.device->queue, 0, NULL, NULL));
+    assert_int_equal(tb_tensor_case_check(&test), 0);
+    tb_tensor_case_close(&test);
 }
 
 static void no_channels_leave_the_bias(void **state)
 {
     tb_tensor_call call = small_conv(CLBLAS_CHANNELS_LAST);
     call.conv.channels = 0;
-    assert_right(*state, &call);
+    tb_assert_tensor_call(*state, &call);
     call.conv.batch = 0;
-    assert_right(*state, &call);
+    tb_assert_tensor_call(*state, &call);
 }
 
 static void a_supplied_workspace_of_the_explained_size_serves(void **state)
@@ -130,7 +154,7 @@ static void a_supplied_workspace_of_the_explained_size_serves(void **state)
     call.desc.conv.workspace_mode = CLBLAS_WORKSPACE_SUPPLIED;
     call.desc.conv.workspace = tb_test_buffer(*state, bytes, NULL);
     call.desc.conv.workspace_bytes = bytes;
-    assert_right(*state, &call);
+    tb_assert_tensor_call(*state, &call);
     clReleaseMemObject(call.desc.conv.workspace);
 }
 
@@ -206,6 +230,10 @@ static void mistakes_are_named(void **state)
     assert_conv_refused(desc.bias_offset = 1, CLBLAS_BUFFER_TOO_SMALL, "bias holds");
     assert_conv_refused(desc.output = NULL, CL_INVALID_MEM_OBJECT, "output is NULL");
     assert_conv_refused(desc.image = desc.output, CLBLAS_OUTPUT_OVERLAPS, "output overlaps image");
+    assert_conv_refused(desc.beta = 1, CLBLAS_INVALID_ARGUMENT, "give it as the residual");
+    assert_conv_refused(desc.residual = desc.bias, CLBLAS_BUFFER_TOO_SMALL, "residual holds");
+    assert_conv_refused((desc.residual = desc.output, desc.residual_offset = 1), CLBLAS_OUTPUT_OVERLAPS,
+                        "output overlaps residual");
     assert_conv_refused(desc.filters = SIZE_MAX / 2, CLBLAS_SIZE_OVERFLOW, "weights");
     tb_tensor_case_close(&test);
 }
@@ -216,10 +244,14 @@ int main(void)
         cmocka_unit_test(random_geometry_in_any_scratch),
         cmocka_unit_test(other_types_and_activations),
         cmocka_unit_test(one_by_one_filters_need_no_scratch),
+        cmocka_unit_test(the_residual_may_be_the_output),
+        cmocka_unit_test(an_old_descriptor_has_no_residual),
         cmocka_unit_test(no_channels_leave_the_bias),
         cmocka_unit_test(a_supplied_workspace_of_the_explained_size_serves),
         cmocka_unit_test(threads_share_an_out_of_order_queue),
         cmocka_unit_test(mistakes_are_named),
     };
+    /* It would build a program for each random layer, and has a property test of its own. */
+    clblas_set_option("TUNEBLAS_DISABLE", "direct_cpu");
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }

@@ -3,7 +3,8 @@
  *
  * A draw is one program and many calls of random geometry. TEST_SEED=S TEST_FAMILY=F TEST_FIRST=N
  * TEST_DRAWS=1 repeats it. A family of convolution is named as in TEST_FAMILY=conv/portable. TEST_CALLS and
- * TEST_ELEMENTS make draws smaller, for simulators. */
+ * TEST_ELEMENTS make draws smaller, for simulators. On a CPU, TEST_SUMS allows an implicit GEMM more sums in
+ * each work-item. */
 
 #include "base/sizes.h"
 #include "ops/conv/conv.h"
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TRIES = 2000, TRIES_OF_A_KIND = 250, CPU_DRAWS = 6, GPU_DRAWS = 12 };
+enum { MOST_TRIES = 2000, TRIES_OF_A_KIND = 250, CPU_DRAWS = 6, CPU_CONV_DRAWS = 3, GPU_DRAWS = 12 };
 
 typedef struct {
     const tb_op *op;
@@ -44,6 +45,21 @@ static void draw_values(trial *t, bool only_in_plan)
         if (family->params[i].in_plan || !only_in_plan)
             t->config.values[i] =
                 family->params[i].values[tb_random_below(&t->random, family->params[i].value_count)];
+}
+
+/* An implicit GEMM's loads and stores are unrolled, and PoCL takes minutes to build many of them. */
+static bool is_quick_to_build(const trial *t)
+{
+    const tb_family *family = t->config.family;
+    if (t->op != &tb_conv_op || tb_family_param(family, "ITEM_M") < 0 || !tb_device_is_cpu(&t->facts))
+        return true;
+    uint64_t sizes[5];
+    static const char *const names[] = {"ITEM_M", "ITEM_N", "TILE_M", "TILE_N", "TILE_K"};
+    for (size_t i = 0; i < TB_COUNT(names); i++)
+        sizes[i] = (uint64_t)t->config.values[tb_family_param(family, names[i])];
+    uint64_t sums = sizes[0] * sizes[1], most = tb_test_setting("TEST_SUMS", 4);
+    return sums <= most && sizes[4] <= most &&
+           sums * sizes[4] * (sizes[2] + sizes[3]) <= 2 * most * sizes[2] * sizes[3];
 }
 
 /* A convolution's descriptor does not name its pass. */
@@ -78,7 +94,9 @@ static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
     form(t, &t->call, NULL, &formed);
     t->problem = formed.problem;
     t->problem.field[tb_op_field(t->problem.op, "wide")] = t->is_wide;
-    draw_values(t, keeps_program);
+    do
+        draw_values(t, keeps_program);
+    while (!is_quick_to_build(t));
     if (tb_config_why_invalid(&t->config, &t->facts, &t->problem))
         return false;
     tb_config_program(&t->config, &t->facts, &t->problem, spec);
@@ -94,7 +112,7 @@ static bool is_direct(const tb_family *family)
 static void draw_conv_kind(trial *t, uint64_t draw)
 {
     static const clblas_type types[] = {CLBLAS_F32, CLBLAS_F16, CLBLAS_BF16, CLBLAS_F64};
-    t->kind.operation = CLBLAS_OP_CONV + draw / 2 % 3;
+    t->kind.operation = CLBLAS_OP_CONV + draw % 3;
     t->kind.layout = draw % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST;
     t->kind.type = types[tb_random_below(&t->random, TB_COUNT(types))];
     t->kind.vector = tb_random_below(&t->random, 2) ? TB_FULL_ALIGNMENT / tb_type_of(t->kind.type)->bytes : 1;
@@ -184,8 +202,9 @@ static void test_family(void **state)
     t.facts = t.queue_state->context_state->device;
     t.facts.type = t.facts.type & CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : t.facts.type;
     uint64_t seed = tb_test_setting("TEST_SEED", 1), first = tb_test_setting("TEST_FIRST", 0);
+    uint64_t cpu_draws = s->op == &tb_conv_op ? CPU_CONV_DRAWS : CPU_DRAWS;
     uint64_t draws = tb_test_setting(
-        "TEST_DRAWS", tb_device_is_cpu(&t.queue_state->context_state->device) ? CPU_DRAWS : GPU_DRAWS);
+        "TEST_DRAWS", tb_device_is_cpu(&t.queue_state->context_state->device) ? cpu_draws : GPU_DRAWS);
     size_t calls = 0, failures = 0;
     /* Their programs are slow to build on a CPU. Draws 0, 3 and 4 still have each pass, and both layouts. */
     bool takes_half = is_direct(s->family) && !getenv("TEST_DRAWS") && draws == CPU_DRAWS;

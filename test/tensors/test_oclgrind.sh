@@ -1,5 +1,5 @@
 #!/bin/bash
-# The property test of im2col, col2im and permute on Oclgrind.
+# The property test of im2col, col2im, permute and convolution on Oclgrind.
 # shellcheck source=test/support/oclgrind.sh
 . test/support/oclgrind.sh
 
@@ -7,3 +7,5 @@ export TEST_DRAWS=${TEST_DRAWS:-2} TEST_CALLS=${TEST_CALLS:-6} TEST_ELEMENTS=${T
 for family in rows flat taps bands gather blocks transpose copy; do
     TEST_FAMILY=$family simulate "$family" tensors/test_families -Dalways_inline=noinline
 done
+# Six draws are each pass in each layout.
+TEST_FAMILY=conv/portable TEST_DRAWS=6 simulate conv_portable tensors/test_families -Dalways_inline=noinline

@@ -9,10 +9,15 @@
  * chunk. The data pass takes whole images, because the parts of one overlap. */
 #include "ops/conv/conv.h"
 
+#include "base/options.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "core/sequence.h"
 #include "core/single_launch.h"
+#include "ops/gemm/gemm.h"
+#include "ops/gemm/portable.h"
+
+extern const tb_family tb_gemm_skinny;
 
 enum { CHUNK_MB };
 
@@ -328,25 +333,44 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
                                                                                        : CLBLAS_SUCCESS;
 }
 
+/* With channels first, the weights' gradient takes a call for each image. */
+static bool is_one_gemm(const tb_problem *problem)
+{
+    const uint64_t *f = problem->field;
+    return is_direct(problem) &&
+           (f[TB_CONV_PASS] != TB_PASS_WEIGHTS || f[TB_IM2COL_CHANNELS_LAST] || f[TB_IM2COL_BATCH] == 1);
+}
+
 /* Between its calls, a backward pass keeps partial sums in the operands' type, which 16 bits would round. */
 static bool handles(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     bool is_data = f[TB_CONV_PASS] == TB_PASS_DATA;
-    bool is_one_gemm =
-        is_direct(problem) && (is_data || f[TB_IM2COL_CHANNELS_LAST] || f[TB_IM2COL_BATCH] == 1);
     if (f[TB_CONV_PASS] == TB_PASS_FORWARD)
         return true;
     if (!f[TB_IM2COL_BATCH] || (is_data && f[TB_CONV_GAPPED] && has_bias_or_activation(problem)))
         return false;
-    return is_one_gemm || !tb_type_is_widened(tb_problem_type(problem));
+    return is_one_gemm(problem) || !tb_type_is_widened(tb_problem_type(problem));
+}
+
+/* Whether GEMM's default for the product is faster than the kernel that the portable implicit GEMM has. */
+static bool has_faster_gemm(const tb_device *device, const tb_problem *problem)
+{
+    const tb_problem gemm = tb_conv_gemm(problem);
+    tb_config config;
+    for (size_t i = 0; i < tb_gemm_op.family_count; i++) {
+        const tb_family *family = tb_gemm_op.families[i];
+        if (family != &tb_gemm_portable && family != &tb_gemm_skinny && !tb_option_disables(family->name) &&
+            tb_family_default(family, device, &gemm, &config))
+            return true;
+    }
+    return false;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
 {
-    (void)device, (void)problem;
     values[CHUNK_MB] = 0;
-    return true;
+    return is_one_gemm(problem) || tb_device_is_cpu(device) || has_faster_gemm(device, problem);
 }
 
 /* The schedule is one number: the most bytes of columns in a chunk. On a CPU they should still be in the
