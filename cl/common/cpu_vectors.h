@@ -33,6 +33,14 @@ typedef PASTE(LANE_TYPE, 4) real4_t;
 typedef vector_t __attribute__((aligned(sizeof(real_t)))) unaligned_vector;
 typedef real4_t __attribute__((aligned(sizeof(real_t)))) unaligned_real4;
 
+typedef PASTE(char, LANES) __attribute__((aligned(1))) unaligned_char;
+typedef PASTE(uchar, LANES) __attribute__((aligned(1))) unaligned_uchar;
+typedef PASTE(ushort, LANES) __attribute__((aligned(1))) unaligned_ushort;
+
+/* LANES integers of the type `stored`, each converted to `wide`. */
+#define LOAD_CONVERTED(wide, stored, from)                                                                   \
+    PASTE(convert_##wide, LANES)(*(global const unaligned_##stored *)(from))
+
 /* a b + c. mad() does not fuse, and some compilers halve the vector width of a * b + c. So this uses
  * fma(), except on CPUs that lack the instruction, where it is a slow call. */
 INLINE vector_t vector_fma(vector_t a, vector_t b, vector_t c)

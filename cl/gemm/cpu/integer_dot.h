@@ -11,7 +11,7 @@
 
 #include "common/cpu_vectors.h"
 
-#if defined __aarch64__ && defined __ARM_FEATURE_DOTPROD && VECTOR_BYTES == 16
+#if IS_INTEGER && defined __aarch64__ && defined __ARM_FEATURE_DOTPROD && VECTOR_BYTES == 16
 #define LANE_DEPTH 4
 
 INLINE vector_t multiply_lanes(vector_t a, vector_t b, vector_t sums)
@@ -26,7 +26,7 @@ INLINE vector_t load_int8_lanes(global const char *from)
     return *(global const unaligned_bytes *)from;
 }
 
-#else
+#elif IS_INTEGER
 #define LANE_DEPTH 2
 
 #if VECTOR_BYTES == 64 && defined __AVX512BW__

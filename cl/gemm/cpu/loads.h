@@ -7,19 +7,9 @@
 
 #include "gemm/common.h"
 
-#include "common/cpu_vectors.h"
-
-typedef PASTE(char, LANES) __attribute__((aligned(1))) unaligned_char;
-typedef PASTE(uchar, LANES) __attribute__((aligned(1))) unaligned_uchar;
-typedef PASTE(ushort, LANES) __attribute__((aligned(1))) unaligned_ushort;
-
-/* LANES integers of the type `stored`, each converted to `wide`. */
-#define LOAD_CONVERTED(wide, stored, from)                                                                   \
-    PASTE(convert_##wide, LANES)(*(global const unaligned_##stored *)(from))
-
-#if IS_INTEGER
 #include "gemm/cpu/integer_dot.h"
-#else
+
+#if !IS_INTEGER
 #define LANE_DEPTH 1
 #define multiply_lanes(a, b, sums) vector_fma(a, b, sums)
 #endif
