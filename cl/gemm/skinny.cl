@@ -11,7 +11,7 @@
  *     long   4 5 6 7 4 5 6 7 ...         with LANES_K = 4 and LANES_LONG = 2
  *
  * Adjacent work-items lie along whichever dimension of the long operand is contiguous. */
-#include "common/macros.h"
+#include "gemm/common.h"
 
 #if !IS_FLAG(THIN_M)
 #error "THIN_M must be 0 or 1"
@@ -27,13 +27,27 @@
 #define TILE_N (THIN_M ? TILE_LONG : ITEM_THIN)
 #define TILE_K (LANES_K * ITEM_K)
 
-#include "gemm/panel.h"
+#define LONG_K_MAJOR (THIN_M ? B_K_MAJOR : A_K_MAJOR)
+
+/* int8 is read in packs for dot4(), where the long operand holds them as it is stored. */
+#if IS_INTEGER && LONG_K_MAJOR && ITEM_K >= 4
+#define K_PACK 4
+#define read_inputs read_packs
+#define multiply_add_inputs dot4
+#else
+#define read_inputs read_block
+#define multiply_add_inputs multiply_add
+#endif
+
+#include "common/dot4.h"
+#include "gemm/packed_panel.h"
 #include "gemm/split_k.h"
 
-#define LONG_K_MAJOR (THIN_M ? B_K_MAJOR : A_K_MAJOR)
+#define ITEM_INPUTS (ITEM_K / K_PACK)
 #define THIN_K_MAJOR (THIN_M ? A_K_MAJOR : B_K_MAJOR)
-#define LONG_LOAD MIN(THIN_M ? B_VECTOR : A_VECTOR, LONG_K_MAJOR ? ITEM_K : ITEM_LONG)
-#define K_VECTOR (LONG_K_MAJOR ? LONG_LOAD : THIN_K_MAJOR ? MIN(THIN_M ? A_VECTOR : B_VECTOR, ITEM_K) : 1)
+#define LONG_LOAD MIN(THIN_M ? B_VECTOR : A_VECTOR, LONG_K_MAJOR ? ITEM_INPUTS : ITEM_LONG)
+#define K_VECTOR                                                                                             \
+    (LONG_K_MAJOR ? LONG_LOAD : THIN_K_MAJOR ? MIN(THIN_M ? A_VECTOR : B_VECTOR, ITEM_INPUTS) : 1)
 #define THIN_LOAD MIN(THIN_M ? A_VECTOR : B_VECTOR, THIN_K_MAJOR ? K_VECTOR : ITEM_THIN)
 
 #include "gemm/skinny_blocks.h"
@@ -48,16 +62,16 @@
 INLINE void multiply_step(panel long_panel, panel thin_panel, thread_map long_map, thread_map k_map,
                           const uint depth, acc_t sums[ITEM_THIN][ITEM_LONG])
 {
-    input_t long_block[ITEM_K * ITEM_LONG], thin_block[ITEM_K * ITEM_THIN];
-    read_block(long_panel, LONG_LOAD, long_map, k_map, depth, long_block);
-    read_block(thin_panel, THIN_LOAD, (thread_map){ITEM_THIN, ITEM_THIN, 1, 0}, k_map, depth, thin_block);
-    FOR_UNROLLED (int l = 0; l < ITEM_K; l++) {
+    input_t long_block[ITEM_INPUTS * ITEM_LONG], thin_block[ITEM_INPUTS * ITEM_THIN];
+    read_inputs(long_panel, LONG_LOAD, long_map, k_map, depth, long_block);
+    read_inputs(thin_panel, THIN_LOAD, (thread_map){ITEM_THIN, ITEM_THIN, 1, 0}, k_map, depth, thin_block);
+    FOR_UNROLLED (int l = 0; l < ITEM_INPUTS; l++) {
         acc_t long_values[ITEM_LONG], thin_values[ITEM_THIN];
         widen_all(long_panel, long_block + l * ITEM_LONG, ITEM_LONG, long_values);
         widen_all(thin_panel, thin_block + l * ITEM_THIN, ITEM_THIN, thin_values);
         FOR_UNROLLED (int t = 0; t < ITEM_THIN; t++)
             FOR_UNROLLED (int e = 0; e < ITEM_LONG; e++)
-                sums[t][e] = multiply_add(long_values[e], thin_values[t], sums[t][e]);
+                sums[t][e] = multiply_add_inputs(long_values[e], thin_values[t], sums[t][e]);
     }
 }
 
@@ -92,7 +106,8 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
     const uint item = get_local_id(0);
     const thread_map long_map = {ITEM_LONG, LONG_K_MAJOR ? 1 : LONG_LOAD, LANES_LONG,
                                  LONG_K_MAJOR ? item / LANES_K : item % LANES_LONG};
-    const thread_map k_map = {ITEM_K, K_VECTOR, LANES_K, LONG_K_MAJOR ? item % LANES_K : item / LANES_LONG};
+    const thread_map k_map = {ITEM_INPUTS, K_VECTOR, LANES_K,
+                              LONG_K_MAJOR ? item % LANES_K : item / LANES_LONG};
     const panel a_rows = a_panel(a, table, &operands, &unit), b_columns = b_panel(b, table, &operands, &unit);
     panel long_panel = THIN_M ? b_columns : a_rows, thin_panel = THIN_M ? a_rows : b_columns;
 
