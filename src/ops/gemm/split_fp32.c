@@ -107,12 +107,16 @@ static bool has_fast_fp16(const tb_device *device)
 
 /* Measured on an H100, in order: the time that the fp16 tensor cores save on a flop, the time to split a byte
  * and read its copy, and the time of the extra launch. */
-static const double SAVED_FLOP_NS = 12e-6, SPLIT_BYTE_NS = 0.0008, LAUNCH_NS = 5000;
+static const double SAVED_FLOP_NS = 12e-6, SPLIT_BYTE_NS = 0.0008, LAUNCH_NS = 2000;
+
+/* So much of k gains nothing, because storing C takes that long. */
+static const double IDLE_K = 32;
 
 static bool pays(const tb_problem *problem)
 {
     double bytes = tb_gemm_bytes(problem, TB_GEMM_A) + tb_gemm_bytes(problem, TB_GEMM_B);
-    return tb_gemm_op.flops(problem) * SAVED_FLOP_NS > bytes * SPLIT_BYTE_NS + LAUNCH_NS;
+    double flops = tb_gemm_op.flops(problem) * (1 - IDLE_K / (double)tb_max(problem->field[TB_GEMM_K], 1));
+    return flops * SAVED_FLOP_NS > bytes * SPLIT_BYTE_NS + LAUNCH_NS;
 }
 
 bool tb_split_fp32_is_better_plain(const tb_device *device, const tb_problem *problem, size_t scratch_limit,
