@@ -50,7 +50,7 @@ static void random_geometry_in_any_scratch(void **state)
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
     for (uint64_t i = 0; i < tb_test_setting("TEST_CALLS", 30); i++) {
         tb_tensor_variant kind = {CLBLAS_OP_CONV + i / 2 % 3, CLBLAS_F32,
-                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, 3000};
+                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, .elements = 3000};
         tb_tensor_call call;
         tb_draw_tensor_call(&random, &kind, &call);
         /* Odd offsets give all calls one alignment class. */

@@ -57,7 +57,7 @@ static void both_are_adjoints_of_the_forward_pass(void **state)
     size_t nonzero = 0, calls = tb_test_setting("TEST_CALLS", 20);
     for (uint64_t i = 0; i < calls; i++) {
         tb_tensor_variant kind = {CLBLAS_OP_CONV, CLBLAS_F32,
-                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, 3000};
+                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, .elements = 3000};
         tb_tensor_call call;
         tb_draw_tensor_call(&random, &kind, &call);
         call.desc.conv.image_offset = call.desc.conv.weights_offset = call.desc.conv.output_offset = 1;
