@@ -206,11 +206,7 @@ static void test_family(void **state)
     uint64_t draws = tb_test_setting(
         "TEST_DRAWS", tb_device_is_cpu(&t.queue_state->context_state->device) ? cpu_draws : GPU_DRAWS);
     size_t calls = 0, failures = 0;
-    /* Their programs are slow to build on a CPU. Draws 0, 3 and 4 still have each pass, and both layouts. */
-    bool takes_half = is_direct(s->family) && !getenv("TEST_DRAWS") && draws == CPU_DRAWS;
     for (uint64_t draw = first; draw < first + draws; draw++) {
-        if (takes_half && (draw + 1) / 2 % 2)
-            continue;
         t.random = (tb_random){seed << 32 | draw << 8 | (unsigned char)s->family->name[1]};
         if (!draw_program(&t, s->op, draw) || program_passes(&t, &calls))
             continue;

@@ -8,4 +8,5 @@ for family in rows flat taps bands gather blocks transpose copy; do
     TEST_FAMILY=$family simulate "$family" tensors/test_families -Dalways_inline=noinline
 done
 # Six draws are each pass in each layout.
-TEST_FAMILY=conv/portable TEST_DRAWS=6 simulate conv_portable tensors/test_families -Dalways_inline=noinline
+TEST_FAMILY=conv/portable TEST_DRAWS=6 TEST_CALLS=3 TEST_ELEMENTS=200 \
+    simulate conv_portable tensors/test_families -Dalways_inline=noinline

@@ -82,7 +82,7 @@ static void col2im_is_the_adjoint(void **state)
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
     for (size_t i = 0; i < 40; i++) {
         tb_tensor_variant kind = {CLBLAS_OP_COL2IM, CLBLAS_F32,
-                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, 5000};
+                                  i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, .elements = 5000};
         tb_tensor_call call;
         tb_tensor_case forward, adjoint;
         tb_draw_tensor_call(&random, &kind, &call);
