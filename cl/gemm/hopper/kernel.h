@@ -51,7 +51,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         const work_unit unit = locate_work_unit(&operands, &schedule, id);
         const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
         uint bias_pairs[BIAS_PAIRS];
-        wgmma_acc sums[SUM_COUNT];
+        wgmma_acc sums[SUM_COUNT] = {0}; /* or the last tile's would stay live through its epilogue */
         fetch_bias(&out, bias_pairs);
         multiply_unit(&memory, warpgroup, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), &state,
                       &stores, sums);
