@@ -3,7 +3,8 @@
  * A draw is one program (a variant and a config) and several problems. It depends only on the seed, the
  * family and its number, so TEST_SEED=S TEST_FAMILY=F TEST_FIRST=N TEST_DRAWS=1 repeats it.
  * Every fourth draw has quantised or mixed types, and with TEST_MIXED=1 all do.
- * TEST_PRECISION keeps to one type, and TEST_LARGEST caps the sizes, for simulators. */
+ * TEST_PRECISION keeps to one type, TEST_SPLIT=1 to split fp32, and TEST_LARGEST caps the sizes, for
+ * simulators. */
 #include "test/support/gemm_draw.h"
 #include "tuning/util/memory.h"
 
@@ -41,6 +42,8 @@ static bool draw_program(trial *t, bool is_mixed)
     uint64_t precision = tb_test_setting("TEST_PRECISION", 0);
     for (int i = 0; i < MOST_VARIANT_TRIES; i++) {
         (is_mixed ? tb_draw_mixed_variant : tb_draw_variant)(&t->random, &t->variant);
+        if (tb_test_setting("TEST_SPLIT", 0) && !t->variant.field[TB_GEMM_SPLIT_FP32])
+            continue;
         if (precision && t->variant.field[TB_PRECISION] != precision)
             continue;
         tb_shape_kind kind = tb_random_below(&t->random, TB_SHAPE_CROWDED);

@@ -1,5 +1,6 @@
 /* Random legal configs of every family that level 3 runs on, the sequences and GEMM's triangular forms
- * included, on random problems. TEST_SEED, TEST_DRAWS, TEST_LARGEST and TEST_FAMILY choose the draws. */
+ * included, on random problems. TEST_SEED, TEST_DRAWS, TEST_LARGEST, TEST_SPLIT and TEST_FAMILY choose the
+ * draws. */
 #include "api/dispatch.h"
 #include "base/array.h"
 #include "ops/gemm/gemm.h"
@@ -45,7 +46,7 @@ static void draw_gemm_variant(tb_random *random, uint64_t *f)
     else
         f[TB_GEMM_TRIANGLE] = between(random, TB_LOWER_C, TB_UPPER_C);
     f[TB_GEMM_HERMITIAN] = one_in(random, 2);
-    f[TB_GEMM_SPLIT_FP32] = one_in(random, 2);
+    f[TB_GEMM_SPLIT_FP32] = one_in(random, 2) || tb_test_setting("TEST_SPLIT", 0);
 }
 
 static bool draw_problem(tb_random *random, const tb_op *op, tb_problem *problem)
