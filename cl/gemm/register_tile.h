@@ -31,19 +31,25 @@
 #define multiply_add_inputs(a, b, pass, sum) multiply_add(a, b, sum)
 #endif
 
-/* sums += a b' for one k, or one pack. The serpentine order lets each instruction reuse an operand of the one
+/* The serpentine order lets each instruction reuse an operand of the one
  * before. */
-INLINE void outer_product(const acc_t *a, const acc_t *b, acc_t sums[ITEM_N][ITEM_M])
+INLINE void multiply_pass(const acc_t *a, const acc_t *b, const int pass, acc_t sums[ITEM_N][ITEM_M])
 {
     const int slow_count = SWEEP ? ITEM_M : ITEM_N, fast_count = SWEEP ? ITEM_N : ITEM_M;
-    FOR_UNROLLED (int line = 0; line < PASSES * slow_count; line++) {
-        const int slow = line % slow_count;
+    FOR_UNROLLED (int slow = 0; slow < slow_count; slow++) {
         FOR_UNROLLED (int n = 0; n < fast_count; n++) {
             int fast = slow % 2 ? fast_count - 1 - n : n;
             int i = SWEEP ? slow : fast, j = SWEEP ? fast : slow;
-            sums[j][i] = multiply_add_inputs(a[i], b[j], line / slow_count, sums[j][i]);
+            sums[j][i] = multiply_add_inputs(a[i], b[j], pass, sums[j][i]);
         }
     }
+}
+
+/* sums += a b' for one k, or one pack. */
+INLINE void outer_product(const acc_t *a, const acc_t *b, acc_t sums[ITEM_N][ITEM_M])
+{
+    FOR_UNROLLED (int pass = 0; pass < PASSES; pass++)
+        multiply_pass(a, b, pass, sums);
 }
 
 INLINE void store_partials(const output *out, global acc_t *partials, thread_map rows, thread_map columns,

@@ -193,7 +193,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     /* Takes the longest steps and the most buffers that fit the registers, and leave local memory for a
      * second work-group. */
     v[TILE_K] = v[TILE_M] * v[TILE_N] * tb_sum_registers(problem) >= 128 * 128 ? 8 : defaults->step;
-    v[TILE_K] *= tb_k_pack(problem);
+    v[TILE_K] = tb_register_tile_depth(device, problem, v[TILE_K]);
     v[BUFFERS] = threads > 1 ? defaults->buffers : 0;
     while (!device->ptx_arch && step_length(problem, v) > (v[BUFFERS] ? 4 : 2) &&
            tile_of(problem, v).registers > (uint64_t)row->registers)

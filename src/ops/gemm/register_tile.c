@@ -14,6 +14,16 @@ bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *pr
     return tb_tiling_is_promising(device, problem, tile);
 }
 
+static bool has_short_steps(const tb_device *device, const tb_problem *problem)
+{
+    return tb_k_pack(problem) > 1 && tb_gpu_row_of(device)->gemm.is_short_for_int8;
+}
+
+int tb_register_tile_depth(const tb_device *device, const tb_problem *problem, int inputs)
+{
+    return (has_short_steps(device, problem) ? 2 : inputs) * tb_k_pack(problem);
+}
+
 int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n)
 {
     const tb_gemm_defaults *defaults = &tb_gpu_row_of(device)->gemm;
@@ -21,7 +31,8 @@ int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem,
     *tile_m = tb_power_covering(problem->field[TB_GEMM_M], 32, 128);
     *tile_n = tb_power_covering(problem->field[TB_GEMM_N], 32, 128);
     tb_tiling_shrink(device, problem, tile_m, tile_n);
-    while (*tile_m * *tile_n > defaults->sums / tb_sum_registers(problem) * threads)
+    int sums = defaults->sums / (has_short_steps(device, problem) ? 2 : tb_sum_registers(problem));
+    while (*tile_m * *tile_n > sums * threads)
         *(*tile_m > *tile_n ? tile_m : tile_n) /= 2;
     return threads;
 }

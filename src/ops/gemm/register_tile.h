@@ -20,6 +20,9 @@ static inline int tb_k_pack(const tb_problem *problem)
 bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *problem,
                                    const tb_gemm_tile *tile);
 
+/* The default TILE_K, where a step would usually have so many inputs. */
+int tb_register_tile_depth(const tb_device *device, const tb_problem *problem, int inputs);
+
 /* The default tile: as large as the device's row in core/gpu_table.c allows, and small enough to give every
  * core some work. Returns the work-items that it should have. */
 int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n);

@@ -103,7 +103,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[ITEM_M] /= 2;
     /* Narrow loads of A each need registers for an address. */
     bool is_aligned = problem->field[TB_GEMM_ALIGN_A] == TB_FULL_ALIGNMENT;
-    v[TILE_K] = (is_aligned ? 8 : 4) * tb_k_pack(problem) / tb_sum_registers(problem);
+    v[TILE_K] = tb_register_tile_depth(device, problem, (is_aligned ? 8 : 4) / tb_sum_registers(problem));
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     return tb_gpu_row_of(device)->gemm.shuffles;
