@@ -3,9 +3,11 @@
 
     pip install ".[pyopencl]" huggingface_hub safetensors "tokenizers>=1"
     examples/generate_text.py "The capital of France is"
+    examples/generate_text.py "The capital of France is" --quantise q4_0
 
 The weights and the cache of keys and values stay on the device, where TuneBLAS computes every product. The small
-steps between the products, layer normalisation and softmax, are left to numpy.
+steps between the products, layer normalisation and softmax, are left to numpy. With --quantise, the layers'
+weights are kept as GGUF's blocks, in a quarter or a seventh of the memory, and the products read them as they are.
 """
 
 import argparse
@@ -13,7 +15,7 @@ import json
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyopencl.array as cla
@@ -24,6 +26,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 Floats = NDArray[np.float32]
+Blocks = Literal["q8_0", "q4_0"] | None
 
 
 def find_model(name: str) -> Path:
@@ -43,15 +46,24 @@ def softmax(x: Floats) -> Floats:
     return np.asarray(powers / powers.sum(-1, keepdims=True))
 
 
+def upload(name: str, array: Floats, blocks: Blocks) -> Any:
+    """Blocks run along a layer's inputs. The embedding is the most sensitive matrix, so it never has fewer than 8 bits."""
+    if not blocks or array.ndim == 1:
+        return cla.to_device(tuneblas.get_queue(), array)
+    if name == "wte.weight":
+        return tuneblas.quantise(array, "q8_0").to_device()
+    return tuneblas.quantise(array.T, blocks).to_device().T
+
+
 class Gpt2:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, blocks: Blocks = None) -> None:
         self.config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         if (self.config.get("model_type"), self.config.get("activation_function")) != ("gpt2", "gelu_new"):
             raise ValueError(f"{folder} does not hold a GPT-2 model")
         self.weights = read_weights(folder)
         queue = tuneblas.get_queue()
         names = [name for name in self.weights if ".c_" in name or name == "wte.weight"]
-        self.on_device = {name: cla.to_device(queue, self.weights[name]) for name in names}
+        self.on_device = {name: upload(name, self.weights[name], blocks) for name in names}
         shape = (self.config["n_positions"], 3 * self.config["n_embd"])
         # For each layer, every token's query, key and value, side by side.
         self.caches: list[Any] = [cla.empty(queue, shape, np.float32) for _ in range(self.config["n_layer"])]
@@ -92,10 +104,11 @@ def main() -> None:
     parser.add_argument("--model", default="distilbert/distilgpt2", help="a folder, or a model of the Hugging Face hub")
     parser.add_argument("--tokens", type=int, default=30, help="the most tokens to add (30)")
     parser.add_argument("--temperature", type=float, default=0.7, help="0 always takes the likeliest token (0.7)")
+    parser.add_argument("--quantise", choices=["q8_0", "q4_0"], help="keep the weights as blocks of 8 or 4 bits")
     arguments = parser.parse_args()
     try:
         folder = find_model(arguments.model)
-        model = Gpt2(folder)
+        model = Gpt2(folder, arguments.quantise)
         tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text(encoding="utf-8")).compile()
     except (OSError, ValueError) as error:
         sys.exit(f"cannot load {arguments.model}: {error}")

@@ -2,6 +2,7 @@ import runpy
 import sys
 from pathlib import Path
 
+import gguf
 import numpy as np
 import pytest
 
@@ -26,7 +27,7 @@ def folder(example):
         pytest.skip(f"the model cannot be downloaded: {error}")
 
 
-def logits_by_numpy(weights, tokens, layers=6, heads=12):
+def logits_by_numpy(weights, tokens, layers=6, heads=12, head=None):
     """The whole sequence at once, with a causal mask and no cache."""
 
     def norm(x, name):
@@ -46,7 +47,7 @@ def logits_by_numpy(weights, tokens, layers=6, heads=12):
         x = x + dense(mixed.reshape(n, -1), f"{h}.attn.c_proj")
         y = dense(norm(x, f"{h}.ln_2"), f"{h}.mlp.c_fc")
         x = x + dense(y * (1 + np.tanh(np.sqrt(2 / np.pi) * (y + 0.044715 * y**3))) / 2, f"{h}.mlp.c_proj")
-    return norm(x, "ln_f") @ weights["wte.weight"].T
+    return norm(x, "ln_f") @ (weights["wte.weight"] if head is None else head).T
 
 
 def test_gpt2_logits_agree_with_numpy(example, folder):
@@ -58,8 +59,21 @@ def test_gpt2_logits_agree_with_numpy(example, folder):
     np.testing.assert_allclose(found, expected[4:], rtol=0, atol=1e-3)
 
 
-def test_gpt2_continues_a_text(example, folder, monkeypatch, capsys):
-    flags = ["--model", str(folder), "--tokens", "3", "--temperature", "0"]
+def test_quantised_gpt2_agrees_with_numpy_on_the_weights_that_gguf_decodes(example, folder):
+    def rounded(matrix, kind):
+        return gguf.dequantize(gguf.quantize(matrix, gguf.GGMLQuantizationType[kind]), gguf.GGMLQuantizationType[kind])
+
+    tokens, weights = [464, 3139, 286, 4881, 318, 6342], example["read_weights"](folder)
+    layers = {name: rounded(x.T.copy(), "Q4_0").T for name, x in weights.items() if ".c_" in name and x.ndim == 2}
+    expected = logits_by_numpy(weights | layers, tokens, head=rounded(weights["wte.weight"], "Q8_0"))
+    model = example["Gpt2"](folder, "q4_0")
+    found = [model.next_logits(tokens[:5]), model.next_logits(tokens[5:])]
+    np.testing.assert_allclose(found, expected[4:], rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("mode", [[], ["--quantise", "q8_0"]])
+def test_gpt2_continues_a_text(example, folder, mode, monkeypatch, capsys):
+    flags = ["--model", str(folder), "--tokens", "3", "--temperature", "0", *mode]
     monkeypatch.setattr(sys, "argv", ["generate_text.py", "one, two, three,", *flags])
     example["main"]()
     assert capsys.readouterr().out.startswith("one, two, three, four, five")

@@ -23,6 +23,7 @@ from ._gradients import (
 from ._library import load_results, release_context, set_option
 from ._matmul import linear, matmul
 from ._permute import permute
+from ._quantised import Quantised, quantise
 from ._tuning import Progress, prepare, record, tune
 
 __version__: str = _library.lib.clblas_version().decode()
@@ -34,6 +35,7 @@ __all__ = [
     "Error",
     "OutOfMemoryError",
     "Progress",
+    "Quantised",
     "UnsupportedError",
     "blas",
     "col2im",
@@ -58,6 +60,7 @@ __all__ = [
     "matmul",
     "permute",
     "prepare",
+    "quantise",
     "record",
     "release_context",
     "set_device",

@@ -151,7 +151,8 @@ class Call(Chain):
 
     def copy(self, source: View, target: View) -> View:
         """Copies between views of one shape and type, through the host if permute cannot, and returns the target."""
-        launch = permutation(source.shape, source.strides, target.strides, _dtypes.CODES_BY_SIZE[source.dtype.itemsize])
+        code = _dtypes.CODES_BY_SIZE.get(source.dtype.itemsize)
+        launch = permutation(source.shape, source.strides, target.strides, code) if code else None
         if launch is None:
             array, write_back = self.fetch_view(target)
             array[...] = self.fetch_view(source)[0]

@@ -33,12 +33,15 @@ def with_descriptor(function: Any, desc: ctypes.Structure, slots: Sequence[Slot]
     return Launch(function, partial(words.from_buffer_copy, desc), slots, **rest)
 
 
+def word_of(member_offset: int) -> int:
+    return member_offset // ctypes.sizeof(ctypes.c_size_t)
+
+
 def slot(struct: Any, name: str, shift: int = 0) -> Slot:
-    """That of a descriptor's member: a clblas_matrix, or a buffer that has a NAME_offset."""
+    """That of a descriptor's member: a struct with a buffer and an offset, or a buffer that has a NAME_offset."""
     member, kind = getattr(struct, name), dict(struct._fields_)[name]
     if issubclass(kind, ctypes.Structure):
         places = member.offset + kind.buffer.offset, member.offset + kind.offset.offset
     else:
         places = member.offset, getattr(struct, f"{name}_offset").offset
-    word = ctypes.sizeof(ctypes.c_size_t)
-    return places[0] // word, places[1] // word, shift
+    return word_of(places[0]), word_of(places[1]), shift

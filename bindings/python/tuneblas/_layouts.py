@@ -66,6 +66,13 @@ def merge_axes(shape: Shape, *strides: Shape) -> list[Shape]:
     return axes
 
 
+def batch_stride(batch: Shape, strides: Shape) -> int | None:
+    """The one stride that steps through all of a batch, if there is one and it is not negative."""
+    axes = merge_axes(batch, strides)
+    stride = axes[0][1] if axes else 0
+    return stride if len(axes) <= 1 and stride >= 0 else None
+
+
 def leading_dimension(shape: Sequence[int], strides: Sequence[int], order: Order) -> int:
     """That of the matrix on the last two axes, or 0 if BLAS cannot describe the matrix in this order."""
     outer, inner = (-2, -1) if order == "C" else (-1, -2)

@@ -29,4 +29,5 @@ Ints: TypeAlias = int | Sequence[int]
 Shape: TypeAlias = tuple[int, ...]
 Order: TypeAlias = Literal["C", "F"]
 Activation: TypeAlias = Literal["none", "relu", "gelu", "gelu_tanh", "silu"] | None
-Math: TypeAlias = Literal["default", "tf32", "split"] | None
+Format: TypeAlias = Literal["int8", "e4m3", "e5m2", "q8_0", "q4_0"]
+Math: TypeAlias = Literal["default", "tf32", "split", "fast_sums"] | None
