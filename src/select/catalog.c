@@ -39,17 +39,45 @@ bool tb_problem_without_minor_variants(const tb_problem *problem, tb_problem *pl
     return !tb_problem_equal(plain, problem);
 }
 
+/* The first other type of the same size and accumulator, or else the type itself. */
+static const tb_type *sibling_of(const tb_type *type)
+{
+    for (const tb_type *other = tb_types; other < tb_types + TB_OPERAND_TYPE_COUNT; other++)
+        if (other != type && other->bytes == type->bytes && other->accumulator == type->accumulator)
+            return other;
+    return type;
+}
+
+/* Gives the field the earlier of its type and that type's sibling, and returns whether it has changed. */
+static bool take_first_sibling(uint64_t *field)
+{
+    const tb_type *type = tb_operand_type_of(*field);
+    if (!type || sibling_of(type) >= type)
+        return false;
+    *field = sibling_of(type)->code;
+    return true;
+}
+
 bool tb_problem_in_similar_type(const tb_problem *problem, tb_problem *similar)
 {
-    const tb_type *type = tb_problem_type(problem);
-    for (const tb_type *other = tb_types; other < tb_types + TB_TYPE_COUNT; other++)
-        if (other != type && other->bytes == type->bytes && other->block_length == type->block_length &&
-            other->accumulator == type->accumulator) {
-            *similar = *problem;
-            similar->field[TB_PRECISION] = other->code;
-            return true;
-        }
-    return false;
+    *similar = *problem;
+    bool has_changed = false;
+    for (size_t i = 0; i < problem->op->field_count; i++)
+        if (problem->field[i] && tb_field_is_operand_type(&problem->op->fields[i]))
+            has_changed |= take_first_sibling(&similar->field[i]);
+    if (has_changed)
+        take_first_sibling(&similar->field[TB_PRECISION]);
+    else
+        similar->field[TB_PRECISION] = sibling_of(tb_problem_type(problem))->code;
+    return !tb_problem_same_kind(problem, similar);
+}
+
+bool tb_result_table_serves_similar_type(const tb_result_table *table)
+{
+    bool serves = table->model != NULL;
+    for (size_t i = 0; i < table->kind.op->field_count && !serves; i++)
+        serves = table->kind.field[i] && tb_field_is_operand_type(&table->kind.op->fields[i]);
+    return serves;
 }
 
 tb_result_table *tb_catalog_table(tb_catalog *catalog, const char *device, const char *architecture,

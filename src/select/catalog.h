@@ -82,8 +82,12 @@ bool tb_is_minor_variant(const tb_field *field);
 /* The problem without such options. False if it has none. */
 bool tb_problem_without_minor_variants(const tb_problem *problem, tb_problem *plain);
 
-/* The problem in another type of the same size and accumulator, as bf16 is to fp16. They run at the same
- * speed, so a model of one serves both. False if there is no such type. */
+/* The problem in another type of the same size and accumulator, as bf16 is to fp16 and e5m2 to e4m3, which
+ * run at the same speed. False if there is no such type. */
 bool tb_problem_in_similar_type(const tb_problem *problem, tb_problem *similar);
+
+/* Whether a table's results serve that type too: they have a model, or are for one of the many mixes of
+ * types. */
+bool tb_result_table_serves_similar_type(const tb_result_table *table);
 
 #endif

@@ -280,15 +280,16 @@ static bool has_built_in_entry(const search *s)
     return table && !skips_exact(&built_in) && tb_result_table_find(table, problem) < table->entry_count;
 }
 
-/* `problem` may be the request's in a similar type (fp16 for bf16), whose results serve if they have a model.
+/* `problem` may be the request's in a similar type (fp16 for bf16), some of whose results serve.
  * Returns whether there is any table for it. */
 static bool offer_tables(search *s, const pass *p, const tb_problem *problem, method how)
 {
-    bool is_similar_type = problem->field[TB_PRECISION] != s->request->problem->field[TB_PRECISION],
+    bool is_similar_type =
+             problem != s->request->problem && !tb_problem_same_kind(problem, s->request->problem),
          found = false;
     const tb_result_table *table;
     for (size_t at = 0; !is_full(s) && (table = next_table(s, p, problem, &at));) {
-        if (is_similar_type && !table->model)
+        if (is_similar_type && !tb_result_table_serves_similar_type(table))
             continue;
         found = true;
         if (how != EXACT && p->is_near_only && has_built_in_entry(s))

@@ -91,6 +91,30 @@ static void the_user_beats_the_built_in_database_within_a_factor_of_two(void **s
     assert_true(chooses(made_up_gemm(CLBLAS_F32, 127, 256, 256), 1, CLBLAS_SOURCE_BUILTIN));
 }
 
+static tb_problem mixed(clblas_type precision, clblas_type a_type, clblas_type b_type)
+{
+    tb_problem problem = made_up_gemm(precision, 256, 256, 256);
+    problem.field[TB_GEMM_TRANS_A] = 1;
+    problem.field[TB_GEMM_A_TYPE] = a_type;
+    problem.field[TB_GEMM_B_TYPE] = b_type;
+    assert_int_equal(tb_problem_complete(&problem), CLBLAS_SUCCESS);
+    return problem;
+}
+
+static void a_mix_of_types_serves_the_mixes_of_the_same_sizes(void **state)
+{
+    (void)state;
+    add(TB_FROM_STORE, mixed(CLBLAS_F16, CLBLAS_Q4_0, 0), 0, 1);
+    add(TB_FROM_STORE, mixed(CLBLAS_F16, CLBLAS_E4M3, CLBLAS_E4M3), 1, 2);
+    assert_true(chooses(mixed(CLBLAS_BF16, CLBLAS_Q4_0, 0), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(mixed(CLBLAS_F32, CLBLAS_Q4_0, CLBLAS_F16), 0, CLBLAS_SOURCE_USER));
+    assert_true(chooses(mixed(CLBLAS_BF16, CLBLAS_E5M2, CLBLAS_E4M3), 1, CLBLAS_SOURCE_USER));
+    const tb_problem others[] = {mixed(CLBLAS_F16, 0, 0), mixed(CLBLAS_F16, CLBLAS_Q8_0, 0),
+                                 mixed(CLBLAS_F32, CLBLAS_Q4_0, 0), mixed(CLBLAS_F16, CLBLAS_I8, CLBLAS_I8)};
+    for (size_t i = 0; i < TB_COUNT(others); i++)
+        assert_int_equal(choose_within(others[i], SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
+}
+
 static void add_with_range(tb_problem problem, size_t config, uint64_t least_m, uint64_t most_m)
 {
     tb_range range = tb_range_of(&problem);
@@ -331,6 +355,7 @@ int main(void)
         TEST(every_source_has_its_rank),
         TEST(the_newer_run_wins_whatever_its_time),
         TEST(other_types_and_devices_say_nothing),
+        TEST(a_mix_of_types_serves_the_mixes_of_the_same_sizes),
         TEST(a_scratch_limit_gives_the_best_entry_that_fits),
         TEST(dropped_and_illegal_configs_give_way),
         TEST(exact_shapes_and_families_can_be_disabled),

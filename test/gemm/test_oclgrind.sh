@@ -11,3 +11,11 @@ done
 for family in skinny portable; do
     TEST_FAMILY=$family simulate "$family" gemm/test_families
 done
+# Quantised and mixed types.
+export TEST_MIXED=1
+for family in cpu cpu_dot cpu_axpy; do
+    TEST_FAMILY=$family simulate "${family}_mixed" gemm/test_families -Dalways_inline=noinline
+done
+for family in skinny portable; do
+    TEST_FAMILY=$family simulate "${family}_mixed" gemm/test_families
+done

@@ -32,6 +32,18 @@ refuses() {
     [[ ! -s out && ! -e data && ! -e tuneblas_xgemm_32.json ]]
 }
 
+test_quantised_calls_are_recorded_tuned_and_found() {
+    local call=(-m 1 -n 64 -k 256 -layout row -trans_b 1 -b_type q4_0)
+    TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile gemm "${call[@]}"
+    start_slow --shapes calls.csv
+    exits 0 tuneblas explain gemm "${call[@]}"
+    has out "^source: +user"
+    has out "a_type=q4_0"
+    printf 'm,n,k,trans_a,a_type\n64,1,250,1,Q4_0\n' >shapes.csv
+    exits 1 tuner_xgemm --shapes shapes.csv
+    has err "k is 250, but must be a multiple of 32"
+}
+
 test_bad_flags_are_named() {
     refuses 2 "budget is 0" --budget 0
     refuses 2 "budget is -1" --budget -1
@@ -42,6 +54,8 @@ test_bad_flags_are_named() {
     refuses 2 "bugdet" --bugdet 5
     refuses 2 "m is 0" -m 0
     refuses 2 "precision" -precision 8
+    refuses 2 "int8 and fp32" -a_type int8
+    refuses 2 "a_type is \"q5_0\"" -a_type q5_0
     refuses 2 "overflows" -m 4000000000 -n 4000000000
     refuses 2 "counts from 0" --shard 2/2
     refuses 2 "mpirun or srun" --shard auto

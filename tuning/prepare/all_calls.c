@@ -60,8 +60,9 @@ static void copy_results(walk *w, const tb_problem *kind)
             bool is_for_device =
                 !strcmp(table->device, key) ||
                 (origin == TB_FROM_BUILTIN && tb_result_table_is_of_architecture(table, architecture));
-            if (is_for_device && (tb_problem_same_kind(&table->kind, kind) ||
-                                  (table->model && tb_problem_same_kind(&table->kind, &similar))))
+            if (is_for_device &&
+                (tb_problem_same_kind(&table->kind, kind) || (tb_result_table_serves_similar_type(table) &&
+                                                              tb_problem_same_kind(&table->kind, &similar))))
                 copy_table(w, table);
         }
     }
