@@ -1,4 +1,5 @@
 #include "tuning/profile/profile.h"
+#include "tuning/prepare/sweep.h"
 
 #include "results/format.h"
 #include "tuning/cli/inputs.h"
@@ -10,7 +11,7 @@
 
 typedef struct {
 
-    tb_problem problem;
+    tb_problem problem, shown;
     tb_test_options options;
     tb_profile_steps steps;
     tb_target target;
@@ -65,19 +66,23 @@ static void parse(tb_cli *cli, request *r, int argc, char **argv)
         tb_cli_usage_error(cli, "--data is \"%s\", not decimal or integer", r->data);
     tb_check_range(cli, "runs", r->steps.rounds, 1, 1000);
     r->options.is_row_major = cli->is_row_major;
-    if (cli->is_row_major) /* the public call is made as the flags have it */
-        op->swap_layout(&r->problem);
     if (op->verifier->follow_alpha && tb_cli_given(cli, "alpha"))
         op->verifier->follow_alpha(&r->problem, r->options.alpha[0]);
     if (tb_problem_complete(&r->problem))
         tb_cli_usage_error(cli, "%s", clblas_last_error());
+    r->shown = r->problem;
+    if (cli->is_row_major) { /* the public call is made as the flags have it */
+        tb_problem_clear_derived(&r->shown);
+        op->swap_layout(&r->shown);
+        op->swap_layout(&r->problem);
+    }
 }
 
 static json_t *start_report(const request *r)
 {
     char text[TB_PROBLEM_TEXT_BYTES];
     json_t *problem =
-        json_sprintf("%s%s", tb_problem_text(&r->problem, text), r->options.is_row_major ? " row-major" : "");
+        json_sprintf("%s%s", tb_problem_text(&r->shown, text), r->options.is_row_major ? " row-major" : "");
     return json_pack("{sosssoss}", "device", tb_json_text(r->target.device.name), "operation",
                      r->problem.op->name, "problem", problem, "data", r->data);
 }

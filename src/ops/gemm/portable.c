@@ -139,7 +139,8 @@ static bool suits_nvidia(const tb_device *device, const tb_problem *problem, con
     bool has_blocks = v[WARP_N] > 1 || group_m < 4 || group_n < 2;
     bool has_many_tiles = tb_tile_count(problem, 128, 128) >= 2 * device->compute_units &&
                           problem->field[TB_GEMM_M] >= 128 && problem->field[TB_GEMM_N] >= 128;
-    return v[BUFFERS] == 2 && full_vectors && has_blocks && v[VECTOR_LOAD] == widest_load(problem) &&
+    return v[BUFFERS] == 2 && full_vectors && has_blocks &&
+           v[VECTOR_LOAD] >= (tb_gemm_block_length(problem) > 1 ? 4 : widest_load(problem)) &&
            step_length(problem, v) * registers_each >= 8 && tile.threads >= 64 && tile.threads <= 512 &&
            tile.registers <= 240 && tile.registers * tile.threads <= 65536 &&
            v[ITEM_M] * v[ITEM_N] * step_length(problem, v) * registers_each <= 2048 &&
@@ -182,12 +183,30 @@ static void shape_group(const tb_device *device, const tb_problem *problem, int 
     v[WARP_N] = device->ptx_arch && v[TILE_M] / v[ITEM_M] >= 8 && v[TILE_N] / v[ITEM_N] >= 4 ? 4 : 1;
 }
 
+/* Blocks are read by 16-bit words, which takes more of an NVIDIA GPU's L1 cache than the other operand's
+ * vectors do. So a large tile takes fewer lines of them, and two work-items share the reading of each. */
+static void suit_blocks(const tb_problem *problem, int *v)
+{
+    int blocks = tb_type_has_blocks(tb_gemm_type(problem, TB_GEMM_A)) ? 0 : 1, other = 1 - blocks;
+    uint64_t others = problem->field[TB_GEMM_M + other];
+    if (v[TILE_M] * v[TILE_N] == 128 * 128 && tb_round_up(others, 256) - others <= others / 16) {
+        v[TILE_M + blocks] = 64;
+        v[TILE_M + other] = 256;
+        v[ITEM_M + blocks] = 8;
+        v[ITEM_M + other] = 16;
+        v[SWEEP] = v[ITEM_M] > v[ITEM_N];
+    }
+    v[VECTOR_LOAD] = 4;
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_gpu_row *row = tb_gpu_row_of(device);
     const tb_gemm_defaults *defaults = &row->gemm;
     int threads = tb_register_tile_suggest(device, problem, &v[TILE_M], &v[TILE_N]);
     shape_group(device, problem, threads, v);
+    if (device->ptx_arch && tb_gemm_block_length(problem) > 1)
+        suit_blocks(problem, v);
     v[OMIT_SIZE] = defaults->omits_size;
 
     /* Takes the longest steps and the most buffers that fit the registers, and leave local memory for a

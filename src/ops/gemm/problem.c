@@ -62,6 +62,8 @@ tb_gemm_storage tb_gemm_stored(const tb_problem *problem, tb_gemm_operand operan
     uint64_t columns = f[operand == TB_GEMM_A ? TB_GEMM_K : TB_GEMM_N];
     bool transposed = operand != TB_GEMM_C && f[TB_GEMM_TRANS_A + operand] != 0;
     const tb_type *type = tb_gemm_type(problem, operand);
+    if (tb_type_has_blocks(type)) /* they run along k, also in a test case with a row-major call's fields */
+        transposed = operand == TB_GEMM_A;
     return (tb_gemm_storage){tb_stored_length(type, transposed ? columns : rows), transposed ? rows : columns,
                              tb_type_stored_as(type)->bytes};
 }
