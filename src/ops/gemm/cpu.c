@@ -166,8 +166,8 @@ static void suggest_blocks(const tb_problem *problem, int *v)
     uint64_t row_tiles = tb_ceil_div(w.x.extent, tile_rows(problem, v));
     bool x_is_prefetched = !w.x.k_major && w.y.extent <= FEW_COLUMNS && row_tiles > DEEP_STEP_TILES;
     v[BLOCK_KB] = value_up_to(BLOCK_KB, v[LOCAL_KB] / (x_is_prefetched ? 4 : 2));
-    uint64_t deep =
-        (uint64_t)v[BLOCK_KB] * KIB / x_tile_bytes(problem, v, tb_min(row_tiles, DEEP_STEP_TILES));
+    uint64_t lane = tb_cpu_lane_depth(problem), tiles = tb_min(row_tiles, DEEP_STEP_TILES);
+    uint64_t deep = (uint64_t)v[BLOCK_KB] * KIB * lane / x_tile_bytes(problem, v, lane * tiles);
     v[STEP_K] = value_up_to(STEP_K, w.y.k_major && !x_is_prefetched ? deep : SHALLOW_STEP / parts(problem));
     /* A block's first step is not prefetched, so an X that comes from memory needs several. */
     if (x_is_prefetched && problem->field[TB_GEMM_K] < SHALLOW_STEP &&
