@@ -20,6 +20,7 @@
 /* The padding spreads the transposing stores over the banks. */
 #define STAGING_PITCH (CHUNK + WEIGHT_VECTOR)
 #define CHANNEL_WEIGHTS (WINDOW_TAPS * SOURCES)
+#define STAGED_AT_ONCE MIN(CEIL_DIV(CHUNK *CHANNEL_WEIGHTS, GROUP_SIZE), 16)
 
 typedef struct {
     coordinates tile;
@@ -66,15 +67,22 @@ INLINE void stage_weights(const step_weights *f, const work *w)
     const tb_direct_schedule *s = f->schedule;
     index_t channels = min((index_t)s->chunk_blocks.value * TARGET_CHANNELS,
                            (index_t)s->blocks.value * TARGET_CHANNELS - w->chunk_start);
-    FOR_UNROLLED_BY (8, uint round = 0; round < CEIL_DIV(CHUNK * CHANNEL_WEIGHTS, GROUP_SIZE); round++) {
-        uint i = round * GROUP_SIZE + get_local_id(0), channel = i / CHANNEL_WEIGHTS,
-             row = i % CHANNEL_WEIGHTS;
-        /* A load outside the condition need not wait for the store before it. */
-        element_t weight =
-            f->start[weight_offset(f->conv, f->taps, w->chunk_start + min((index_t)channel, channels - 1),
-                                   f->source + row % SOURCES, f->tap + row / SOURCES)];
-        if (channel < CHUNK)
-            f->staging[row * STAGING_PITCH + channel] = widen(weight);
+    /* The remainder tells the compiler its range. */
+    const uint id = get_local_id(0) % GROUP_SIZE;
+    /* All loads of a batch are unconditional, and come before its stores, so that they overlap. */
+    FOR_NO_UNROLL (uint first = 0; first < CHUNK * CHANNEL_WEIGHTS; first += STAGED_AT_ONCE * GROUP_SIZE) {
+        element_t batch[STAGED_AT_ONCE];
+        FOR_UNROLLED (int j = 0; j < STAGED_AT_ONCE; j++) {
+            uint i = first + j * GROUP_SIZE + id, row = i % CHANNEL_WEIGHTS;
+            index_t channel = w->chunk_start + min((index_t)(i / CHANNEL_WEIGHTS), channels - 1);
+            batch[j] = f->start[weight_offset(f->conv, f->taps, channel, f->source + row % SOURCES,
+                                              f->tap + row / SOURCES)];
+        }
+        FOR_UNROLLED (int j = 0; j < STAGED_AT_ONCE; j++) {
+            uint i = first + j * GROUP_SIZE + id;
+            if (i < CHUNK * CHANNEL_WEIGHTS)
+                f->staging[i % CHANNEL_WEIGHTS * STAGING_PITCH + i / CHANNEL_WEIGHTS] = widen(batch[j]);
+        }
     }
 }
 
@@ -112,28 +120,56 @@ INLINE void add_row(const step_weights *f, const work *w, int window_row,
     }
 }
 
+/* Adds row i of the patch to the rows of the tile that it reaches. */
+INLINE void add_patch_row(const step_weights *f, const work *w, int i, const patch_word row[PATCH_ROW_WORDS],
+                          acc_t sums[TILE_H][TILE_W][TARGET_CHANNELS])
+{
+    acc_t values[PATCH_W][SOURCE_CHANNELS];
+    widen_patch_row(row, values);
+    FOR_UNROLLED (int y = 0; y < TILE_H; y++)
+        if (WINDOW_ROW(i, y) >= 0 && WINDOW_ROW(i, y) < WINDOW_H)
+            add_row(f, w, WINDOW_ROW(i, y), values, sums[y]);
+}
+
+INLINE void share_weights(const step_weights *f, const work *w)
+{
+    if (CHANNELS_LAST) {
+        stage_weights(f, w);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+#if UNROLL_ROWS
 INLINE void add_step(global const element_t *source, const region *patch, const step_weights *f,
                      const work *w, acc_t sums[TILE_H][TILE_W][TARGET_CHANNELS])
 {
     patch_word rows[PATCH_H][PATCH_ROW_WORDS];
     FOR_UNROLLED (int i = 0; i < MIN(EARLY_ROWS, PATCH_H); i++)
         load_patch_row(source, patch, i, rows[i]);
-    if (CHANNELS_LAST) {
-        stage_weights(f, w);
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    share_weights(f, w);
     FOR_UNROLLED (int i = 0; i < PATCH_H; i++) {
         if (i + EARLY_ROWS < PATCH_H)
             load_patch_row(source, patch, i + EARLY_ROWS, rows[i + EARLY_ROWS]);
-        acc_t values[PATCH_W][SOURCE_CHANNELS];
-        widen_patch_row(rows[i], values);
-        FOR_UNROLLED (int y = 0; y < TILE_H; y++) {
-            const int window_row = WINDOW_ROW(i, y);
-            if (window_row >= 0 && window_row < WINDOW_H)
-                add_row(f, w, window_row, values, sums[y]);
-        }
+        add_patch_row(f, w, i, rows[i], sums);
     }
 }
+#else
+/* For a large filter, whose unrolled code would not fit the instruction cache. */
+INLINE void add_step(global const element_t *source, const region *patch, const step_weights *f,
+                     const work *w, acc_t sums[TILE_H][TILE_W][TARGET_CHANNELS])
+{
+    patch_word row[PATCH_ROW_WORDS], next[PATCH_ROW_WORDS];
+    load_patch_row(source, patch, 0, next);
+    share_weights(f, w);
+    FOR_NO_UNROLL (int i = 0; i < PATCH_H; i++) {
+        FOR_UNROLLED (int j = 0; j < PATCH_ROW_WORDS; j++)
+            row[j] = next[j];
+        if (i + 1 < PATCH_H)
+            load_patch_row(source, patch, i + 1, next);
+        add_patch_row(f, w, i, row, sums);
+    }
+}
+#endif
 
 INLINE void store_row(global element_t *target, global const element_t *old, acc_t beta, const region *tile,
                       int y, acc_t sums[TILE_W][TARGET_CHANNELS])
@@ -177,18 +213,19 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void convolve(DIR
         region patch = open_patch(&conv, &schedule, w.tile, window, source, w.is_idle);
         step_weights f = {&conv,
                           &schedule,
-                          weights + conv.weights_offset,
+                          in_register(weights + conv.weights_offset),
                           staging,
                           source,
                           ONE_STEP ? WINDOW_TAPS : schedule.taps,
                           window * WINDOW_TAPS};
-        add_step(SOURCE_START, &patch, &f, &w, sums);
+        add_step(in_register(SOURCE_START), &patch, &f, &w, sums);
         if (CHANNELS_LAST && !ONE_STEP)
             barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (BIAS && !w.is_idle)
         add_bias(BIAS_START + w.tile.channel, sums);
     region tile = open_region(&conv, w.tile, false, TARGET_VECTOR, w.is_idle);
+    global element_t *target = (global element_t *)in_register(TARGET_START);
     FOR_UNROLLED (int y = 0; y < TILE_H; y++)
-        store_row(TARGET_START, OLD_START, beta_of(&conv), &tile, y, sums[y]);
+        store_row(target, OLD_START, beta_of(&conv), &tile, y, sums[y]);
 }

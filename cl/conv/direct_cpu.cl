@@ -97,28 +97,44 @@ INLINE void clear(local vector_t *to, int count)
         to[i] = 0;
 }
 
-INLINE void pack_patch(const work *w, global const element_t *source, index_t channel, index_t depth_tap)
+/* A patch is packed from the top, as its rows are needed. */
+typedef struct {
+    patch_axis rows, columns; /* `first` and `count` of the rows tell what is still to come */
+    global const element_t *from;
+    ulong row_step, column_step;
+    int packed_rows;
+} packer;
+
+INLINE packer open_patch(const work *w, global const element_t *source, index_t channel, index_t depth_tap)
 {
     const tb_direct_axis depth = axis_of(w->conv, DEPTH);
     const coordinates strides = source_strides(w->conv);
-    const int pitch = w->schedule->patch_w, spacing = IS_DATA_PASS ? w->columns.spacing : 1;
-    patch_axis rows = find_patch(&w->rows, w->at.y, w->height);
-    patch_axis columns = find_patch(&w->columns, w->at.x, w->width);
+    packer p = {find_patch(&w->rows, w->at.y, w->height), find_patch(&w->columns, w->at.x, w->width)};
     coordinates at = {w->at.image, channel, w->at.z * depth.stride + depth_tap * depth.dilation + depth.start,
-                      rows.position, columns.position};
-    int rows_left = !columns.count || (VOLUME && at.z >= depth.source_length) ? 0 : rows.count;
-    for (int y = 0, next = rows.first; y < rows.length; y++) {
-        local vector_t *row = w->patch + y * pitch;
-        int is_packed = y == next && rows_left, end = columns.first + columns.count;
-        clear(row, is_packed && spacing == 1 ? columns.first : pitch);
+                      p.rows.position, p.columns.position};
+    if (!p.columns.count || (VOLUME && at.z >= depth.source_length))
+        p.rows.count = 0;
+    p.from = source + offset_of(at, strides);
+    p.row_step = w->rows.dilation * strides.y;
+    p.column_step = w->columns.dilation * strides.x;
+    return p;
+}
+
+INLINE void pack_rows_before(const work *w, packer *p, int end)
+{
+    const int pitch = w->schedule->patch_w, spacing = IS_DATA_PASS ? w->columns.spacing : 1;
+    for (; p->packed_rows < end; p->packed_rows++) {
+        local vector_t *row = w->patch + p->packed_rows * pitch;
+        int is_packed = p->packed_rows == p->rows.first && p->rows.count;
+        int first = p->columns.first, last = first + p->columns.count;
+        clear(row, is_packed && spacing == 1 ? first : pitch);
         if (!is_packed)
             continue;
-        clear(row + end, spacing == 1 ? pitch - end : 0);
-        pack_row(source + offset_of(at, strides), w->columns.dilation * strides.x, columns.count, &w->sources,
-                 row + columns.first, spacing);
-        at.y += w->rows.dilation;
-        next += w->rows.spacing;
-        rows_left--;
+        clear(row + last, spacing == 1 ? pitch - last : 0);
+        pack_row(p->from, p->column_step, p->columns.count, &w->sources, row + first, spacing);
+        p->from += p->row_step;
+        p->rows.first += w->rows.spacing;
+        p->rows.count--;
     }
 }
 
@@ -148,28 +164,45 @@ INLINE void pack_filter(const work *w, global const element_t *weights, index_t 
     }
 }
 
-/* Adds a step to SUMS positions. They start from `start` in the first step. */
-INLINE void add_run(const work *w, local const vector_t *patch, const long stride, int is_first,
-                    vector_t start, local vector_t *tile)
+/* Adds a step to SUMS adjacent positions. Neighbouring taps share their loads. */
+INLINE void add_run(const work *w, local const vector_t *patch, vector_t sums[SUMS])
 {
-    vector_t sums[SUMS];
-    FOR_UNROLLED (int x = 0; x < SUMS; x++)
-        sums[x] = is_first ? start : tile[x];
-    local const vector_t *weight = w->filter, *end = weight + w->taps;
-    const long width = w->columns.filter, to_next_row = w->schedule->patch_w - width;
+    local const vector_t *weights = w->filter, *end = weights + w->taps;
     NO_UNROLL
     do {
-        local const vector_t *row_end = weight + width;
-        NO_UNROLL
-        do {
+        FOR_UNROLLED (int i = 0; i < (SUMS - 1) * STRIDE_W + FILTER_W; i++)
             FOR_UNROLLED (int x = 0; x < SUMS; x++)
-                sums[x] = vector_fma(patch[x * stride], *weight, sums[x]);
-            patch++;
-        } while (++weight < row_end);
-        patch += to_next_row;
-    } while (weight < end);
-    FOR_UNROLLED (int x = 0; x < SUMS; x++)
-        tile[x] = sums[x];
+                if (i >= x * STRIDE_W && i < x * STRIDE_W + FILTER_W)
+                    sums[x] = vector_fma(patch[i], weights[i - x * STRIDE_W], sums[x]);
+        patch += w->schedule->patch_w;
+        weights += FILTER_W;
+    } while (weights < end);
+}
+
+/* The sums go from registers to the target if they can, and otherwise through the tile. */
+INLINE void add_row(const work *w, int y, int is_first, int is_last, vector_t start, acc_t beta,
+                    global const element_t *old, global element_t *target)
+{
+    local const vector_t *patch = w->patch + y * w->rows.stride * w->schedule->patch_w;
+    local vector_t *tile = w->tile + y * w->pitch;
+    const ulong step = tile_column_step(w);
+    const int whole = CHANNELS_LAST && is_last && w->targets.is_vector ? w->width - w->width % SUMS : 0;
+    for (int x = 0; x < w->width; x += SUMS) {
+        vector_t sums[SUMS];
+        FOR_UNROLLED (int i = 0; i < SUMS; i++)
+            sums[i] = is_first ? start : tile[x + i];
+        add_run(w, patch + x * STRIDE_W, sums);
+        ulong at = w->targets.offsets[0] + x * step;
+        if (x < whole)
+            FOR_UNROLLED (int i = 0; i < SUMS; i++)
+                finish_vector(sums[i], beta, old + at + i * step, target + at + i * step);
+        else
+            FOR_UNROLLED (int i = 0; i < SUMS; i++)
+                tile[x + i] = sums[i];
+    }
+    if (is_last)
+        unpack_row(tile + whole, w->width - whole, &w->targets, beta, old + whole * step,
+                   target + whole * step, step);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAMETERS)
@@ -182,20 +215,16 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAM
     vector_t start = 0;
     for (int lane = 0; BIAS && lane < w.targets.count; lane++)
         ((acc_t *)&start)[lane] = widen(BIAS_START[w.first_channel + lane]);
-    const long stride = w.columns.stride;
     for (index_t step = 0; step < schedule.steps.value; step++) {
         index_t depth_tap = step, source = divide(&depth_tap, schedule.windows);
         pack_filter(&w, weights + conv.weights_offset, source, depth_tap);
-        pack_patch(&w, SOURCE_START, source, depth_tap);
-        for (int y = 0; y < w.height; y++)
-            for (int x = 0; x < w.width; x += SUMS)
-                add_run(&w, w.patch + y * w.rows.stride * schedule.patch_w + x * stride, stride, step == 0,
-                        start, w.tile + y * w.pitch + x);
-    }
-    for (int y = 0; y < w.height; y++) {
-        index_t offset = tile_row_offset(&w, y);
-        unpack_row(w.tile + y * w.pitch, w.width, &w.targets, beta_of(&conv), OLD_START + offset,
-                   TARGET_START + offset, tile_column_step(&w));
+        packer p = open_patch(&w, SOURCE_START, source, depth_tap);
+        for (int y = 0; y < w.height; y++) {
+            index_t offset = tile_row_offset(&w, y);
+            pack_rows_before(&w, &p, y * w.rows.stride + w.rows.filter);
+            add_row(&w, y, step == 0, step + 1 == schedule.steps.value, start, beta_of(&conv),
+                    OLD_START + offset, TARGET_START + offset);
+        }
     }
 }
 #else
@@ -233,7 +262,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAM
     clear(w.filter, w.taps);
     for (index_t i = slice; i < schedule.tiles; i += schedule.slices) {
         go_to_tile(&w, i);
-        pack_patch(&w, SOURCE_START, source, depth_tap);
+        packer p = open_patch(&w, SOURCE_START, source, depth_tap);
+        pack_rows_before(&w, &p, p.rows.length);
         for (int y = 0; y < w.height; y++)
             pack_row(TARGET_START + tile_row_offset(&w, y), tile_column_step(&w), w.width, &w.targets,
                      w.tile + y * w.pitch, 1);

@@ -99,7 +99,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void correlate(DI
         at.channel = block * TARGET_CHANNELS;
         region patch = open_patch(&conv, &schedule, at, window, source, false);
         region tile = open_region(&conv, at, false, TARGET_VECTOR, false);
-        add_tile(SOURCE_START, &patch, TARGET_START, &tile, sums);
+        add_tile(in_register(SOURCE_START), &patch, in_register(TARGET_START), &tile, sums);
     }
 
     FOR_UNROLLED (int first = 0; first < SUMS; first += SUMS_AT_ONCE) {

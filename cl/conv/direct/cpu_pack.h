@@ -21,28 +21,46 @@ INLINE void finish_lanes(lane_channels *lanes)
         lanes->is_vector &= lanes->offsets[lane] == lanes->offsets[0] + lane;
 }
 
-/* With channels first, four positions of four channels are transposed at a time, as every CPU can. */
-#define TRANSPOSES (!CHANNELS_LAST && LANES >= 4)
+/* With channels first, four positions of eight channels are transposed at a time. */
+#define TRANSPOSES (!CHANNELS_LAST && LANES >= 8)
 
-INLINE void transpose(real4_t m[4])
+#if IS_DOUBLE
+typedef double8 real8_t;
+#else
+typedef float8 real8_t;
+#endif
+
+/* Transposes the low halves and the high halves, which needs only shuffles that every CPU has. */
+INLINE void transpose(real8_t m[4])
 {
-    real4_t p = m[0], q = m[1], r = m[2], s = m[3];
-    m[0] = (real4_t)(p.s0, q.s0, r.s0, s.s0);
-    m[1] = (real4_t)(p.s1, q.s1, r.s1, s.s1);
-    m[2] = (real4_t)(p.s2, q.s2, r.s2, s.s2);
-    m[3] = (real4_t)(p.s3, q.s3, r.s3, s.s3);
+    real8_t p = (real8_t)(m[0].s0, m[1].s0, m[0].s1, m[1].s1, m[0].s4, m[1].s4, m[0].s5, m[1].s5);
+    real8_t q = (real8_t)(m[0].s2, m[1].s2, m[0].s3, m[1].s3, m[0].s6, m[1].s6, m[0].s7, m[1].s7);
+    real8_t r = (real8_t)(m[2].s0, m[3].s0, m[2].s1, m[3].s1, m[2].s4, m[3].s4, m[2].s5, m[3].s5);
+    real8_t s = (real8_t)(m[2].s2, m[3].s2, m[2].s3, m[3].s3, m[2].s6, m[3].s6, m[2].s7, m[3].s7);
+    m[0] = (real8_t)(p.s01, r.s01, p.s45, r.s45);
+    m[1] = (real8_t)(p.s23, r.s23, p.s67, r.s67);
+    m[2] = (real8_t)(q.s01, s.s01, q.s45, s.s45);
+    m[3] = (real8_t)(q.s23, s.s23, q.s67, s.s67);
 }
 
-INLINE void pack_four(global const element_t *from, const lane_channels *lanes, local vector_t *to,
-                      int to_step)
+/* The last four positions may overlap those before. */
+INLINE void pack_transposed(global const element_t *from, int count, const lane_channels *lanes,
+                            local vector_t *to, int to_step)
 {
-    FOR_UNROLLED (int first = 0; first < LANES; first += 4) {
-        real4_t m[4];
-        FOR_UNROLLED (int i = 0; i < 4; i++)
-            m[i] = LOAD_WIDENED(PRECISION, 4, unaligned_real4, from + lanes->offsets[first + i]);
-        transpose(m);
-        FOR_UNROLLED (int i = 0; i < 4; i++)
-            ((local real4_t *)(to + i * to_step))[first / 4] = m[i];
+    FOR_NO_UNROLL (int first = 0; first < LANES; first += 8) {
+        global const element_t *rows[8];
+        FOR_UNROLLED (int i = 0; i < 8; i++)
+            rows[i] = from + lanes->offsets[first + i];
+        for (int next = 0; next < count; next += 4) {
+            const long x = min(next, count - 4);
+            real8_t m[4];
+            FOR_UNROLLED (int i = 0; i < 4; i++)
+                m[i] = (real8_t)(LOAD_WIDENED(PRECISION, 4, unaligned_real4, rows[i] + x),
+                                 LOAD_WIDENED(PRECISION, 4, unaligned_real4, rows[i + 4] + x));
+            transpose(m);
+            FOR_UNROLLED (int i = 0; i < 4; i++)
+                ((local real8_t *)(to + (x + i) * to_step))[first / 8] = m[i];
+        }
     }
 }
 
@@ -54,8 +72,7 @@ INLINE void pack_row(global const element_t *from, ulong step, int count, const 
         for (int x = 0; x < count; x++)
             to[x * to_step] = LOAD_WIDENED(PRECISION, LANES, unaligned_vector, from + x * step);
     } else if (TRANSPOSES && step == 1 && count >= 4) {
-        for (int x = 0; x < count; x += 4)
-            pack_four(from + min(x, count - 4), lanes, to + min(x, count - 4) * to_step, to_step);
+        pack_transposed(from, count, lanes, to, to_step);
     } else {
         for (int x = 0; x < count; x++)
             FOR_UNROLLED (int lane = 0; lane < LANES; lane++)
@@ -92,17 +109,23 @@ INLINE void pack_row(global const element_t *from, ulong step, int count, const 
 DEFINE_FINISH(finish_vector, LANES, vector_t, unaligned_vector)
 DEFINE_FINISH(finish_four, 4, real4_t, unaligned_real4)
 
-INLINE void unpack_four(local const vector_t *sums, const lane_channels *lanes, acc_t beta,
-                        global const element_t *old, global element_t *to)
+/* Likewise. Lanes beyond the last channel would be stored twice, so it takes only whole vectors. */
+INLINE void unpack_transposed(local const vector_t *sums, int count, const lane_channels *lanes, acc_t beta,
+                              global const element_t *old, global element_t *to)
 {
-    FOR_UNROLLED (int first = 0; first < LANES; first += 4) {
-        real4_t m[4];
-        FOR_UNROLLED (int i = 0; i < 4; i++)
-            m[i] = ((local const real4_t *)(sums + i))[first / 4];
-        transpose(m);
-        FOR_UNROLLED (int i = 0; i < 4; i++)
-            if (first + i < lanes->count)
-                finish_four(m[i], beta, old + lanes->offsets[first + i], to + lanes->offsets[first + i]);
+    FOR_NO_UNROLL (int first = 0; first < LANES; first += 8) {
+        ulong rows[8];
+        FOR_UNROLLED (int i = 0; i < 8; i++)
+            rows[i] = lanes->offsets[first + i];
+        for (int next = 0; next < count; next += 4) {
+            const long x = min(next, count - 4);
+            real8_t m[4];
+            FOR_UNROLLED (int i = 0; i < 4; i++)
+                m[i] = ((local const real8_t *)(sums + x + i))[first / 8];
+            transpose(m);
+            FOR_UNROLLED (int i = 0; i < 8; i++)
+                finish_four(i < 4 ? m[i].lo : m[i % 4].hi, beta, old + x + rows[i], to + x + rows[i]);
+        }
     }
 }
 
@@ -113,14 +136,10 @@ INLINE void unpack_row(local const vector_t *sums, int count, const lane_channel
     if (lanes->is_vector)
         for (ulong at = lanes->offsets[0]; x < count; x++, at += step)
             finish_vector(sums[x], beta, old + at, to + at);
-    if (TRANSPOSES && step == 1) {
-        for (; x + 4 <= count; x += 4)
-            unpack_four(sums + x, lanes, beta, old + x, to + x);
-        /* Unless the old values are the target's own, the last four may overlap those before. */
-        if (x > 0 && x < count && (beta == 0 || old != to)) {
-            unpack_four(sums + count - 4, lanes, beta, old + count - 4, to + count - 4);
-            return;
-        }
+    if (TRANSPOSES && step == 1 && x + 4 <= count && lanes->count == LANES) {
+        /* An update in place must not reach a position twice. */
+        x = beta != 0 && old == to ? count - count % 4 : count;
+        unpack_transposed(sums, x, lanes, beta, old, to);
     }
     for (; x < count; x++)
         for (int lane = 0; lane < lanes->count; lane++) {

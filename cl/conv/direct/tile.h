@@ -78,6 +78,15 @@ INLINE int channel_of(const row_shape row, int element)
     return CHANNELS_LAST ? element % row.channels : element / row.width;
 }
 
+/* NVIDIA's compiler would otherwise add a tensor's offset again, in 64 bits, for each access. */
+INLINE global const element_t *in_register(global const element_t *start)
+{
+#if PTX_ARCH
+    __asm__("mov.b64 %0, %0;" : "+l"(start));
+#endif
+    return start;
+}
+
 /* Where a tile or a patch lies in its tensor. */
 typedef struct {
     coordinates first, strides;
@@ -150,7 +159,7 @@ typedef element_t patch_word;
 
 /* A row of the patch is requested so many rows before its use. The first ones thus arrive with the weights.
  */
-#define EARLY_BYTES 192
+#define EARLY_BYTES 128
 #define EARLY_ROWS (EARLY_BYTES / (PATCH_ROW_VECTORS * MAX(SOURCE_VECTOR * ELEMENT_BYTES, 4)))
 
 INLINE void load_patch_row(global const element_t *source, const region *patch, int y,

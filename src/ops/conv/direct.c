@@ -19,8 +19,7 @@ static const tb_param params[] = {
     {"TILE_W", TB_VALUES(1, 2, 3, 4, 7, 8, 14), false, "columns of them"},
     {"BLOCK", TB_VALUES(1, 2, 4, 8), false, "the most channels of a work-item"},
     {"CHUNK", TB_VALUES(8, 16, 32, 64, 128), false, "channels last: the most channels of a work-group"},
-    {"UNROLL_ROWS", TB_VALUES(0, 1), false,
-     "1: all the filter's rows are applied at once, so that a tile's rows share their loads"},
+    {"UNROLL_ROWS", TB_VALUES(0, 1), false, "1: the loop over the filter's rows is unrolled"},
     {"WAVES", TB_VALUES(0, 1, 2, 3, 4, 6, 8), true,
      "work-groups for each compute unit, up to which the positions are cut into slices"},
 };
@@ -44,14 +43,15 @@ static bool is_weights_pass(const tb_problem *problem)
     return problem->field[TB_CONV_PASS] == TB_PASS_WEIGHTS;
 }
 
-static void choose_window(const int *v, tile_shape *t)
+/* The weights pass keeps a sum for each tap of the window, so it cannot loop over the window's rows. */
+static void choose_window(const tb_problem *problem, const int *v, tile_shape *t)
 {
     t->window[W] = tb_min(t->layer.columns.filter, MOST_WINDOW_WIDTH);
     while (t->layer.columns.filter % t->window[W])
         t->window[W]--;
     bool fits = t->window[W] == t->layer.columns.filter &&
                 t->layer.rows.filter * t->layer.columns.filter <= MOST_WINDOW_TAPS;
-    t->window[H] = v[UNROLL_ROWS] && fits ? t->layer.rows.filter : 1;
+    t->window[H] = fits && (v[UNROLL_ROWS] || !is_weights_pass(problem)) ? t->layer.rows.filter : 1;
     t->windows = t->layer.taps / (t->window[H] * t->window[W]);
 }
 
@@ -101,7 +101,7 @@ static const tb_direct_axis *axis_at(const tile_shape *t, size_t a)
 static tile_shape shape_of(const tb_problem *problem, const int *v)
 {
     tile_shape t = {.layer = tb_direct_layer_of(problem)};
-    choose_window(v, &t);
+    choose_window(problem, v, &t);
     choose_channels(problem, v, &t);
     choose_vectors(problem, v, &t);
     t.steps = t.windows * t.layer.sources / t.sources;
@@ -167,7 +167,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
     uint64_t channels = t.groups * t.targets, row = v[TILE_W] * t.stride[W] + t.window[W];
     if (sum_registers(problem, v, &t) > MOST_SUM_REGISTERS || row * t.groups * t.sources > MOST_ROW_ELEMENTS)
         return "a work-item holds more than registers can";
-    if (t.window[H] * t.window[W] * t.sources * channels * v[TILE_H] * v[TILE_W] > MOST_PRODUCTS)
+    if ((v[UNROLL_ROWS] ? t.window[H] : 1) * t.window[W] * t.sources * channels * v[TILE_H] * v[TILE_W] >
+        MOST_PRODUCTS)
         return "the unrolled code would be too long";
     if (local_bytes(problem, v, &t) > device->local_bytes)
         return "it needs more local memory than the device has";
@@ -185,13 +186,13 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
 {
     const tile_shape t = shape_of(problem, v);
     uint64_t sums = (uint64_t)v[TILE_H] * v[TILE_W] * v[BLOCK];
-    bool has_rows = t.window[H] == t.layer.rows.filter, has_chunk = problem->field[TB_IM2COL_CHANNELS_LAST];
+    bool has_chunk = problem->field[TB_IM2COL_CHANNELS_LAST];
     return !tb_device_is_cpu(device) && tb_group_is_promising(device, v[GROUP_SIZE]) &&
            v[GROUP_SIZE] <= 256 && t.groups * t.targets == (uint64_t)v[BLOCK] && sums >= 4 && sums <= 64 &&
            (uint64_t)v[TILE_H] < 2 * t.layer.rows.target_length &&
            (uint64_t)v[TILE_W] < 2 * t.layer.columns.target_length &&
            (has_chunk ? v[CHUNK] >= 8 * v[BLOCK] && v[CHUNK] <= 32 * v[BLOCK] : v[CHUNK] == 8) &&
-           v[UNROLL_ROWS] == has_rows && (has_rows || t.layer.rows.filter > 5 || t.sources > 1) &&
+           (v[UNROLL_ROWS] || t.layer.rows.filter > 3 || v[BLOCK] * t.sources > 8) &&
            (!is_weights_pass(problem) || v[WAVES]);
 }
 

@@ -44,21 +44,37 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     int native = tb_cpu_vector_bytes(device), registers = v[SUMS] * v[VECTOR_BYTES] / native;
-    return tb_device_is_cpu(device) && v[VECTOR_BYTES] >= native && registers >= 7 &&
-           registers <= (native == 32 ? 14 : 28) && v[PIECES] &&
+    return tb_device_is_cpu(device) && v[VECTOR_BYTES] >= native && registers >= 6 &&
+           registers <= (native == 32 ? 10 : 20) && v[PIECES] &&
            (uint64_t)v[COLUMNS] < 2 * tb_max(tb_direct_layer_of(problem).columns.target_length, 7);
 }
 
+/* With channels last, a vector of 64 bytes uses all of each cache line that it touches. With channels first,
+ * a longer vector only means more rows of the image to follow at once. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
-    v[VECTOR_BYTES] = (int)tb_min(2 * tb_cpu_vector_bytes(device), 64);
-    v[SUMS] = f[TB_CONV_PASS] == TB_PASS_WEIGHTS && f[TB_IM2COL_FILTER + 2] != 7 ? 5 : 7;
+    int native = tb_cpu_vector_bytes(device), sum_bytes = (int)tb_problem_type(problem)->accumulator->bytes;
+    v[VECTOR_BYTES] =
+        (int)tb_min(f[TB_IM2COL_CHANNELS_LAST] ? 2 * native : (int)tb_max(native, 8 * sum_bytes), 64);
+    v[SUMS] = v[VECTOR_BYTES] > native ? 4 : 7;
+    if (f[TB_CONV_PASS] == TB_PASS_WEIGHTS)
+        v[SUMS] = v[VECTOR_BYTES] > native ? 5 : 9;
     v[BUFFER_KB] = tb_power_covering((device->local_bytes >> 11) + 1, 16, 128);
-    v[COLUMNS] = 56;
+    v[COLUMNS] = f[TB_IM2COL_CHANNELS_LAST] ? 56 : 112;
     v[PIECES] = 4;
     return tb_device_is_cpu(device) && f[TB_IM2COL_GROUPS] > 1 &&
            f[TB_IM2COL_CHANNELS] * f[TB_CONV_FILTERS] <= 16;
+}
+
+static void specialise(const tb_problem *problem, const int *v, tb_program_spec *spec)
+{
+    (void)v;
+    const tb_direct_axis columns = tb_direct_layer_of(problem).columns;
+    if (problem->field[TB_CONV_PASS] == TB_PASS_WEIGHTS)
+        return;
+    tb_program_define(spec, "FILTER_W", columns.filter);
+    tb_program_define(spec, "STRIDE_W", columns.stride);
 }
 
 /* The side of equal tiles, none longer than `most`. */
@@ -118,5 +134,6 @@ const tb_family tb_conv_direct_cpu = {
     .why_invalid = why_invalid,
     .is_promising = is_promising,
     .suggest = suggest,
+    .specialise = specialise,
     .plan = plan,
 };
