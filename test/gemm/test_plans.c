@@ -37,7 +37,7 @@ static void draw_problem(tb_random *random, tb_problem *problem)
 {
     static const uint64_t sizes[] = {1, 2, 7, 16, 33, 64, 100, 1000, 4096, 50176, 500000, 1 << 24};
     do {
-        tb_draw_variant(random, problem);
+        (tb_random_below(random, 3) ? tb_draw_variant : tb_draw_mixed_variant)(random, problem);
         for (size_t i = TB_GEMM_M; i <= TB_GEMM_K; i++)
             problem->field[i] = sizes[tb_random_below(random, TB_COUNT(sizes))];
         problem->field[TB_GEMM_BATCH] = tb_random_below(random, 3) ? 1 : sizes[tb_random_below(random, 8)];

@@ -108,11 +108,12 @@ static void test_a_first_call_returns_while_its_queue_is_held_up(void **state)
 }
 
 /* Of a size that the family serves, with sizes that the alignment classes allow. */
-static void draw_program(tb_random *random, const tb_device *device, tb_problem *problem, tb_config *config)
+static void draw_program(tb_random *random, const tb_device *device, bool is_mixed, tb_problem *problem,
+                         tb_config *config)
 {
     static const uint64_t sizes[] = {0, 8, 16, 64, 1000, 4096};
     for (int tries = 0; tries < 200; tries++) {
-        tb_draw_variant(random, problem);
+        (is_mixed ? tb_draw_mixed_variant : tb_draw_variant)(random, problem);
         for (size_t i = TB_GEMM_M; i <= TB_GEMM_K; i++)
             problem->field[i] = sizes[tb_random_below(random, TB_COUNT(sizes))];
         if (!tb_problem_complete(problem) && tb_draw_config(random, device, problem, false, config))
@@ -121,7 +122,8 @@ static void draw_program(tb_random *random, const tb_device *device, tb_problem 
     config->family = NULL;
 }
 
-/* SELF_CHECKS=100 tries so many random programs of each family that the device has, rather than one. */
+/* SELF_CHECKS=100 tries so many random programs of each family that the device has, rather than one. Every
+ * second one has quantised or mixed types. */
 static void test_right_kernels_pass(void **state)
 {
     const tb_test_device *device = *state;
@@ -139,7 +141,8 @@ static void test_right_kernels_pass(void **state)
             continue;
         /* Compilers take minutes over some configs that no search would try. */
         for (int tries = 0; tries < 10000 && config.family; tries++) {
-            draw_program(&random, &queue_state->context_state->device, &problem, &config);
+            draw_program(&random, &queue_state->context_state->device, i / tb_gemm_op.family_count % 2,
+                         &problem, &config);
             if (config.family &&
                 tb_config_is_promising(&config, &queue_state->context_state->device, &problem))
                 break;
@@ -165,7 +168,9 @@ static const char *gap_in_samples(const tb_self_check *check)
     tb_config_plan(check->config, check->device, check->problem, &callers);
     for (unsigned i = 0; i < callers.launch_count; i++)
         wanted |= 1U << callers.launches[i].kernel;
-    bool realigns = tb_family_param(check->config->family, "REALIGN") >= 0, copies_both = false;
+    bool realigns = tb_family_param(check->config->family, "REALIGN") >= 0 &&
+                    tb_gemm_block_length(check->problem) == 1,
+         copies_both = false;
     for (const tb_sample *sample = samples; sample < samples + count; sample++) {
         tb_problem completed = sample->problem;
         if (tb_problem_complete(&completed) || !tb_problem_equal(&completed, &sample->problem))
@@ -193,9 +198,8 @@ static const char *gap_in_samples(const tb_self_check *check)
 
 /* A program without its samples would be refused or half checked, so this plans for devices that are not
  * here. */
-static void test_samples_reach_every_launch_of_any_config(void **state)
+static void assert_samples_reach_every_launch(bool is_mixed)
 {
-    (void)state;
     static const tb_device devices[] = {
         {.type = CL_DEVICE_TYPE_GPU,
          .compute_units = 132,
@@ -227,7 +231,7 @@ static void test_samples_reach_every_launch_of_any_config(void **state)
             device.fp64 = 1;
             tb_problem problem;
             tb_config config = {.family = tb_gemm_op.families[family]};
-            draw_program(&random, &device, &problem, &config);
+            draw_program(&random, &device, is_mixed, &problem, &config);
             if (!config.family)
                 continue;
             const char *gap =
@@ -239,6 +243,13 @@ static void test_samples_reach_every_launch_of_any_config(void **state)
         }
         assert_true(planned >= PLANNED_CONFIGS / 2);
     }
+}
+
+static void test_samples_reach_every_launch_of_any_config(void **state)
+{
+    (void)state;
+    assert_samples_reach_every_launch(false);
+    assert_samples_reach_every_launch(true);
 }
 
 int main(void)

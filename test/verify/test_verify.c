@@ -100,6 +100,43 @@ static void every_operation_is_verified(void **state)
     }
 }
 
+static void blocks_and_scales_are_verified(void **state)
+{
+    static const setting blocks[] = {{"m", 3}, {"n", 40}, {"k", 66048}, {"b_type", CLBLAS_Q8_0}, {0}};
+    static const setting scaled[] = {{"m", 50},
+                                     {"n", 40},
+                                     {"k", 70},
+                                     {"batch", 4},
+                                     {"listed", 1},
+                                     {"a_type", CLBLAS_I8},
+                                     {"b_type", CLBLAS_I8},
+                                     {"a_scales", 2},
+                                     {"b_scales", 1},
+                                     {0}};
+    const tb_problem problems[] = {problem_of(&tb_gemm_op, blocks), problem_of(&tb_gemm_op, scaled)};
+    for (size_t i = 0; i < TB_COUNT(problems); i++)
+        try_problem(*state, &problems[i], &padded);
+}
+
+static void an_int32_output_may_not_be_off_by_one(void **state)
+{
+    (void)state;
+    static const setting exact[] = {
+        {"m", 5}, {"n", 4}, {"k", 9000}, {"a_type", CLBLAS_I8}, {"b_type", CLBLAS_I8}, {"int32_out", 1}, {0}};
+    const tb_problem problem = problem_of(&tb_gemm_op, exact);
+    tb_test_case test;
+    assert_success(tb_test_open(&test, &problem, &padded));
+    assert_success(tb_test_compute(&test));
+    const tb_test_operand *c = &test.operands[2];
+    for (uint64_t row = 0, at = c->tensor.offset; row < 5; row++, at++)
+        for (int32_t error = -1; error <= 1; error++) {
+            int32_t found = (int32_t)c->expected[row].value.re + error;
+            assert_int_equal(tb_test_compare(c, &found, at, at + 1),
+                             error ? TB_WRONG_RESULT : CLBLAS_SUCCESS);
+        }
+    tb_test_close(&test);
+}
+
 static void outputs_that_repeat_between_margins_are_verified(void **state)
 {
     static const setting layer[] = {{"n", 4},     {"c", 6},        {"h", 61},         {"w", 47}, {"pad_h", 3},
@@ -206,6 +243,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_operation_is_verified),
+        cmocka_unit_test(blocks_and_scales_are_verified),
+        cmocka_unit_test(an_int32_output_may_not_be_off_by_one),
         cmocka_unit_test(only_the_band_of_a_matrix_holds_numbers),
         cmocka_unit_test(outputs_that_repeat_between_margins_are_verified),
         cmocka_unit_test(sums_longer_than_the_period_are_verified),
