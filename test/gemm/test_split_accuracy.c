@@ -14,7 +14,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { M = 70, N = 45, K = 600, WORKSPACE_BYTES = 8 << 20 };
+enum { M = 70, N = 45, K = 600, WORKSPACE_BYTES = 8 << 20, LOCAL_BYTES = 34 << 10 };
 
 /* One real number of a row of op(A) or a column of op(B). */
 typedef double input(tb_random *random, bool is_a, int line);
@@ -232,6 +232,9 @@ static void assert_every_input(const tb_test_device *device, clblas_gemm_desc de
                   {"sparse", sparse_input},  {"subnormal", subnormal_input}, {"huge", huge_input},
                   {"special", special_input}};
     static const char *const families[] = {"hopper", "mma"};
+    if (device->target.device.local_bytes < LOCAL_BYTES ||
+        tb_device_group_limit(&device->target.device) < TB_SPLIT_THREADS)
+        skip_because("the splitting kernel's work-group does not fit this device");
     desc.math = CLBLAS_MATH_SPLIT;
     desc.workspace_mode = CLBLAS_WORKSPACE_SUPPLIED;
     desc.workspace_bytes = WORKSPACE_BYTES;
