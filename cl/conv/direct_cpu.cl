@@ -8,16 +8,7 @@
  *
  * That is one step. There is a step for each source channel of a group, and for each tap in depth. As on a
  * GPU, a tile's positions lie one dilation apart. */
-#if VECTOR_BYTES != 16 && VECTOR_BYTES != 32 && VECTOR_BYTES != 64
-#error "VECTOR_BYTES must be 16, 32 or 64"
-#elif SUMS < 1
-#error "SUMS must be positive"
-#elif BUFFER_KB < 1
-#error "BUFFER_KB must be positive"
-#endif
-
-#define WIDE 1
-#include "conv/direct/cpu_pack.h"
+#include "conv/direct/cpu_tile.h"
 
 #define GROUP_SIZE 1
 
@@ -56,45 +47,12 @@ INLINE void open_work(work *w, const tb_conv_operands *conv, const tb_direct_sch
     finish_lanes(&w->sources);
 }
 
-INLINE int tile_length(const tb_direct_axis *axis, const tb_direct_cut *cut, index_t first, ulong most)
-{
-    index_t rest = axis->target_length - 1 - first;
-    return min((ulong)divide(&rest, cut->dilation) + 1, most);
-}
-
 INLINE void go_to_tile(work *w, index_t flat)
 {
     w->at = pop_tile(w->conv, w->schedule, &flat, w->schedule->tile_h, w->schedule->tile_w);
     w->at.image = flat;
     w->height = tile_length(&w->rows, &w->schedule->rows, w->at.y, w->schedule->tile_h);
     w->width = tile_length(&w->columns, &w->schedule->columns, w->at.x, w->schedule->tile_w);
-}
-
-/* Along one axis, the patch has `length` elements. Those at first, first + spacing, ... come from `count`
- * elements of the source, from `position` on. The others are 0. */
-typedef struct {
-    int length, first, count;
-    long position;
-} patch_axis;
-
-INLINE patch_axis find_patch(const tb_direct_axis *axis, index_t tile_first, int tile_length)
-{
-    const long step = axis->dilation, spacing = axis->spacing;
-    const long start = tile_first * axis->stride + axis->start, last = (axis->source_length - 1) * spacing;
-    patch_axis p = {(tile_length - 1) * axis->stride + axis->filter};
-    /* The spacing or the step is 1. */
-    long first = start < 0 ? (step - 1 - start) / step : (spacing - start % spacing) % spacing;
-    long end = last < start ? 0 : min((last - start) / step + 1, (long)p.length);
-    p.count = first < end ? (end - first - 1) / spacing + 1 : 0;
-    p.first = p.count ? first : 0;
-    p.position = (start + first * step) / spacing;
-    return p;
-}
-
-INLINE void clear(local vector_t *to, int count)
-{
-    for (int i = 0; i < count; i++)
-        to[i] = 0;
 }
 
 /* A patch is packed from the top, as its rows are needed. */

@@ -11,6 +11,9 @@
 #define TB_DIRECT_SUM_WEIGHTS 8    /* of one work-group that adds slices */
 #define TB_DIRECT_TREE_BYTES 16384 /* of local memory, in which a work-group adds its sums of weights */
 
+#define TB_DENSE_POSITIONS 1024 /* the most in a tile of dense_cpu */
+#define TB_DENSE_DEPTH 1024     /* the most taps times channels in one of its steps */
+
 /* A layer in those terms. The host derives it from the problem, and kernels from their operands. */
 typedef struct {
     tb_u64 source_length, target_length, filter, dilation;

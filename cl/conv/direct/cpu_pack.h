@@ -21,8 +21,8 @@ INLINE void finish_lanes(lane_channels *lanes)
         lanes->is_vector &= lanes->offsets[lane] == lanes->offsets[0] + lane;
 }
 
-/* With channels first, four positions of eight channels are transposed at a time. */
-#define TRANSPOSES (!CHANNELS_LAST && LANES >= 8)
+/* Where positions are adjacent, four positions of eight channels are transposed at a time. */
+#define TRANSPOSES (LANES >= 8)
 
 #if IS_DOUBLE
 typedef double8 real8_t;

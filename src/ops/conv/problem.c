@@ -145,10 +145,11 @@ static bool carries_over(const tb_problem *tuned, const tb_problem *problem)
 
 extern const tb_family tb_conv_im2col_gemm, tb_conv_portable;
 
-extern const tb_family tb_conv_direct, tb_conv_direct_weights, tb_conv_direct_cpu;
+extern const tb_family tb_conv_direct, tb_conv_direct_weights, tb_conv_direct_cpu, tb_conv_dense_cpu;
 
 static const tb_family *const families[] = {
-    &tb_conv_direct_cpu, &tb_conv_direct, &tb_conv_direct_weights, &tb_conv_im2col_gemm, &tb_conv_portable,
+    &tb_conv_direct_cpu,     &tb_conv_dense_cpu,   &tb_conv_direct,
+    &tb_conv_direct_weights, &tb_conv_im2col_gemm, &tb_conv_portable,
 };
 
 static void make_depthwise(tb_random *random, uint64_t *f)
