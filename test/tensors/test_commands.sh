@@ -67,7 +67,7 @@ test_a_recorded_convolution_can_be_tuned() {
     TUNEBLAS_RESULTS=tuneblas_im2col_32.json exits 0 tuneblas explain im2col "${layer[@]}" -n 2
     has out "TUNEBLAS_RESULTS: exact shape"
     has calls.csv '^conv,' 1
-    exits 0 tuner_conv --shapes calls.csv --evaluations 2
+    TUNEBLAS_DISABLE=direct,direct_cpu,dense_cpu exits 0 tuner_conv --shapes calls.csv --evaluations 2
     TUNEBLAS_RESULTS=tuneblas_conv_32.json exits 0 tuneblas explain conv "${layer[@]}" -k 8 -n 2
     has out '^config: +im2col_gemm CHUNK_MB='
     has out "^reason: +TUNEBLAS_RESULTS: exact shape"

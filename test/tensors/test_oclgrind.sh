@@ -13,3 +13,4 @@ TEST_FAMILY=conv/portable TEST_DRAWS=6 TEST_CALLS=3 TEST_ELEMENTS=200 \
 TEST_FAMILY=conv/direct simulate direct tensors/test_families
 TEST_FAMILY=conv/direct_cpu TEST_FIRST=3 simulate direct_cpu tensors/test_families
 TEST_FAMILY=conv/direct_weights TEST_FIRST=4 simulate direct_weights tensors/test_families
+TEST_FAMILY=conv/dense_cpu TEST_ELEMENTS=300 simulate dense_cpu tensors/test_families

@@ -27,6 +27,7 @@ static const tb_param params[] = {
 static const tb_requirement requirements[] = {TB_DIRECT_REQUIREMENTS, {0}};
 
 enum { H, W };
+enum { SMALL_FILTER_TAPS = 16, LEAST_ITEMS_PER_CORE = 256 };
 enum { MOST_WINDOW_WIDTH = 32, MOST_WINDOW_TAPS = 81, MOST_STRIDE = 4, MOST_SOURCES = 4 };
 enum { MOST_SUM_REGISTERS = 160, MOST_ROW_ELEMENTS = 128, MOST_PRODUCTS = 6000, SECTOR_BYTES = 32 };
 
@@ -196,48 +197,97 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            (!is_weights_pass(problem) || v[WAVES]);
 }
 
-/* The next smaller value of a tile's side that the data pass allows. False if there is none. */
-static bool shrink_side(int *side, uint64_t spacing)
+/* The defaults follow measurements on an H100. */
+typedef struct {
+    int height, width, block, chunk, unrolls_rows;
+} preference;
+
+/* Two channels and many positions need fewer instructions than wider vectors. */
+static preference prefer_channels_last(const tb_problem *problem, const tb_direct_layer *layer)
 {
-    for (size_t i = params[TILE_H].value_count; i-- > 0;)
-        if (params[TILE_H].values[i] < *side && params[TILE_H].values[i] % spacing == 0 &&
-            (params[TILE_H].values[i] != 3 || spacing == 3) && params[TILE_H].values[i] != 7) {
-            *side = params[TILE_H].values[i];
-            return true;
-        }
-    return false;
+    bool is_large = layer->rows.filter * layer->columns.filter > SMALL_FILTER_TAPS;
+    bool is_narrow = tb_type_is_widened(tb_problem_type(problem));
+    if (is_weights_pass(problem))
+        return is_large ? (preference){1, 7, 4, 32, 0}
+                        : (preference){2, 4, layer->sources > 1 ? 4 : 2, 64, 1};
+    if (layer->sources > 1)
+        return (preference){2, 4, 4, 64, !is_large};
+    if (is_large)
+        return (preference){4, 7, 2, 32, 0};
+    return (preference){is_narrow && layer->rows.stride == 1 ? 4 : 2, 4, 2, 64, 1};
 }
 
-static int side_near(const tb_direct_axis *axis, int preferred)
+/* A tile is one vector wide, so that adjacent work-items read adjacent memory. */
+static preference prefer_channels_first(const tb_problem *problem, const tb_direct_layer *layer)
 {
-    int side = tb_power_covering(tb_ceil_div(axis->target_length, axis->dilation), 1, preferred);
-    return axis->stride > MOST_STRIDE ? 1 : side % axis->spacing ? (int)axis->spacing : side;
+    bool is_large = layer->rows.filter * layer->columns.filter > SMALL_FILTER_TAPS;
+    bool is_narrow = tb_type_is_widened(tb_problem_type(problem)), is_strided = layer->columns.stride > 1;
+    int width = (int)tb_gcd(layer->columns.target_length, is_strided && !is_narrow ? 2 : 4);
+    bool is_tall = !is_strided && !is_weights_pass(problem) && layer->sources == 1 && (is_narrow || is_large);
+    return (preference){width == 1 || (is_tall && width == 2) ? 7
+                        : is_tall                             ? 4
+                                                              : 2,
+                        width, 4, 8, !is_large || layer->sources == 1};
+}
+
+/* The longest side up to `most` that the stride allows, and that leaves little of the last tile empty. */
+static int side_near(const tb_direct_axis *axis, int most)
+{
+    uint64_t length = tb_ceil_div(axis->target_length, axis->dilation);
+    for (size_t i = params[TILE_H].value_count; i-- > 0 && axis->stride <= MOST_STRIDE;) {
+        int side = params[TILE_H].values[i];
+        if (side <= most && side % axis->spacing == 0 && (side != 3 || axis->spacing == 3) &&
+            6 * tb_round_up(length, side) <= 7 * length)
+            return side;
+    }
+    return (int)axis->spacing;
+}
+
+/* Whether the work-items have room for their sums, and are enough to fill the device. */
+static bool suits(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const tile_shape t = shape_of(problem, v);
+    uint64_t sums = sum_registers(problem, v, &t), registers = (uint64_t)tb_gpu_row_of(device)->registers;
+    tb_direct_schedule s = {0};
+    tb_direct_set_tiles(problem, v[TILE_H], v[TILE_W], &s);
+    uint64_t items = s.tiles * problem->field[TB_IM2COL_GROUPS] * t.layer.targets / (t.groups * t.targets);
+    return !why_invalid(device, problem, v) && 4 * sums <= registers &&
+           (items >= LEAST_ITEMS_PER_CORE * tb_gpu_cores(device) || v[TILE_H] * v[TILE_W] <= 4);
+}
+
+/* Halves the tile's height, else its width, else the channels. False if all are at their least. */
+static bool shrink(const tb_direct_layer *layer, int *v)
+{
+    int height = side_near(&layer->rows, (v[TILE_H] + 1) / 2),
+        width = side_near(&layer->columns, (v[TILE_W] + 1) / 2);
+    if (height < v[TILE_H])
+        v[TILE_H] = height;
+    else if (width < v[TILE_W])
+        v[TILE_W] = width;
+    else if (v[BLOCK] > 1)
+        v[BLOCK] /= 2;
+    else
+        return false;
+    return true;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_direct_layer layer = tb_direct_layer_of(problem);
-    const tb_direct_axis *rows = &layer.rows, *columns = &layer.columns;
-    bool is_last = problem->field[TB_IM2COL_CHANNELS_LAST], is_large = rows->filter * columns->filter > 16;
+    const preference p = problem->field[TB_IM2COL_CHANNELS_LAST] ? prefer_channels_last(problem, &layer)
+                                                                 : prefer_channels_first(problem, &layer);
     v[GROUP_SIZE] = tb_group_size_near(device, 128);
-    v[TILE_H] = side_near(rows, 4);
-    v[TILE_W] = side_near(columns, 4);
-    v[BLOCK] = is_last && is_large ? 2 : 4;
-    v[CHUNK] = is_last ? 32 : 8;
-    v[UNROLL_ROWS] = 1;
+    v[TILE_H] = side_near(&layer.rows, p.height);
+    v[TILE_W] = side_near(&layer.columns, p.width);
+    v[BLOCK] = p.block;
+    v[CHUNK] = p.chunk;
+    v[UNROLL_ROWS] = p.unrolls_rows;
     if (is_weights_pass(problem))
-        v[WAVES] = 4;
-    uint64_t registers = (uint64_t)tb_gpu_row_of(device)->registers;
-    for (;;) {
-        const tile_shape t = shape_of(problem, v);
-        if (!why_invalid(device, problem, v) && 4 * sum_registers(problem, v, &t) <= registers)
-            break;
-        if (shrink_side(&v[TILE_H], rows->spacing) || shrink_side(&v[TILE_W], columns->spacing))
-            continue;
-        if (v[BLOCK] == 1)
-            break;
-        v[BLOCK] /= 2;
-    }
+        v[WAVES] = problem->field[TB_IM2COL_CHANNELS_LAST] ? 4 : 8;
+    while (!suits(device, problem, v) && shrink(&layer, v))
+        continue;
+    const tile_shape t = shape_of(problem, v);
+    v[BLOCK] = (int)tb_max(t.groups * t.targets, t.sources);
     return !tb_device_is_cpu(device) && is_bound_by_memory(problem);
 }
 
