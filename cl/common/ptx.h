@@ -34,6 +34,38 @@ INLINE bool all_lanes_agree(bool condition)
     return holds;
 }
 
+/* The compiler cannot see through these two. It would otherwise regroup the terms of many similar addresses,
+ * and need a register or several instructions for each. */
+INLINE uint opaque(uint value)
+{
+    __asm__("mov.u32 %0, %0;" : "+r"(value));
+    return value;
+}
+
+INLINE global const void *element_at(global const void *first, uint index, const int bytes)
+{
+    ulong address;
+    __asm__("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "r"(bytes), "l"(first));
+    return (global const void *)address;
+}
+
+/* Gives 0, and reads nothing, without `present`. */
+INLINE uint load_16_bits(global const void *from, bool present)
+{
+    uint value = 0;
+    ASM("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u16 %0, [%1]; }"
+        : "+r"(value)
+        : "l"(from), "r"((uint)present));
+    return value;
+}
+
+INLINE void store_16_bits(uint to, uint value, bool wanted)
+{
+    ASM("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p st.shared.u16 [%0], %1; }" ::"r"(to), "r"(value),
+        "r"((uint)wanted)
+        : "memory");
+}
+
 /* Starts a copy of 4, 8 or 16 bytes to local memory. Without `wanted` it does nothing. Without `present`
  * it writes zeros and reads nothing. */
 #define CP_ASYNC(variant, bytes)                                                                             \

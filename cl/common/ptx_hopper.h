@@ -23,6 +23,12 @@ INLINE void mbarrier_arrive(uint barrier)
     ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+/* Arrives later, when all of this thread's earlier cp.async copies have landed. */
+INLINE void cp_async_arrive(uint barrier)
+{
+    ASM("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
 INLINE void mbarrier_arrive_expect_tx(uint barrier, uint bytes)
 {
     ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");

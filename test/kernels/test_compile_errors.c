@@ -1,5 +1,6 @@
 /* An unknown type or an illegal parameter stops every family's kernel at an #error that names it. The checks
  * are the preprocessor's, so the device under test can compile those of any family. */
+#include "ops/conv/conv.h"
 #include "ops/gemm/gemm.h"
 #include "test/support/device.h"
 #include "test/support/made_up.h"
@@ -21,7 +22,8 @@ static bool find_program_for(tb_problem problem, const tb_family *family, tb_pro
     devices[1].intel_sub_groups = 8;
 
     assert_success(tb_problem_complete(&problem));
-    op->verifier->shrink(&problem, TB_SHRINK_RAGGED);
+    if (problem.field[TB_PRECISION] != CLBLAS_F16)
+        op->verifier->shrink(&problem, TB_SHRINK_RAGGED);
     if (op == &tb_gemm_op)
         problem = made_up_gemm(CLBLAS_F16, 16, 8, 256);
     for (size_t i = 0; i < TB_COUNT(devices); i++) {
@@ -35,7 +37,7 @@ static bool find_program_for(tb_problem problem, const tb_family *family, tb_pro
     return false;
 }
 
-/* A family may serve only some of its operation's routines. */
+/* A family may serve only some of its operation's routines, or only layers of 16 bits. */
 static void find_program(const tb_op *op, const tb_family *family, tb_program_spec *spec)
 {
     for (size_t i = 0; i <= op->routine_count; i++) {
@@ -44,6 +46,8 @@ static void find_program(const tb_op *op, const tb_family *family, tb_program_sp
         if (find_program_for(problem, family, spec))
             return;
     }
+    if (op == &tb_conv_op && find_program_for(made_up_layer(CLBLAS_F16, "channels_last=1 c=8"), family, spec))
+        return;
     fail_msg("%s %s serves neither device", op->name, family->name);
 }
 

@@ -37,23 +37,18 @@ static toolchain oldest_toolchain(sample s)
                           : (toolchain){470, "7.4"};
 }
 
-static void assemble(sample s, char report[REPORT_BYTES])
+static void assemble_for(sample s, tb_problem problem, char report[REPORT_BYTES])
 {
     tb_device device = made_up_nvidia("NVIDIA", s.arch, oldest_toolchain(s).driver);
-    tb_problem problem = made_up_gemm(s.type, s.size, s.size, s.size);
-    problem.field[TB_GEMM_TRANS_A] = s.trans_a;
-    problem.field[TB_GEMM_TF32] = s.math == CLBLAS_MATH_TF32;
-    problem.field[TB_GEMM_SPLIT_FP32] = s.math == CLBLAS_MATH_SPLIT;
-    /* 16-bit results have activations of their own in PTX, which the bf16 samples take along. */
-    problem.field[TB_GEMM_ACTIVATION] = s.type == CLBLAS_BF16 ? CLBLAS_ACTIVATION_GELU_TANH : 0;
     tb_config config;
-    tb_family_default(tb_family_find(&tb_gemm_op, s.family), &device, &problem, &config);
+    tb_family_default(tb_family_find(problem.op, s.family), &device, &problem, &config);
     assert_non_null(config.family);
     tb_program_spec spec;
     tb_config_program(&config, &device, &problem, &spec);
 
-    char *command = tb_format("PTX_VERSION=%s test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/gemm/%s.cl %s",
-                              oldest_toolchain(s).ptx_version, (int)s.arch, s.family, spec.options);
+    char *command =
+        tb_format("PTX_VERSION=%s test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/%s/%s.cl %s",
+                  oldest_toolchain(s).ptx_version, (int)s.arch, problem.op->name, s.family, spec.options);
     FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): the text is our own
     free(command);
     assert_non_null(output);
@@ -63,6 +58,17 @@ static void assemble(sample s, char report[REPORT_BYTES])
         skip_because("clang or ptxas is not installed");
     if (status)
         fail_msg("sm_%d, %s: %s", (int)s.arch, spec.options, report);
+}
+
+static void assemble(sample s, char report[REPORT_BYTES])
+{
+    tb_problem problem = made_up_gemm(s.type, s.size, s.size, s.size);
+    problem.field[TB_GEMM_TRANS_A] = s.trans_a;
+    problem.field[TB_GEMM_TF32] = s.math == CLBLAS_MATH_TF32;
+    problem.field[TB_GEMM_SPLIT_FP32] = s.math == CLBLAS_MATH_SPLIT;
+    /* 16-bit results have activations of their own in PTX, which the bf16 samples take along. */
+    problem.field[TB_GEMM_ACTIVATION] = s.type == CLBLAS_BF16 ? CLBLAS_ACTIVATION_GELU_TANH : 0;
+    assemble_for(s, problem, report);
 }
 
 static long most_local_bytes(const char *report)
@@ -118,6 +124,31 @@ static void test_hopper_keeps_its_pipeline(void **state)
     }
 }
 
+static void test_convolutions_assemble(void **state)
+{
+    (void)state;
+    static const struct {
+        sample on;
+        const char *layer;
+    } layers[] = {
+        {{"hopper", 90, .type = CLBLAS_F16}, "channels_last=1 n=32 bias=1 residual=1 activation=1"},
+        {{"hopper", 90, .type = CLBLAS_BF16}, "channels_last=1 pass=1 stride_w=2 d=4 t=3"},
+        {{"hopper", 90, .type = CLBLAS_F16}, "channels_last=1 pass=2 n=32"},
+        {{"mma", 80, .type = CLBLAS_F16}, "channels_last=1 n=32 k=256"},
+        {{"mma", 86, .type = CLBLAS_BF16}, "pass=2 c=3"},
+        {{"mma", 90, .type = CLBLAS_F32}, "pass=1 bias=1"},
+        {{"stem", 80, .type = CLBLAS_F16}, "c=3 r=11 s=11"},
+    };
+    for (size_t i = 0; i < TB_COUNT(layers); i++) {
+        char report[REPORT_BYTES];
+        assemble_for(layers[i].on, made_up_layer(layers[i].on.type, layers[i].layer), report);
+        if (strstr(report, "C75"))
+            fail_msg("%s", report);
+        if (layers[i].on.arch < 90)
+            assert_in_range(most_local_bytes(report), 1, OLDER_LOCAL_BYTES);
+    }
+}
+
 /* In the PTX's order: every acquire is followed by a commit and a full wait, ahead of any tensor copy. */
 static void test_hopper_flushes_the_maps_that_it_acquires(void **state)
 {
@@ -165,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_mma_fits_48_kb_and_the_oldest_drivers),
         cmocka_unit_test(test_hopper_keeps_its_pipeline),
+        cmocka_unit_test(test_convolutions_assemble),
         cmocka_unit_test(test_hopper_flushes_the_maps_that_it_acquires),
         cmocka_unit_test(test_single_fp64_chain_is_illegal),
     };

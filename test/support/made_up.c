@@ -42,6 +42,22 @@ tb_device made_up_nvidia(const char *name, uint64_t capability, unsigned driver)
     return device;
 }
 
+tb_problem made_up_layer(clblas_type type, const char *settings)
+{
+    tb_problem problem;
+    tb_problem_init(&problem, &tb_conv_op);
+    problem.field[TB_PRECISION] = type;
+    for (char name[32], *end = NULL; *settings; settings = end + (*end == ' ')) {
+        int length = (int)strcspn(settings, "=");
+        snprintf(name, sizeof name, "%.*s", length, settings);
+        int field = tb_op_field(&tb_conv_op, name);
+        assert_true(field >= 0);
+        problem.field[field] = strtoull(settings + length + 1, &end, 10);
+    }
+    assert_int_equal(tb_problem_complete(&problem), CLBLAS_SUCCESS);
+    return problem;
+}
+
 tb_problem made_up_gemm(clblas_type type, uint64_t m, uint64_t n, uint64_t k)
 {
     tb_problem problem;

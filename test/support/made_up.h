@@ -12,6 +12,9 @@ tb_device made_up_nvidia(const char *name, uint64_t capability, unsigned driver)
 
 tb_problem made_up_gemm(clblas_type type, uint64_t m, uint64_t n, uint64_t k);
 
+/* A completed convolution, from settings of its fields such as "n=32 c=3 pass=1". */
+tb_problem made_up_layer(clblas_type type, const char *settings);
+
 /* Different configs of the portable family, the same on every call, that are legal for fp32 on that GPU. The
  * first MADE_UP_PLAIN need no scratch; the others need some at 256 x 256 x 4096. */
 enum { MADE_UP_PLAIN = 12, MADE_UP_CONFIGS = 16 };

@@ -2,23 +2,16 @@
 #ifndef TB_CL_CONV_DIRECT_TENSORS_H
 #define TB_CL_CONV_DIRECT_TENSORS_H
 
+#define OMITS_BUFFERS 1
+
 #include "common/element.h"
 #include "conv/common.h"
 #include "conv/direct/arguments.h"
 
-/* Each buffer argument costs a launch some time, so the kernels have only those that they use. */
 #if BIAS
-#define BIAS_PARAMETER TENSOR_READ(bias),
 #define BIAS_START (bias + conv.gemm.bias_offset)
 #else
-#define BIAS_PARAMETER
 #define BIAS_START ((global const element_t *)0)
-#endif
-
-#if RESIDUAL
-#define RESIDUAL_PARAMETER global const element_t *residual,
-#else
-#define RESIDUAL_PARAMETER
 #endif
 
 #if IS_DATA_PASS

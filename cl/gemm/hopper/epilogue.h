@@ -21,7 +21,7 @@
 #define WARP_COLUMNS 16
 #define STAGING_BYTES (WARP_COLUMNS * LINE_BYTES)
 #define PIPELINES_STORES (TYPE_IS_WIDENED(C_TYPE) && !HAS_BLOCKS)
-#define STORES_BY_TMA (PIPELINES_STORES && ALIGN_C == 16)
+#define STORES_BY_TMA (PIPELINES_STORES && ALIGN_C == 16 && TMA && !C_IS_MAPPED)
 
 /* The line of block weights that a lane gives wgmma as its row 8 h + g. Rows of C are taken in adjacent
  * pairs, which half of the lanes swap to avoid bank conflicts. */
@@ -125,8 +125,10 @@ INLINE void add_c(const output *out, float *sums)
 {
     const int width = MIN(2, C_VECTOR);
     global const c_t *columns[2];
-    FOR_UNROLLED (int h = 0; h < 2; h++)
-        columns[h] = out->c + min((index_t)sum_column(2 * h), out->columns - 1) * out->ld;
+    FOR_UNROLLED (int h = 0; h < 2; h++) {
+        const index_t column = min((index_t)sum_column(2 * h), out->columns - 1);
+        columns[h] = out->old + (!C_IS_MAPPED || is_inside(out, 0, column) ? offset_in_c(out, 0, column) : 0);
+    }
     const uint first_row = sum_row(0), last_row = (uint)out->rows - width;
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s += width) {
         global const c_t *from = columns[s / 2 % 2] + min(first_row + (s / 4 * 8 + s % 2), last_row);
@@ -181,8 +183,8 @@ INLINE void store_from_staging(const output *out, uint row, local const uchar *b
         LOAD_VECTOR(local, c_t, (local const c_t *)(buffer + staging_offset(j, i / 8)) + i % 8, C_VECTOR,
                     values);
         if (is_inside(out, row + i, first_column + j))
-            store_results(out, row + i, first_column + j, out->c + (row + i + (first_column + j) * out->ld),
-                          C_VECTOR, values);
+            store_results(out, row + i, first_column + j,
+                          out->c + offset_in_c(out, row + i, first_column + j), C_VECTOR, values);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The hopper kernel: it sets up the ring, and gives each warpgroup its role. The including file has defined
- * produce() and fields_of_map(). */
+ * fields_of_map(), and produce() or gather_operands(). */
 #ifndef TB_CL_GEMM_HOPPER_KERNEL_H
 #define TB_CL_GEMM_HOPPER_KERNEL_H
 
@@ -8,11 +8,10 @@
 
 /* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
  * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
- * that, so the producer then has 128 threads in place of 32. */
+ * that, so the producer then has 128 threads in place of 32. So has one that gathers. */
 #define REALLOCATES_REGISTERS (WARPGROUPS > 1 && WGMMA_N > 64)
-#define PRODUCER_THREADS (REALLOCATES_REGISTERS ? 128 : 32)
-#define PRODUCER_REGISTERS 24
-#define CONSUMER_REGISTERS (480 / WARPGROUPS)
+#define PRODUCER_THREADS (REALLOCATES_REGISTERS || GATHERS_INPUTS ? 128 : 32)
+#define CONSUMER_REGISTERS (((WARPGROUPS == 2 ? 3 * 168 : 4 * 128) - PRODUCER_REGISTERS) / WARPGROUPS / 8 * 8)
 
 kernel __attribute__((reqd_work_group_size(THREADS + PRODUCER_THREADS, 1, 1))) void
 gemm(GEMM_PARAMETERS(tb_gemm_schedule))
@@ -22,7 +21,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
     global uint4 *maps = group_maps(control);
     /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
     const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
-    if (get_local_id(0) / 32 == WARPS)
+    if (TMA && get_local_id(0) / 32 == WARPS)
         publish_maps(fields_of_map(lane / MAP_LANES, a_source(a, scratch, &operands, &schedule),
                                    b_source(b, scratch, &operands, &schedule), c, &operands),
                      (local uint8 *)memory.staging, (global uint8 *)maps);
@@ -32,8 +31,12 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 #if REALLOCATES_REGISTERS
         SET_MAX_REGISTERS("dec", PRODUCER_REGISTERS);
 #endif
+#if GATHERS_INPUTS
+        gather_operands(&memory, maps, a, b, &operands, &schedule);
+#else
         if (get_local_id(0) == THREADS)
             produce(&memory, maps, table, &operands, &schedule);
+#endif
         return;
     }
 

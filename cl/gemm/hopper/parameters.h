@@ -24,6 +24,15 @@
 #error "this family needs compute capability 9.0"
 #endif
 
+/* A convolution defines these otherwise (conv/hopper.cl). */
+#ifndef GATHERS_INPUTS
+#define GATHERS_INPUTS 0
+#define C_IS_MAPPED 0
+#define TMA 1
+#define FULL_ARRIVALS 1
+#define PRODUCER_REGISTERS 24
+#endif
+
 /* Block weights are always the operand of which each warpgroup takes 64 lines. If that is A, the parameter
  * TILE_M gives the tile's columns. */
 #define WEIGHTS_ARE_A (A_BLOCK > 1)
@@ -68,7 +77,7 @@
 #endif
 #define REPACK 1
 #define K_MAJOR_ONLY (TF32 || SPLITS_FP32 || IS_8_BIT)
-#define REALIGNS 1
+#define REALIGNS !GATHERS_INPUTS
 #define SYNC_THREADS() NAMED_BARRIER_SYNC(1, THREADS)
 
 #include "common/ptx_hopper.h"

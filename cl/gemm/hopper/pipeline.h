@@ -53,7 +53,7 @@ INLINE pipeline_state next_stage(pipeline_state state)
 INLINE void init_barriers(local local_memory *memory)
 {
     if (get_local_id(0) < STAGES) {
-        mbarrier_init(shared_address(memory->full + get_local_id(0)), 1);
+        mbarrier_init(shared_address(memory->full + get_local_id(0)), FULL_ARRIVALS);
         mbarrier_init(shared_address(memory->empty + get_local_id(0)), WARPS);
         fence_async_proxy();
     }

@@ -9,7 +9,9 @@
 /* Each warp stages as many blocks of 8 columns at a time as its part of the ring holds. */
 #define STAGING_PITCH (WARP_M + 4)
 #define STAGING_BLOCK_BYTES (8 * STAGING_PITCH * ACC_BYTES)
+#ifndef STAGING_ROUNDS
 #define STAGING_ROUNDS CEIL_DIV(B_BLOCKS, MAX(1, RING_BYTES / WARPS / STAGING_BLOCK_BYTES))
+#endif
 #define STAGING_BLOCKS CEIL_DIV(B_BLOCKS, STAGING_ROUNDS)
 #define LOCAL_BYTES MAX(RING_BYTES, WARPS *STAGING_BLOCKS *STAGING_BLOCK_BYTES)
 

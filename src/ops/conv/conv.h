@@ -88,6 +88,9 @@ tb_problem tb_conv_gemm(const tb_problem *problem);
  * matrix of columns. */
 bool tb_conv_is_pointwise(const tb_problem *problem);
 
+/* Whether the im2col_gemm family needs nothing but GEMM for it. */
+bool tb_conv_is_plain_gemm(const tb_problem *problem);
+
 /* Whether the groups have few channels, and the filter a short reach. Shrinking such a layer keeps both. */
 bool tb_conv_has_small_groups(const tb_problem *problem);
 

@@ -353,6 +353,11 @@ static bool handles(const tb_problem *problem)
     return is_one_gemm(problem) || !tb_type_is_widened(tb_problem_type(problem));
 }
 
+bool tb_conv_is_plain_gemm(const tb_problem *problem)
+{
+    return is_one_gemm(problem) && handles(problem);
+}
+
 /* Whether GEMM's default for the product is faster than the kernel that the portable implicit GEMM has. */
 static bool has_faster_gemm(const tb_device *device, const tb_problem *problem)
 {

@@ -143,13 +143,14 @@ static bool carries_over(const tb_problem *tuned, const tb_problem *problem)
            tuned->field[TB_IM2COL_INPUT + 2] == problem->field[TB_IM2COL_INPUT + 2];
 }
 
-extern const tb_family tb_conv_im2col_gemm, tb_conv_portable;
+extern const tb_family tb_conv_stem, tb_conv_hopper, tb_conv_mma, tb_conv_permuted, tb_conv_im2col_gemm,
+    tb_conv_portable;
 
 extern const tb_family tb_conv_direct, tb_conv_direct_weights, tb_conv_direct_cpu, tb_conv_dense_cpu;
 
 static const tb_family *const families[] = {
-    &tb_conv_direct_cpu,     &tb_conv_dense_cpu,   &tb_conv_direct,
-    &tb_conv_direct_weights, &tb_conv_im2col_gemm, &tb_conv_portable,
+    &tb_conv_direct_cpu, &tb_conv_dense_cpu, &tb_conv_direct, &tb_conv_direct_weights, &tb_conv_stem,
+    &tb_conv_hopper,     &tb_conv_permuted,  &tb_conv_mma,    &tb_conv_im2col_gemm,    &tb_conv_portable,
 };
 
 static void make_depthwise(tb_random *random, uint64_t *f)

@@ -6,6 +6,8 @@
 #include "ops/gemm/verify.h"
 #include "ops/im2col/verify.h"
 
+extern const tb_family tb_conv_stem;
+
 enum { FEW_CHANNELS = 32, SHORT_REACH = 64 };
 
 /* An alignment class, in elements. */
@@ -170,8 +172,46 @@ static size_t implicit_samples(const tb_self_check *check, tb_sample *samples)
     return count;
 }
 
+/* The least size from `most` on with the same alignment class, unless `size` is less than that. */
+static uint64_t capped(uint64_t size, uint64_t most)
+{
+    return tb_min(size, most + size % TB_FULL_ALIGNMENT);
+}
+
+/* The stem family's programs depend on a filter's weights, so its samples keep the channels and the taps.
+ * Widths in whole vectors allow any class. With no compute units to fill, a work-group takes several tiles.
+ */
+static size_t stem_samples(const tb_self_check *check, tb_sample *samples)
+{
+    tb_device device = *check->device;
+    device.compute_units = 0;
+    for (uint64_t i = 0; i < 2; i++) {
+        samples[i] = (tb_sample){i ? "strides" : "gaps and dilation", most_demanding(check),
+                                 .options = TB_PLAIN_OPTIONS};
+        samples[i].options.is_padded = samples[i].options.flips = i == 0;
+        uint64_t *f = samples[i].problem.field;
+        f[TB_IM2COL_BATCH] = 3;
+        f[TB_IM2COL_GROUPS] = capped(f[TB_IM2COL_GROUPS], TB_FULL_ALIGNMENT);
+        f[TB_CONV_FILTERS] = capped(f[TB_CONV_FILTERS], 80);
+        for (size_t a = !f[TB_CONV_VOLUME]; a < 3; a++) {
+            const uint64_t vector = a == 2 ? 8 : 1, reach = tb_filter_reach(f[TB_IM2COL_FILTER + a], 2 - i);
+            f[TB_IM2COL_STRIDE + a] = 1 + i;
+            f[TB_IM2COL_DILATION + a] = 2 - i;
+            f[TB_IM2COL_PAD + a] = 1;
+            f[TB_IM2COL_INPUT + a] = tb_round_up(reach + 3 * a, vector);
+            f[TB_IM2COL_OUTPUT + a] = tb_round_up((f[TB_IM2COL_INPUT + a] + 2 - reach) / (1 + i) + 1, vector);
+        }
+        if (!tb_self_check_fits(check, check->config, &samples[i].problem))
+            return 0;
+        tb_config_plan(check->config, i ? check->device : &device, &samples[i].problem, &samples[i].plan);
+    }
+    return 2;
+}
+
 size_t tb_conv_samples(const tb_self_check *check, tb_sample *samples)
 {
+    if (check->config->family == &tb_conv_stem)
+        return stem_samples(check, samples);
     if (tb_family_param(check->config->family, "SPLIT_COST") >= 0)
         return implicit_samples(check, samples);
     size_t count = tb_shrunken_samples(check, samples);

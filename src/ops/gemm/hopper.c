@@ -1,4 +1,6 @@
 /* The Hopper family (cl/gemm/hopper.cl): fp16, bf16, TF32 and split fp32 on compute capability 9.0. */
+#include "ops/gemm/hopper.h"
+
 #include "base/status.h"
 #include "ops/gemm/realign.h"
 #include "ops/gemm/split_fp32.h"
@@ -19,16 +21,7 @@ static const tb_param params[] = {
     TB_TILING_PARAMS,
 };
 
-/* wgmma and sm_90a do not carry over to later GPUs. Before driver 555, the assembler encodes the strides of
- * tensormap.replace differently, and the kernel would access memory out of bounds. */
-static const tb_requirement requirements[] = {
-    {.need = TB_NEED_EXACT_CAPABILITY,
-     .value = 90,
-     .text = "it needs an NVIDIA GPU of compute capability 9.0"},
-    {TB_NEEDS_DRIVER(555)},
-    TB_TILING_REQUIREMENTS,
-    {0},
-};
+static const tb_requirement requirements[] = {TB_HOPPER_REQUIREMENTS, TB_TILING_REQUIREMENTS, {0}};
 
 enum {
     LINE_BYTES = 128,
@@ -39,6 +32,12 @@ enum {
     GROUP_MAP_BYTES = 5 * 128,
     MAX_GROUPS = (TB_CONTROL_BYTES - 4 * TB_CONTROL_COUNTERS) / GROUP_MAP_BYTES,
 };
+
+uint64_t tb_hopper_local_bytes(uint64_t a_lines, uint64_t warpgroups, uint64_t stages, uint64_t shelves)
+{
+    return stages * ((a_lines + 64 * warpgroups) * LINE_BYTES + 16) +
+           4 * warpgroups * shelves * STAGING_BYTES + 8;
+}
 
 /* WGMMA_N in the kernel. Each complex row of A is two lines. */
 static int a_lines(const tb_problem *problem, const int *v)
@@ -80,8 +79,7 @@ static uint64_t local_bytes(const tb_problem *problem, const int *v)
 {
     uint64_t lines = 64 * (uint64_t)v[WARPGROUPS], warps = 4 * (uint64_t)v[WARPGROUPS];
     if (!tb_gemm_has_blocks(problem))
-        return v[STAGES] * ((a_lines(problem, v) + lines) * LINE_BYTES + 16) +
-               warps * v[SHELVES] * STAGING_BYTES + 8;
+        return tb_hopper_local_bytes(a_lines(problem, v), v[WARPGROUPS], v[STAGES], v[SHELVES]);
     uint64_t weight_bytes = tb_gemm_run_bytes(problem, TB_GEMM_B - long_operand(problem), BLOCKS_TILE_K) + 8;
     return v[STAGES] * (2 * (uint64_t)v[TILE_M] * LINE_BYTES + lines * weight_bytes + 16) +
            warps * STAGING_BYTES / 8 + 8;
@@ -186,17 +184,23 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
            tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 16 && transposing_pays(problem);
 }
 
-static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
+void tb_hopper_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
+                    tb_plan *out)
 {
-    tb_gemm_tile tile = tile_of(problem, v);
-    const tb_gemm_schedule *schedule = tb_tiling_plan(device, problem, &tile, out);
+    const tb_gemm_schedule *schedule = tb_tiling_plan(device, problem, tile, out);
     /* Launches the fewest work-groups that need no extra round of work units. Idle multiprocessors leave
      * more power to the others. */
-    uint64_t most = tb_min(device->compute_units * tb_tile_occupancy(device, &tile), MAX_GROUPS);
+    uint64_t most = tb_min(device->compute_units * tb_tile_occupancy(device, tile), MAX_GROUPS);
     uint64_t rounds = tb_ceil_div(schedule->work_units, most);
     out->launches[0].groups = schedule->split_tiles ? tb_min(schedule->work_units, most)
                                                     : tb_ceil_div(schedule->work_units, rounds);
     out->uses_control = true;
+}
+
+static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
+{
+    tb_gemm_tile tile = tile_of(problem, v);
+    tb_hopper_plan(device, problem, &tile, out);
     if (problem->field[TB_GEMM_SPLIT_FP32])
         tb_split_fp32_plan(problem, &tile, tb_problem_type(problem)->is_complex, out);
     else
