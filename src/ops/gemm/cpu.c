@@ -83,15 +83,12 @@ static void estimate_cycles(const tb_problem *problem, const int *v, tb_cpu_work
     double lane_depth = (double)tb_cpu_lane_depth(problem);
     w->tile_cycles = parts(problem) * fmax(fmax(vectors * columns, vectors + columns) / 2, 4) / lane_depth;
     uint64_t y_column_bytes = tb_mul(problem->field[TB_GEMM_K], w->y.type->accumulator->bytes);
-    if (w->y.k_major && columns > 4 &&
-        y_column_bytes % CACHE_WAY_BYTES == 0) /* they all fall in one cache set */
+    bool columns_share_cache_sets = w->y.k_major && y_column_bytes % CACHE_WAY_BYTES == 0;
+    if (columns_share_cache_sets && columns > 4)
         w->tile_cycles *= 1.04;
+    double in_place_cycles = tb_mul(y_column_bytes, w->y.extent) <= CACHED_Y_BYTES ? 0.03 : 0.1;
     w->x.cycles = size_factor * (w->x.k_major ? 0.8 : 0.6) / lane_depth + tb_cpu_widening_cycles(w->x.type);
-    bool y_is_cached = tb_mul(y_column_bytes, w->y.extent) <= CACHED_Y_BYTES;
-    w->y.cycles = size_factor * (!w->y.k_major ? 0.8
-                                 : y_is_cached ? 0.03
-                                               : 0.1) +
-                  tb_cpu_widening_cycles(w->y.type);
+    w->y.cycles = size_factor * (w->y.k_major ? in_place_cycles : 0.8) + tb_cpu_widening_cycles(w->y.type);
     w->splits_lines = !v[TB_CPU_SWAP] && v[TILE_VECTORS] * v[TB_CPU_VECTOR_BYTES] % LINE_BYTES;
     w->x.edge_waste = vectors > 1 ? 0.35 : 1;
     w->y.edge_waste = 0.3;
