@@ -92,7 +92,7 @@ struct tb_op {
     /* Optional. Whether a field has the value that `complete` derives for it. */
     bool (*is_derived)(const tb_problem *problem, size_t field);
     /* Optional. False if a result for the first problem must not serve the second, however near they are. */
-    bool (*carries_over)(const tb_problem *tuned, const tb_problem *problem);
+    bool (*carries_over)(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu);
     /* Optional. Problems are column-major, and this turns one into its row-major equivalent, or back. */
     void (*swap_layout)(tb_problem *problem);
     /* Optional. Whether the problem permits a method, such as splitting, that does not pay on this device

@@ -209,7 +209,8 @@ static bool agree_in(uint64_t fields, const tb_problem *a, const tb_problem *b)
 /* Whether an entry that was tuned for one problem may serve another. */
 static bool carries_over(const search *s, const pass *p, const tb_problem *tuned, const tb_problem *problem)
 {
-    if (problem->op->carries_over && !problem->op->carries_over(tuned, problem))
+    const bool is_built_in_for_gpu = p->origin == TB_FROM_BUILTIN && !tb_device_is_cpu(s->request->device);
+    if (problem->op->carries_over && !problem->op->carries_over(tuned, problem, is_built_in_for_gpu))
         return false;
     if (p->origin == TB_FROM_BUILTIN && tb_defaults_adapt(s->request->device, problem->op))
         return is_near(tuned, problem) && agree_in(problem->op->cpu_default_fields, tuned, problem);

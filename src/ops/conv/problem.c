@@ -128,14 +128,25 @@ static bool has_many_small_groups(const tb_problem *problem)
     return problem->field[TB_IM2COL_GROUPS] > 1 && tb_conv_has_small_groups(problem);
 }
 
+static bool differ_only_in_epilogue(const tb_problem *a, const tb_problem *b)
+{
+    for (size_t i = 0; i < TB_CONV_FIELD_COUNT; i++)
+        if (a->field[i] != b->field[i] && i != TB_CONV_BIAS && i != TB_CONV_ACTIVATION &&
+            i != TB_CONV_RESIDUAL)
+            return false;
+    return true;
+}
+
 /* A dense layer's config is legal for a depthwise one, but many times too slow. Among layers of small groups,
- * the best tile depends on the filter, the stride, the width and the amount of work, as the defaults do. */
-static bool carries_over(const tb_problem *tuned, const tb_problem *problem)
+ * the best tile depends on the filter, the stride, the width and the amount of work, as the defaults do. For
+ * a dense layer on a GPU, the defaults count the rounds of tiles, and so beat a built-in result for other
+ * sizes. */
+static bool carries_over(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu)
 {
     static const size_t equal_fields[] = {TB_IM2COL_CHANNELS,   TB_CONV_FILTERS,      TB_IM2COL_FILTER + 1,
                                           TB_IM2COL_FILTER + 2, TB_IM2COL_STRIDE + 1, TB_IM2COL_STRIDE + 2};
     if (!has_many_small_groups(tuned) && !has_many_small_groups(problem))
-        return true;
+        return !is_built_in_for_gpu || differ_only_in_epilogue(tuned, problem);
     for (size_t i = 0; i < TB_COUNT(equal_fields); i++)
         if (tuned->field[equal_fields[i]] != problem->field[equal_fields[i]])
             return false;
