@@ -60,6 +60,7 @@ test_a_tuned_list_is_used() {
 }
 
 test_a_recorded_convolution_can_be_tuned() {
+    local -x TUNEBLAS_DISABLE=direct,direct_cpu
     TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile conv "${layer[@]}" -k 8 -n 2 --no-time
     TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile permute --sizes 8,12,16 --no-time
     has calls.csv '^(im2col|gemm|permute),' 3
@@ -67,11 +68,20 @@ test_a_recorded_convolution_can_be_tuned() {
     TUNEBLAS_RESULTS=tuneblas_im2col_32.json exits 0 tuneblas explain im2col "${layer[@]}" -n 2
     has out "TUNEBLAS_RESULTS: exact shape"
     has calls.csv '^conv,' 1
-    TUNEBLAS_DISABLE=direct,direct_cpu,dense_cpu exits 0 tuner_conv --shapes calls.csv --evaluations 2
+    echo 'im2col_gemm CHUNK_MB=1' >start.txt
+    exits 0 tuner_conv --shapes calls.csv --start start.txt --evaluations 2
     TUNEBLAS_RESULTS=tuneblas_conv_32.json exits 0 tuneblas explain conv "${layer[@]}" -k 8 -n 2
     has out '^config: +im2col_gemm CHUNK_MB='
     has out "^reason: +TUNEBLAS_RESULTS: exact shape"
     has out '^calls: +2, of which the largest is gemm fp32 m=64 n=8 k=36 batch=2'
+}
+
+test_a_backward_pass_is_recorded_under_its_own_name() {
+    TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile conv "${layer[@]}" -k 8 -n 2 -pass 1 -beta 2 --no-time
+    has out '^result: +right \(512 of 512'
+    has calls.csv '^conv_backward_data,' 1
+    exits 2 tuneblas profile conv_backward_weights -residual 1
+    has err 'only the forward pass'
 }
 
 run_cases

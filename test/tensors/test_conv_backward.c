@@ -99,6 +99,19 @@ static void a_transposed_convolution_takes_a_bias_and_an_activation(void **state
     }
 }
 
+/* Rounding between the calls of a sequence would lose the last bits of these sums. */
+static void sixteen_bits_are_rounded_once_in_any_scratch(void **state)
+{
+    tb_tensor_call call = small_layer(CLBLAS_OP_CONV_BACKWARD_WEIGHTS, CLBLAS_CHANNELS_LAST);
+    call.desc.conv.type = CLBLAS_BF16;
+    call.desc.conv.beta = 0.5;
+    call.conv.batch = 50;
+    tb_assert_tensor_call(*state, &call);
+    call.desc.conv.workspace_mode = CLBLAS_WORKSPACE_LIMITED;
+    call.desc.conv.workspace_bytes = 4096;
+    tb_assert_tensor_call(*state, &call);
+}
+
 static void an_empty_sum_leaves_beta_times_the_old_value(void **state)
 {
     for (size_t i = 0; i < 2 * TB_COUNT(backward_passes); i++) {
@@ -179,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_are_adjoints_of_the_forward_pass),
         cmocka_unit_test(a_transposed_convolution_takes_a_bias_and_an_activation),
+        cmocka_unit_test(sixteen_bits_are_rounded_once_in_any_scratch),
         cmocka_unit_test(an_empty_sum_leaves_beta_times_the_old_value),
         cmocka_unit_test(huge_strides_and_dilations_that_are_never_applied_are_harmless),
         cmocka_unit_test(the_weights_gradient_has_the_same_bits_every_time),

@@ -12,6 +12,7 @@
 #include "base/options.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "core/gpu_table.h"
 #include "core/sequence.h"
 #include "core/single_launch.h"
 #include "ops/gemm/gemm.h"
@@ -63,16 +64,27 @@ static uint64_t depth_of(const tb_geometry *g)
     return g->conv.channels * g->taps;
 }
 
-/* The axis of which the least chunk is one step. */
-static size_t finest_axis(const tb_problem *problem)
+/* Between its calls, a backward pass keeps partial sums in the operands' type, which 16 bits would round. */
+static bool must_not_add_up(const tb_problem *problem)
 {
-    return problem->field[TB_CONV_PASS] == TB_PASS_DATA ? 0 : AXES - 1;
+    return problem->field[TB_CONV_PASS] != TB_PASS_FORWARD && tb_type_is_widened(tb_problem_type(problem));
 }
 
-/* The elements of the least chunk's columns. */
-static uint64_t least_elements(const tb_problem *problem, const tb_geometry *g)
+/* The axis along which the least chunk is taken. */
+static size_t finest_axis(const tb_problem *problem)
+{
+    return problem->field[TB_CONV_PASS] == TB_PASS_DATA || must_not_add_up(problem) ? 0 : AXES - 1;
+}
+
+/* The elements of the columns for one step along that axis. */
+static uint64_t step_elements(const tb_problem *problem, const tb_geometry *g)
 {
     return tb_mul(tb_mul(g->conv.groups, depth_of(g)), finest_axis(problem) ? 1 : g->pixels);
+}
+
+static uint64_t least_elements(const tb_problem *problem, const tb_geometry *g)
+{
+    return tb_mul(step_elements(problem, g), must_not_add_up(problem) ? g->conv.batch : 1);
 }
 
 static bool is_direct(const tb_problem *problem)
@@ -86,9 +98,9 @@ static clblas_status divide(convolution *c, uint64_t most_bytes)
 {
     const tb_geometry *g = &c->geometry;
     const tb_type *type = c->operands[TB_CONV_OUTPUT].type;
-    uint64_t elements = least_elements(c->problem, g);
-    uint64_t allowed =
-        tb_max(tb_min(most_bytes, tb_sequence_room(c->sequence) / 4 * 3) / type->bytes, elements);
+    uint64_t elements = step_elements(c->problem, g);
+    uint64_t allowed = tb_max(tb_min(most_bytes, tb_sequence_room(c->sequence) / 4 * 3) / type->bytes,
+                              least_elements(c->problem, g));
     size_t axis = finest_axis(c->problem);
     for (; axis > 0 && tb_mul(elements, length_of(g, axis)) <= allowed; axis--)
         elements *= length_of(g, axis);
@@ -333,29 +345,25 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
                                                                                        : CLBLAS_SUCCESS;
 }
 
-/* With channels first, the weights' gradient takes a call for each image. */
-static bool is_one_gemm(const tb_problem *problem)
+/* With channels first, the weights' gradient takes a GEMM for each image. */
+static bool adds_up_images(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
-    return is_direct(problem) &&
-           (f[TB_CONV_PASS] != TB_PASS_WEIGHTS || f[TB_IM2COL_CHANNELS_LAST] || f[TB_IM2COL_BATCH] == 1);
+    return f[TB_CONV_PASS] == TB_PASS_WEIGHTS && !f[TB_IM2COL_CHANNELS_LAST] && f[TB_IM2COL_BATCH] > 1;
 }
 
-/* Between its calls, a backward pass keeps partial sums in the operands' type, which 16 bits would round. */
 static bool handles(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     bool is_data = f[TB_CONV_PASS] == TB_PASS_DATA;
-    if (f[TB_CONV_PASS] == TB_PASS_FORWARD)
-        return true;
     if (!f[TB_IM2COL_BATCH] || (is_data && f[TB_CONV_GAPPED] && has_bias_or_activation(problem)))
         return false;
-    return is_one_gemm(problem) || !tb_type_is_widened(tb_problem_type(problem));
+    return !must_not_add_up(problem) || (is_data ? is_direct(problem) : !adds_up_images(problem));
 }
 
 bool tb_conv_is_plain_gemm(const tb_problem *problem)
 {
-    return is_one_gemm(problem) && handles(problem);
+    return is_direct(problem) && !adds_up_images(problem) && handles(problem);
 }
 
 /* Whether GEMM's default for the product is faster than the kernel that the portable implicit GEMM has. */
@@ -372,10 +380,17 @@ static bool has_faster_gemm(const tb_device *device, const tb_problem *problem)
     return false;
 }
 
+/* On a GPU, the same kernel is faster as an implicit GEMM than with columns, and much faster than with a call
+ * for each image. The exception is the data pass with channels first, whose implicit GEMM has no vectors.
+ * GPUs that are best without local memory keep the columns too, since gathering needs it. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
 {
+    const uint64_t *f = problem->field;
     values[CHUNK_MB] = 0;
-    return is_one_gemm(problem) || tb_device_is_cpu(device) || has_faster_gemm(device, problem);
+    if (tb_device_is_cpu(device) || (f[TB_CONV_PASS] == TB_PASS_DATA && !f[TB_IM2COL_CHANNELS_LAST]))
+        return true;
+    return !adds_up_images(problem) &&
+           (is_direct(problem) || !tb_gpu_row_of(device)->gemm.buffers || has_faster_gemm(device, problem));
 }
 
 /* The schedule is one number: the most bytes of columns in a chunk. On a CPU they should still be in the

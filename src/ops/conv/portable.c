@@ -2,6 +2,8 @@
 #include "ops/gemm/portable.h"
 #include "ops/conv/implicit.h"
 
+#include <string.h>
+
 extern const char tb_cl_conv_portable[];
 
 static const tb_requirement requirements[] = {TB_IMPLICIT_REQUIREMENTS, {0}};
@@ -23,10 +25,22 @@ static size_t searched_values(const tb_device *device, size_t param)
     return tb_gemm_portable.searched_values(device, param);
 }
 
+/* Without buffers, each work-item would find the place of every element that it multiplies. That takes more
+ * instructions than the products, and more registers than a small GPU has. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
-    return tb_gemm_portable.suggest(device, &gemm, v);
+    bool is_recommended = tb_gemm_portable.suggest(device, &gemm, v);
+    int buffers = tb_family_param(&tb_gemm_portable, "BUFFERS"),
+        step = tb_family_param(&tb_gemm_portable, "TILE_K");
+    int buffered[TB_PORTABLE_PARAM_COUNT];
+    memcpy(buffered, v, sizeof buffered);
+    buffered[buffers] = 1;
+    buffered[step] = 4;
+    if (!v[buffers] && tb_device_group_limit(device) > 1 &&
+        !tb_gemm_portable.why_invalid(device, &gemm, buffered))
+        memcpy(v, buffered, sizeof buffered);
+    return is_recommended;
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)

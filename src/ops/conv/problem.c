@@ -173,7 +173,8 @@ static void make_depthwise(tb_random *random, uint64_t *f)
     f[TB_IM2COL_PAD + 1] = f[TB_IM2COL_PAD + 2] = f[TB_IM2COL_FILTER + 1] / 2;
 }
 
-/* A layer has as many filters as channels, except for a network's first. One in five is depthwise. */
+/* A layer has as many filters as channels, except for a network's first. One in five is depthwise, and
+ * one call in four is a backward pass. */
 static void draw(tb_random *random, const tb_shape_class *shapes, tb_problem *problem)
 {
     tb_draw_layer(random, shapes, problem);
@@ -181,6 +182,8 @@ static void draw(tb_random *random, const tb_shape_class *shapes, tb_problem *pr
         problem->field[TB_CONV_FILTERS] = problem->field[TB_IM2COL_CHANNELS];
     if (problem->field[TB_IM2COL_CHANNELS] >= 32 && tb_random_below(random, 5) == 0)
         make_depthwise(random, problem->field);
+    uint64_t pass = tb_random_below(random, 8);
+    problem->field[TB_CONV_PASS] = pass <= TB_PASS_WEIGHTS ? pass : TB_PASS_FORWARD;
 }
 
 static const tb_spread spread = {tb_layer_classes, TB_LAYER_CLASS_COUNT, draw, .weight = 1};
