@@ -25,21 +25,32 @@ static size_t searched_values(const tb_device *device, size_t param)
     return tb_gemm_portable.searched_values(device, param);
 }
 
+static int *value_of(int *v, const char *name)
+{
+    return &v[tb_family_param(&tb_gemm_portable, name)];
+}
+
 /* Without buffers, each work-item would find the place of every element that it multiplies. That takes more
  * instructions than the products, and more registers than a small GPU has. */
+static void add_buffer(const tb_device *device, const tb_problem *gemm, int *v)
+{
+    int buffered[TB_PORTABLE_PARAM_COUNT];
+    memcpy(buffered, v, sizeof buffered);
+    *value_of(buffered, "BUFFERS") = 1;
+    *value_of(buffered, "TILE_K") = 4;
+    if (!tb_gemm_portable.why_invalid(device, gemm, buffered))
+        memcpy(v, buffered, sizeof buffered);
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
     bool is_recommended = tb_gemm_portable.suggest(device, &gemm, v);
-    int buffers = tb_family_param(&tb_gemm_portable, "BUFFERS"),
-        step = tb_family_param(&tb_gemm_portable, "TILE_K");
-    int buffered[TB_PORTABLE_PARAM_COUNT];
-    memcpy(buffered, v, sizeof buffered);
-    buffered[buffers] = 1;
-    buffered[step] = 4;
-    if (!v[buffers] && tb_device_group_limit(device) > 1 &&
-        !tb_gemm_portable.why_invalid(device, &gemm, buffered))
-        memcpy(v, buffered, sizeof buffered);
+    if (!*value_of(v, "BUFFERS") && tb_device_group_limit(device) > 1)
+        add_buffer(device, &gemm, v);
+    /* Intel's compiler keeps a gathered panel in memory if it is loaded in vectors of 8. */
+    if (!device->ptx_arch && *value_of(v, "VECTOR_LOAD") > 4)
+        *value_of(v, "VECTOR_LOAD") = 4;
     return is_recommended;
 }
 
