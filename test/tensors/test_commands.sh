@@ -76,10 +76,10 @@ test_a_recorded_convolution_can_be_tuned() {
     has out '^calls: +2, of which the largest is gemm fp32 m=64 n=8 k=36 batch=2'
 }
 
-test_a_backward_pass_is_recorded_under_its_own_name() {
+test_a_backward_pass_is_recorded() {
     TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile conv "${layer[@]}" -k 8 -n 2 -pass 1 -beta 2 --no-time
     has out '^result: +right \(512 of 512'
-    has calls.csv '^conv_backward_data,' 1
+    python3 -c 'import csv; assert [r["pass"] for r in csv.DictReader(open("calls.csv")) if r["operation"] == "conv"] == ["1"]'
     exits 2 tuneblas profile conv_backward_weights -residual 1
     has err 'only the forward pass'
 }

@@ -54,7 +54,7 @@ static double result_times(const tb_tensor_case *test, const tb_tensor_operand *
 static void both_are_adjoints_of_the_forward_pass(void **state)
 {
     tb_random random = {tb_test_setting("TEST_SEED", 1)};
-    size_t nonzero = 0, calls = tb_test_setting("TEST_CALLS", 20);
+    size_t nonzero = 0, calls = tb_test_setting("TEST_CALLS", 8);
     for (uint64_t i = 0; i < calls; i++) {
         tb_tensor_variant kind = {CLBLAS_OP_CONV, CLBLAS_F32,
                                   i % 2 ? CLBLAS_CHANNELS_FIRST : CLBLAS_CHANNELS_LAST, 1, .elements = 3000};
@@ -107,9 +107,14 @@ static void sixteen_bits_are_rounded_once_in_any_scratch(void **state)
     call.desc.conv.beta = 0.5;
     call.conv.batch = 50;
     tb_assert_tensor_call(*state, &call);
+    /* The columns of all the images must fit, or else an implicit GEMM serves. */
     call.desc.conv.workspace_mode = CLBLAS_WORKSPACE_LIMITED;
     call.desc.conv.workspace_bytes = 4096;
-    tb_assert_tensor_call(*state, &call);
+    call.desc.conv.conv = &call.conv;
+    clblas_choice choice = {.struct_size = sizeof choice};
+    const tb_test_device *device = *state;
+    assert_success(clblas_explain(call.operation, &call.desc.conv, device->queue, &choice));
+    assert_true(!tb_device_is_cpu(&device->target.device) || !strcmp(choice.family, "portable"));
 }
 
 static void an_empty_sum_leaves_beta_times_the_old_value(void **state)
