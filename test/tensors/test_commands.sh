@@ -41,6 +41,8 @@ test_mistakes_are_usage_errors() {
     has err 'r is 5, so the filter is larger than h'
     exits 2 tuneblas profile im2col -stride_w 0
     has err 'stride_w is 0'
+    exits 2 tuneblas profile conv_backward_weights -residual 1
+    has err 'only the forward pass'
     exits 2 tuner_permute --sizes 4,5,6 --perm 1,0
     has err 'perm has 2 numbers, but the rank is 3'
     exits 2 tuner_permute --sizes 4,5 --perm 1,1
@@ -59,29 +61,24 @@ test_a_tuned_list_is_used() {
     has err 'line 2: sizes is ""'
 }
 
+# Without these families, the data pass with channels first is a GEMM and a col2im on every device.
 test_a_recorded_convolution_can_be_tuned() {
-    local -x TUNEBLAS_DISABLE=direct,direct_cpu
-    TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile conv "${layer[@]}" -k 8 -n 2 --no-time
+    local -x TUNEBLAS_DISABLE=direct,direct_cpu,dense_cpu,hopper,mma
+    local call=(conv_backward_data "${layer[@]}" -k 8 -n 2)
+    TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile "${call[@]}" -beta 2 --no-time
+    has out '^result: +right \(512 of 512'
     TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile permute --sizes 8,12,16 --no-time
-    has calls.csv '^(im2col|gemm|permute),' 3
-    exits 0 tuner_im2col --shapes calls.csv --evaluations 1
-    TUNEBLAS_RESULTS=tuneblas_im2col_32.json exits 0 tuneblas explain im2col "${layer[@]}" -n 2
+    has calls.csv '^(conv|col2im|gemm|permute),' 4
+    exits 0 tuneblas explain "${call[@]}"
+    has out '^config: +im2col_gemm CHUNK_MB='
+    has out '^calls: +2, of which the largest is gemm fp32 m=64 n=36 k=8 batch=2'
+    exits 0 tuner_col2im --shapes calls.csv --evaluations 1
+    TUNEBLAS_RESULTS=tuneblas_col2im_32.json exits 0 tuneblas explain col2im "${layer[@]}" -n 2
     has out "TUNEBLAS_RESULTS: exact shape"
-    has calls.csv '^conv,' 1
     echo 'im2col_gemm CHUNK_MB=1' >start.txt
     exits 0 tuner_conv --shapes calls.csv --start start.txt --evaluations 2
-    TUNEBLAS_RESULTS=tuneblas_conv_32.json exits 0 tuneblas explain conv "${layer[@]}" -k 8 -n 2
-    has out '^config: +im2col_gemm CHUNK_MB='
-    has out "^reason: +TUNEBLAS_RESULTS: exact shape"
-    has out '^calls: +2, of which the largest is gemm fp32 m=64 n=8 k=36 batch=2'
-}
-
-test_a_backward_pass_is_recorded() {
-    TUNEBLAS_RECORD=calls.csv exits 0 tuneblas profile conv "${layer[@]}" -k 8 -n 2 -pass 1 -beta 2 --no-time
-    has out '^result: +right \(512 of 512'
-    python3 -c 'import csv; assert [r["pass"] for r in csv.DictReader(open("calls.csv")) if r["operation"] == "conv"] == ["1"]'
-    exits 2 tuneblas profile conv_backward_weights -residual 1
-    has err 'only the forward pass'
+    TUNEBLAS_RESULTS=tuneblas_conv_32.json exits 0 tuneblas explain "${call[@]}"
+    has out "^reason: +TUNEBLAS_RESULTS: exact shape, conv_backward_data"
 }
 
 run_cases

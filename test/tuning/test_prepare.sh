@@ -24,9 +24,10 @@ test_calls_of_a_recording_build_nothing_afterwards() {
 }
 
 test_a_sequence_gets_the_programs_of_its_inner_calls() {
-    local layer=(conv -c 4 -k 8 -h 8 -w 8)
+    local -x TUNEBLAS_DISABLE=direct,direct_cpu,dense_cpu,hopper,mma
+    local layer=(conv_backward_data -c 4 -k 8 -h 8 -w 8)
     exits 0 tuneblas prepare "${layer[@]}" --list
-    has out '^im2col '
+    has out '^col2im '
     has out '^gemm '
     exits 0 tuneblas prepare "${layer[@]}"
     builds_nothing "${layer[@]}"
