@@ -36,7 +36,7 @@ static clblas_status complete_sizes(tb_problem *problem)
 {
     static const size_t summed_sizes[] = {TB_IM2COL_CHANNELS, TB_CONV_FILTERS, TB_IM2COL_BATCH};
     uint64_t *f = problem->field, *summed = &f[summed_sizes[f[TB_CONV_PASS]]], given = *summed;
-    tb_geometry g;
+    tb_geometry g = {0};
     *summed = tb_max(given, 1);
     clblas_status status = f[TB_CONV_FILTERS]
                                ? tb_complete_geometry(problem, &g)
