@@ -189,8 +189,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     uint64_t sums = (uint64_t)v[TILE_H] * v[TILE_W] * v[BLOCK];
     bool has_chunk = problem->field[TB_IM2COL_CHANNELS_LAST];
     return !tb_device_is_cpu(device) && tb_group_is_promising(device, v[GROUP_SIZE]) &&
-           v[GROUP_SIZE] <= 256 && t.groups * t.targets == (uint64_t)v[BLOCK] && sums >= 4 && sums <= 64 &&
-           (uint64_t)v[TILE_H] < 2 * t.layer.rows.target_length &&
+           v[GROUP_SIZE] <= 256 && tb_max(t.groups * t.targets, t.sources) == (uint64_t)v[BLOCK] &&
+           sums >= 4 && sums <= 64 && (uint64_t)v[TILE_H] < 2 * t.layer.rows.target_length &&
            (uint64_t)v[TILE_W] < 2 * t.layer.columns.target_length &&
            (has_chunk ? v[CHUNK] >= 8 * v[BLOCK] && v[CHUNK] <= 32 * v[BLOCK] : v[CHUNK] == 8) &&
            (v[UNROLL_ROWS] || t.layer.rows.filter > 3 || v[BLOCK] * t.sources > 8) &&
@@ -243,15 +243,21 @@ static int side_near(const tb_direct_axis *axis, int most)
     return (int)axis->spacing;
 }
 
+/* The rest hold the patch, the weights and their addresses. */
+static bool has_registers_for(const tb_device *device, uint64_t sums)
+{
+    return 4 * sums <= (uint64_t)tb_gpu_row_of(device)->registers;
+}
+
 /* Whether the work-items have room for their sums, and are enough to fill the device. */
 static bool suits(const tb_device *device, const tb_problem *problem, const int *v)
 {
     const tile_shape t = shape_of(problem, v);
-    uint64_t sums = sum_registers(problem, v, &t), registers = (uint64_t)tb_gpu_row_of(device)->registers;
+
     tb_direct_schedule s = {0};
     tb_direct_set_tiles(problem, v[TILE_H], v[TILE_W], &s);
     uint64_t items = s.tiles * problem->field[TB_IM2COL_GROUPS] * t.layer.targets / (t.groups * t.targets);
-    return !why_invalid(device, problem, v) && 4 * sums <= registers &&
+    return !why_invalid(device, problem, v) && has_registers_for(device, sum_registers(problem, v, &t)) &&
            (items >= LEAST_ITEMS_PER_CORE * tb_gpu_cores(device) || v[TILE_H] * v[TILE_W] <= 4);
 }
 
@@ -281,9 +287,13 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[TILE_W] = side_near(&layer.columns, p.width);
     v[BLOCK] = p.block;
     v[CHUNK] = p.chunk;
-    v[UNROLL_ROWS] = p.unrolls_rows;
-    if (is_weights_pass(problem))
+    /* Other vendors' compilers move all of an unrolled patch's loads to the front, and spill. */
+    v[UNROLL_ROWS] = p.unrolls_rows && (device->ptx_arch || is_weights_pass(problem));
+    if (is_weights_pass(problem)) {
+        uint64_t words = tb_problem_type(problem)->accumulator->bytes / 4;
+        v[UNROLL_ROWS] &= has_registers_for(device, layer.rows.filter * layer.columns.filter * words);
         v[WAVES] = problem->field[TB_IM2COL_CHANNELS_LAST] ? 4 : 8;
+    }
     while (!suits(device, problem, v) && shrink(&layer, v))
         continue;
     const tile_shape t = shape_of(problem, v);
