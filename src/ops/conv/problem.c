@@ -199,6 +199,7 @@ const tb_op tb_conv_op = {
     .routine_count = TB_COUNT(routines),
     .families = families,
     .family_count = TB_COUNT(families),
+    .cpu_default_fields = TB_FIELD_BIT(TB_IM2COL_STRIDE + 2),
     .operand_count = TB_CONV_OPERAND_COUNT,
     .form = tb_conv_form,
     .complete = complete,
