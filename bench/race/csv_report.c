@@ -10,9 +10,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const size_t gemm_fields[] = {TB_GEMM_M,       TB_GEMM_N,          TB_GEMM_K,         TB_GEMM_TRANS_A,
-                                     TB_GEMM_TRANS_B, TB_GEMM_BATCH,      TB_GEMM_TF32,      TB_GEMM_FP32_OUT,
-                                     TB_GEMM_BIAS,    TB_GEMM_ACTIVATION, TB_GEMM_SPLIT_FP32};
+static const size_t gemm_fields[] = {
+    TB_GEMM_M,          TB_GEMM_N,        TB_GEMM_K,        TB_GEMM_TRANS_A,   TB_GEMM_TRANS_B,
+    TB_GEMM_BATCH,      TB_GEMM_TF32,     TB_GEMM_FP32_OUT, TB_GEMM_BIAS,      TB_GEMM_ACTIVATION,
+    TB_GEMM_SPLIT_FP32, TB_GEMM_A_TYPE,   TB_GEMM_B_TYPE,   TB_GEMM_INT32_OUT, TB_GEMM_A_SCALES,
+    TB_GEMM_B_SCALES,   TB_GEMM_FAST_SUMS};
 
 clblas_status tb_csv_report_open(tb_csv_report *csv, const char *path, const char *device,
                                  const tb_bench_cases *cases)

@@ -150,7 +150,7 @@ void tb_config_program(const tb_config *config, const tb_device *device, const t
                               .takes_ranges = tb_device_cuts_launches(device)};
     /* Without -w, some drivers print a count of warnings on the host program's stderr. */
     tb_append(spec->options, sizeof spec->options, "%s -w",
-              family->language ? family->language(device, config->values) : "-cl-std=CL1.2");
+              family->language ? family->language(device, problem, config->values) : "-cl-std=CL1.2");
     tb_program_define(spec, "PTX_ARCH", device->ptx_arch);
     if (spec->takes_ranges)
         tb_program_define(spec, "CUT_LAUNCHES", 1);

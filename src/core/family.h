@@ -53,7 +53,7 @@ struct tb_family {
      */
     bool (*goes_first)(const tb_problem *problem, size_t scratch_limit);
     /* Optional. The build options that choose the language and its extensions, in place of -cl-std=CL1.2. */
-    const char *(*language)(const tb_device *device, const int *values);
+    const char *(*language)(const tb_device *device, const tb_problem *problem, const int *values);
     /* Optional. Defines further macros, which follow from the problem and the values. A program serves the
      * problems that give the same ones. */
     void (*specialise)(const tb_problem *problem, const int *values, tb_program_spec *spec);

@@ -94,15 +94,21 @@ static uint64_t query_sub_group_sizes(query *q)
     return powers;
 }
 
+/* The version of OpenCL C, past 1.2, in which to use an extension of Khronos's. 0 if there is none. */
+static uint64_t language_with(query *q, const char *extensions, const char *extension)
+{
+    if (!strstr(extensions, extension))
+        return 0;
+    char version[TB_NAME_BYTES];
+    query_name(q, OF_DEVICE, CL_DEVICE_VERSION, version);
+    return strstr(version, "OpenCL 1.") ? 0 : strstr(version, "OpenCL 2.") ? 20 : 30;
+}
+
 static void query_shuffles(query *q, const char *extensions, tb_device *device)
 {
     if (strstr(extensions, "cl_intel_subgroups") && strstr(extensions, "cl_intel_required_subgroup_size"))
         device->intel_sub_groups = query_sub_group_sizes(q);
-    if (!strstr(extensions, "cl_khr_subgroup_shuffle"))
-        return;
-    char version[TB_NAME_BYTES];
-    query_name(q, OF_DEVICE, CL_DEVICE_VERSION, version);
-    device->khronos_shuffles = strstr(version, "OpenCL 1.") ? 0 : strstr(version, "OpenCL 2.") ? 20 : 30;
+    device->khronos_shuffles = language_with(q, extensions, "cl_khr_subgroup_shuffle");
 }
 
 /* What the embedded profile may leave out. */
@@ -126,6 +132,7 @@ static void query_extensions(query *q, tb_device *device)
     device->fp64 = strstr(extensions, "cl_khr_fp64") != NULL;
     query_profile(q, extensions, device);
     query_shuffles(q, extensions, device);
+    device->integer_dot = language_with(q, extensions, "cl_khr_integer_dot_product");
     if (strstr(extensions, "cl_amd_device_attribute_query") && !tb_device_is_cpu(device))
         query_name(q, OF_DEVICE, AMD_BOARD_NAME, device->board);
     /* Other drivers answer this query for NVIDIA's cards too, but only NVIDIA's own takes inline PTX. */

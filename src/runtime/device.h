@@ -35,6 +35,7 @@ typedef struct {
     uint64_t intel_sub_groups;
     uint64_t khronos_shuffles; /* 0, or the version of OpenCL C that has them there: 20 or 30 */
     /* Result files do not store the rest. Zero stands for a 64-bit device of the full profile. */
+    uint64_t integer_dot; /* 0, or the version of OpenCL C that has cl_khr_integer_dot_product: 20 or 30 */
     uint64_t max_argument_bytes;
     uint64_t address_bits;
     bool lacks_int64, lacks_compiler;

@@ -249,5 +249,6 @@ const tb_family tb_gemm_portable = {
     .is_promising = is_promising,
     .searched_values = searched_values,
     .suggest = suggest,
+    .language = tb_dot4_language,
     .plan = plan,
 };

@@ -36,3 +36,10 @@ int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem,
         *(*tile_m > *tile_n ? tile_m : tile_n) /= 2;
     return threads;
 }
+
+const char *tb_dot4_language(const tb_device *device, const tb_problem *problem, const int *values)
+{
+    (void)values;
+    uint64_t version = tb_dot4_version(device, problem);
+    return !version ? "-cl-std=CL1.2" : version < 30 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+}

@@ -16,6 +16,15 @@ static inline int tb_k_pack(const tb_problem *problem)
     return tb_type_is_integer(tb_gemm_sum_type(problem)) ? 4 : 1;
 }
 
+/* The version of OpenCL C in which the problem's kernels find dot4()'s built-in, or 0 where 1.2 will do. */
+static inline uint64_t tb_dot4_version(const tb_device *device, const tb_problem *problem)
+{
+    return tb_k_pack(problem) > 1 && !device->ptx_arch ? device->integer_dot : 0;
+}
+
+/* The `language` hook of the families that use dot4(). */
+const char *tb_dot4_language(const tb_device *device, const tb_problem *problem, const int *values);
+
 /* False where a tile is twice as large as C, or far smaller than it need be. */
 bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *problem,
                                    const tb_gemm_tile *tile);

@@ -1,7 +1,7 @@
 /* The skinny family (cl/gemm/skinny.cl): a thin C, or a small one, on any device. */
 #include "base/status.h"
 #include "core/gpu_table.h"
-#include "ops/gemm/tiling.h"
+#include "ops/gemm/register_tile.h"
 
 extern const char tb_cl_gemm_skinny[];
 
@@ -176,5 +176,6 @@ const tb_family tb_gemm_skinny = {
     .why_invalid = why_invalid,
     .is_promising = is_promising,
     .suggest = suggest,
+    .language = tb_dot4_language,
     .plan = plan,
 };

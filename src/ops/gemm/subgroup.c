@@ -109,13 +109,14 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     return tb_gpu_row_of(device)->gemm.shuffles;
 }
 
-/* Khronos's sub-groups need OpenCL C 2.0 or later. */
-static const char *language(const tb_device *device, const int *v)
+/* Khronos's sub-groups and dot product need OpenCL C 2.0 or later. */
+static const char *language(const tb_device *device, const tb_problem *problem, const int *v)
 {
     static const char *const options[][2] = {{"-cl-std=CL1.2", "-cl-std=CL1.2 -DREQUIRES_LANES=1"},
                                              {"-cl-std=CL2.0", "-cl-std=CL2.0 -DREQUIRES_LANES=1"},
                                              {"-cl-std=CL3.0", "-cl-std=CL3.0 -DREQUIRES_LANES=1"}};
-    return options[!v[KHRONOS] ? 0 : device->khronos_shuffles < 30 ? 1 : 2][device->intel_sub_groups != 0];
+    uint64_t version = v[KHRONOS] ? device->khronos_shuffles : tb_dot4_version(device, problem);
+    return options[!version ? 0 : version < 30 ? 1 : 2][device->intel_sub_groups != 0];
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
