@@ -47,7 +47,7 @@ def softmax(x: Floats) -> Floats:
 
 
 def upload(name: str, array: Floats, blocks: Blocks) -> Any:
-    """Blocks run along a layer's inputs. The embedding is the most sensitive matrix, so it never has fewer than 8 bits."""
+    """Blocks run along a layer's inputs. The embedding is the most sensitive matrix, so it keeps 8 bits."""
     if not blocks or array.ndim == 1:
         return cla.to_device(tuneblas.get_queue(), array)
     if name == "wte.weight":

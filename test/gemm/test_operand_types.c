@@ -60,6 +60,22 @@ static void test_a_mix_has_one_spelling(void **state)
     assert_int_equal(tb_gemm_c_type(&exact)->code, CLBLAS_I32);
 }
 
+static void test_only_distant_blocks_need_wide_indices(void **state)
+{
+    (void)state;
+    static const size_t none[] = {0, 0, 0}, c_offsets[] = {0, 4096, 8192};
+    size_t a_offsets[] = {0, 32, (size_t)1 << 30};
+    clblas_gemm_desc desc = product_of(CLBLAS_Q4_0, 0, CLBLAS_F16, 4096, 1, 4096);
+    desc.batch_mode = CLBLAS_BATCH_LISTED;
+    desc.batch = 3;
+    desc.a.offsets = a_offsets;
+    desc.b.offsets = none;
+    desc.c.offsets = c_offsets;
+    assert_int_equal(tb_problem_of(&desc).field[TB_GEMM_WIDE], 0);
+    a_offsets[0] = a_offsets[1] = a_offsets[2] *= 8;
+    assert_int_equal(tb_problem_of(&desc).field[TB_GEMM_WIDE], sizeof(size_t) > 4);
+}
+
 static clblas_status form(const clblas_gemm_desc *desc)
 {
     tb_call call;
@@ -223,6 +239,7 @@ int main(void)
         cmocka_unit_test(test_fp8_has_the_limits_of_its_specification),
         cmocka_unit_test(test_fp8_rounds_to_nearest_even),
         cmocka_unit_test(test_a_mix_has_one_spelling),
+        cmocka_unit_test(test_only_distant_blocks_need_wide_indices),
         cmocka_unit_test(test_refusals_of_blocks),
         cmocka_unit_test(test_refusals_of_8_bit_types),
         cmocka_unit_test(test_buffers_are_checked_to_the_last_byte),

@@ -68,9 +68,8 @@ class Quantised:
         if storage.block_bytes and self.scales is not None:
             raise ValueError(f"{self.format} blocks hold their own scales, and take no others")
         if storage.block_bytes and (not data.shape or data.shape[-1] % storage.block_bytes):
-            raise ValueError(
-                f"data has the shape {data.shape}, but its rows must be {self.format} blocks of {storage.block_bytes} bytes"
-            )
+            blocks = f"{self.format} blocks of {storage.block_bytes} bytes"
+            raise ValueError(f"data has the shape {data.shape}, but its rows must be {blocks}")
         object.__setattr__(self, "data", data)
         if self.scales is not None and not is_on_device(self.scales):
             object.__setattr__(self, "scales", np.asarray(self.scales, np.float32))

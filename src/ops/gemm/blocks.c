@@ -65,9 +65,11 @@ clblas_status tb_gemm_bind_blocks(tb_call *call, const clblas_gemm_desc *desc, t
         tb_tensor_add_axis(tensor, problem->field[TB_GEMM_BATCH], bound->stride);
     status = tb_call_bind(call, operand);
     problem->field[TB_GEMM_ALIGN_A + operand] = tb_tensor_alignment(tensor, 0);
-    /* Kernels add a listed offset in 64 bits, so only one matrix must be within reach of an index. */
-    problem->field[TB_GEMM_WIDE] |=
-        matrix->offsets ? tb_mul(stored.columns, bound->ld) >= TB_NARROW_LIMIT : call->needs_wide_indices;
+    /* A listed batch's axis has far more places than matrices, so the tensor's own count would be too high.
+     */
+    uint64_t words = tb_mul(tb_mul(stored.rows, stored.columns), problem->field[TB_GEMM_BATCH]);
+    uint64_t reach = tb_add(tensor->offset - bound->offset, tb_tensor_span(tensor));
+    problem->field[TB_GEMM_WIDE] |= tb_max(words, reach) >= TB_NARROW_LIMIT;
     call->needs_wide_indices = problem->field[TB_GEMM_WIDE];
     return status;
 }
