@@ -20,7 +20,8 @@
 /* The padding spreads the transposing stores over the banks. */
 #define STAGING_PITCH (CHUNK + WEIGHT_VECTOR)
 #define CHANNEL_WEIGHTS (WINDOW_TAPS * SOURCES)
-#define STAGED_AT_ONCE MIN(CEIL_DIV(CHUNK *CHANNEL_WEIGHTS, GROUP_SIZE), 16)
+#define CHUNK_WEIGHTS (CHUNK * CHANNEL_WEIGHTS)
+#define STAGED_AT_ONCE MIN(CEIL_DIV(CHUNK_WEIGHTS, GROUP_SIZE), 16)
 
 typedef struct {
     coordinates tile;
@@ -70,7 +71,7 @@ INLINE void stage_weights(const step_weights *f, const work *w)
     /* The remainder tells the compiler its range. */
     const uint id = get_local_id(0) % GROUP_SIZE;
     /* All loads of a batch are unconditional, and come before its stores, so that they overlap. */
-    FOR_NO_UNROLL (uint first = 0; first < CHUNK * CHANNEL_WEIGHTS; first += STAGED_AT_ONCE * GROUP_SIZE) {
+    FOR_NO_UNROLL (uint first = 0; first < CHUNK_WEIGHTS; first += STAGED_AT_ONCE * GROUP_SIZE) {
         element_t batch[STAGED_AT_ONCE];
         FOR_UNROLLED (int j = 0; j < STAGED_AT_ONCE; j++) {
             uint i = first + j * GROUP_SIZE + id, row = i % CHANNEL_WEIGHTS;
@@ -80,7 +81,7 @@ INLINE void stage_weights(const step_weights *f, const work *w)
         }
         FOR_UNROLLED (int j = 0; j < STAGED_AT_ONCE; j++) {
             uint i = first + j * GROUP_SIZE + id;
-            if (i < CHUNK * CHANNEL_WEIGHTS)
+            if (i < CHUNK_WEIGHTS)
                 f->staging[i % CHANNEL_WEIGHTS * STAGING_PITCH + i / CHANNEL_WEIGHTS] = widen(batch[j]);
         }
     }

@@ -16,15 +16,17 @@
 
 #if IS_DATA_PASS
 #define DIRECT_TENSORS TENSOR_WRITTEN(image), TENSOR_READ(weights), BIAS_PARAMETER TENSOR_READ(output),
-#define SOURCE_START (output + conv.output_offset)
-#define TARGET_START (image + conv.image_offset)
-#else
-#if IS_FORWARD
+#elif IS_FORWARD
 #define DIRECT_TENSORS TENSOR_READ(image), TENSOR_READ(weights), BIAS_PARAMETER TENSOR_WRITTEN(output),
 #else
 #define DIRECT_TENSORS                                                                                       \
     TENSOR_READ(image), TENSOR_WRITTEN(weights), TENSOR_READ(output), global acc_t *scratch,
 #endif
+
+#if IS_DATA_PASS
+#define SOURCE_START (output + conv.output_offset)
+#define TARGET_START (image + conv.image_offset)
+#else
 #define SOURCE_START (image + conv.image_offset)
 #define TARGET_START (output + conv.output_offset)
 #endif

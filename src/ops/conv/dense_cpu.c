@@ -108,7 +108,7 @@ static uint64_t step_channels(const tb_direct_layer *layer, uint64_t lanes, cons
     uint64_t depth = tb_min(((uint64_t)v[STEP_KB] << 10) / v[VECTOR_BYTES], TB_DENSE_DEPTH);
     uint64_t most = tb_max(depth / (layer->rows.filter * layer->columns.filter), 1);
     most -= most > lanes ? most % lanes : 0;
-    while (!fits(layer, lanes, v, (work_unit){1, 1, 1, most}))
+    while (most > 1 && !fits(layer, lanes, v, (work_unit){1, 1, 1, most}))
         most /= 2;
     return tb_ceil_div(layer->sources, tb_ceil_div(layer->sources, most));
 }
