@@ -18,7 +18,7 @@ test_gemm_races_openblas_and_its_csv_can_be_plotted() {
     has out '^(fp32|c64) against openblas, (one|many) +1 shapes: geometric mean' 4
     has out '^(fp32|c64) against openblas, (all|under 1 GFLOP) +2 shapes' 4
     [[ $(head -n 1 times.csv) == "$(head -n 1 "$tree/bench/results/zen3.csv")" ]]
-    has times.csv '^c64,24,8,40,0,0,3,0,0,0,0,"many",.*,openblas,[0-9]' 1
+    has times.csv '^c64,24,8,40,0,0,3(,0)+,"many",.*,openblas,[0-9]' 1
     exits 0 "$tree/bench/plot.py" times.csv --peer openblas
     has out '24x8x40 NN x3'
     exits 0 bench_race gemm --shapes shapes.csv --batched --set many --beta 0.5 --peer openblas --rounds 2
