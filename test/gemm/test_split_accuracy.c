@@ -184,19 +184,24 @@ typedef struct {
     size_t scale_pitch;
 } split_line;
 
-static double dot_of_split(split_line a, split_line b, int length)
+static double dot_of_split(split_line a, split_line b, size_t length)
 {
-    const tb_type *fp16 = tb_type_of(CLBLAS_F16), *bf16 = tb_type_of(CLBLAS_BF16);
-    double sum = 0;
-    for (int l = 0; l < length; l++) {
-        size_t high = l / 16 * 32 + l % 16, low = high + 16, block = l / TB_SPLIT_BLOCK;
-        double scale =
-            bf16->get(a.scales, block * a.scale_pitch) * bf16->get(b.scales, block * b.scale_pitch);
-        double a_high = fp16->get(a.parts, high), b_high = fp16->get(b.parts, high);
-        sum += scale * scale *
-               (a_high * b_high + a_high * fp16->get(b.parts, low) + fp16->get(a.parts, low) * b_high);
+    static double fp16[UINT16_MAX + 1];
+    for (uint16_t bits = fp16[1] != 0 ? 0 : UINT16_MAX; bits > 0; bits--)
+        fp16[bits] = tb_type_of(CLBLAS_F16)->get(&bits, 0);
+    const tb_type *bf16 = tb_type_of(CLBLAS_BF16);
+    double total = 0;
+    for (size_t block = 0; block * TB_SPLIT_BLOCK < length; block++) {
+        double sum = 0, scale = bf16->get(a.scales, block * a.scale_pitch) *
+                                bf16->get(b.scales, block * b.scale_pitch);
+        for (size_t l = block * TB_SPLIT_BLOCK; l < tb_min((block + 1) * TB_SPLIT_BLOCK, length); l++) {
+            size_t high = l / 16 * 32 + l % 16, low = high + 16;
+            double a_high = fp16[a.parts[high]], b_high = fp16[b.parts[high]];
+            sum += a_high * b_high + a_high * fp16[b.parts[low]] + fp16[a.parts[low]] * b_high;
+        }
+        total += scale * scale * sum;
     }
-    return sum;
+    return total;
 }
 
 static void multiply_on_host(trial *t)
@@ -217,7 +222,7 @@ static void multiply_on_host(trial *t)
                              scratch + words * (a.offset + a.stride) + i % M, s->tiles_m * plan.tile[0]},
                 (split_line){scratch + words * (b.offset + i / M * b.ld),
                              scratch + words * (b.offset + b.stride) + i / M, s->tiles_n * plan.tile[1]},
-                (int)(a.ld * parts));
+                a.ld * parts);
         t->result[i / M][i % M] = CMPLX((float)sums[0], (float)sums[1]);
     }
     free(scratch);
