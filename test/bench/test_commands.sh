@@ -45,6 +45,12 @@ test_the_largest_input_can_be_rotated() {
     has out 'against openblas, all +1 shapes'
 }
 
+test_quantised_weights_race_our_own_fp16() {
+    exits 0 bench_race gemm -m 24 -n 1 -k 64 -trans_a 1 -a_type q4_0 --rounds 1 --peer fp16,cublas
+    has out 'against fp16, all +1 shapes'
+    has err 'cublas does not race: it has none of these calls'
+}
+
 test_an_epilogue_races_the_plain_call() {
     exits 0 bench_race gemm "${small[@]}" -bias 1 -activation 1
     has out 'against .*, all' 1

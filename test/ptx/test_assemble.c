@@ -25,12 +25,14 @@ typedef struct {
     const char *ptx_version;
 } toolchain;
 
-static toolchain oldest_toolchain(sample s)
+static toolchain oldest_toolchain(sample s, const tb_problem *problem)
 {
     if (s.arch >= 100)
         return (toolchain){570, "8.7"};
     if (strcmp(s.family, "hopper") == 0)
         return (toolchain){555, "8.5"};
+    if (problem->op == &tb_gemm_op && tb_gemm_is_fp8(problem))
+        return (toolchain){550, "8.4"};
     /* ptxas knows sm_90a from PTX ISA 8.0 on. */
     return s.arch == 90   ? (toolchain){525, "8.0"}
            : s.arch == 89 ? (toolchain){520, "7.8"}
@@ -39,7 +41,7 @@ static toolchain oldest_toolchain(sample s)
 
 static void assemble_for(sample s, tb_problem problem, char report[REPORT_BYTES])
 {
-    tb_device device = made_up_nvidia("NVIDIA", s.arch, oldest_toolchain(s).driver);
+    tb_device device = made_up_nvidia("NVIDIA", s.arch, oldest_toolchain(s, &problem).driver);
     tb_config config;
     tb_family_default(tb_family_find(problem.op, s.family), &device, &problem, &config);
     assert_non_null(config.family);
@@ -48,7 +50,7 @@ static void assemble_for(sample s, tb_problem problem, char report[REPORT_BYTES]
 
     char *command =
         tb_format("PTX_VERSION=%s test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/%s/%s.cl %s",
-                  oldest_toolchain(s).ptx_version, (int)s.arch, problem.op->name, s.family, spec.options);
+                  oldest_toolchain(s, &problem).ptx_version, (int)s.arch, problem.op->name, s.family, spec.options);
     FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): the text is our own
     free(command);
     assert_non_null(output);
@@ -149,6 +151,41 @@ static void test_convolutions_assemble(void **state)
     }
 }
 
+static void test_quantised_and_mixed_types_assemble(void **state)
+{
+    (void)state;
+    static const struct {
+        sample gpu;
+        clblas_type a, b;
+        uint64_t n;
+    } cases[] = {
+        {{"mma", 80, CLBLAS_F16, 4096, 1, 0}, CLBLAS_Q4_0, 0, 1},
+        {{"mma", 86, CLBLAS_F32, 4096, 1, 0}, 0, CLBLAS_Q8_0, 512},
+        {{"mma", 80, CLBLAS_F16, 199, 0, 0}, CLBLAS_I8, CLBLAS_I8, 99},
+        {{"mma", 89, CLBLAS_BF16, 512, 1, 0}, CLBLAS_E4M3, CLBLAS_E5M2, 512},
+        {{"hopper", 90, CLBLAS_F16, 4096, 1, 0}, CLBLAS_E4M3, CLBLAS_E4M3, 4096},
+        {{"hopper", 90, CLBLAS_F32, 4096, 0, 0}, CLBLAS_I8, CLBLAS_I8, 4096},
+        {{"hopper", 90, CLBLAS_BF16, 4096, 1, 0}, CLBLAS_Q4_0, 0, 512},
+    };
+    for (size_t i = 0; i < TB_COUNT(cases); i++) {
+        sample s = cases[i].gpu;
+        tb_problem problem;
+        tb_problem_init(&problem, &tb_gemm_op);
+        uint64_t *f = problem.field;
+        f[TB_PRECISION] = s.type;
+        f[TB_GEMM_M] = f[TB_GEMM_K] = s.size;
+        f[TB_GEMM_N] = cases[i].n;
+        f[TB_GEMM_TRANS_A] = s.trans_a;
+        f[TB_GEMM_A_TYPE] = cases[i].a;
+        f[TB_GEMM_B_TYPE] = cases[i].b;
+        assert_int_equal(tb_problem_complete(&problem), 0);
+        char report[REPORT_BYTES];
+        assemble_for(s, problem, report);
+        if (strstr(report, "C75") || (s.arch != 90 && most_local_bytes(report) > OLDER_LOCAL_BYTES))
+            fail_msg("%s", report);
+    }
+}
+
 /* In the PTX's order: every acquire is followed by a commit and a full wait, ahead of any tensor copy. */
 static void test_hopper_flushes_the_maps_that_it_acquires(void **state)
 {
@@ -197,6 +234,7 @@ int main(void)
         cmocka_unit_test(test_mma_fits_48_kb_and_the_oldest_drivers),
         cmocka_unit_test(test_hopper_keeps_its_pipeline),
         cmocka_unit_test(test_convolutions_assemble),
+        cmocka_unit_test(test_quantised_and_mixed_types_assemble),
         cmocka_unit_test(test_hopper_flushes_the_maps_that_it_acquires),
         cmocka_unit_test(test_single_fp64_chain_is_illegal),
     };
