@@ -84,6 +84,12 @@ INLINE void cp_async(uint to, global const void *from, const int bytes, bool wan
         CP_ASYNC("ca.shared.global", 4);
 }
 
+/* The same for 16 bytes that are likely to be read again soon, and so are kept in the L1 cache. */
+INLINE void cp_async_cached(uint to, global const void *from, bool wanted, bool present)
+{
+    CP_ASYNC("ca.shared.global", 16);
+}
+
 /* 16 bytes, or zeros without `wanted`. It has no branch, so several such loads can be in flight. */
 INLINE uint4 load_if(global const uint4 *from, bool wanted)
 {

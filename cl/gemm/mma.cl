@@ -39,9 +39,12 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
     main_loop(a_iterator, b_iterator, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), ring,
               sums);
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (WARPS_K > 1)
+        add_along_k(sums, (local mma_acc *)ring);
 
     const output out = tile_output(EPILOGUE_BUFFERS, &operands, &unit);
-    store_warp(&out, &unit, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), sums, ring);
+    if (warp_along_k() == 0)
+        store_warp(&out, &unit, slice_partials(scratch, &schedule, unit.split_tile, unit.slice), sums, ring);
     if (unit.is_slice)
         finish_slice(&out, &schedule, &unit, scratch, control, (local uint *)ring);
 }

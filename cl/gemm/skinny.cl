@@ -113,8 +113,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
 
     acc_t sums[ITEM_THIN][ITEM_LONG] = {{0}};
 #if TAKES_WHOLE_BLOCKS
-    local thin_step thin;
-    sum_blocks(long_panel, thin_panel, long_map, k_map.thread, &unit, &thin, sums);
+    sum_blocks(long_panel, thin_panel, long_map, k_map.thread, &unit, sums);
 #else
     FOR_NO_UNROLL (index_t step = 1; step < unit.steps; step++) {
         multiply_step(long_panel, thin_panel, long_map, k_map, TILE_K, sums);

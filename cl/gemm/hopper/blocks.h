@@ -45,45 +45,34 @@ INLINE void start_product(const block_fragment *f, uint dense, const int block, 
     wgmma_commit();
 }
 
-/* Where a stage's blocks and activations lie. */
-typedef struct {
-    local const ushort *blocks;
-    uint dense;
-} step_inputs;
+/* With a second set of registers for the products, each is scaled while the next is on the tensor cores.
+ * Three warpgroups have no room for that, and keep the tensor cores busy by taking turns. */
+#define LAG (WARPGROUPS < 3)
+#define STEP_PRODUCTS (STEP_BLOCKS * WGMMA_PARTS)
 
-INLINE step_inputs inputs_of(local local_memory *memory, pipeline_state state, uint k)
+INLINE void multiply_step(local const ushort *blocks, uint dense, float *sums)
 {
-    local const uchar *stage = memory->stages[state.stage];
-    return (step_inputs){(local const ushort *)(stage + 2 * DENSE_RUN_BYTES) +
-                             word_at(k) % WORDS_PER_16_BYTES,
-                         (shared_address(stage) & 0x3ffff) / 16};
-}
-
-/* Each product is scaled while the next is on the tensor cores, and blocks are decoded one further ahead. So
- * a step finds its first product started, and starts that of the next. After the last step, that one reads
- * stale data and is dropped. */
-INLINE void multiply_step(local local_memory *memory, pipeline_state *state, uint k, bool is_last,
-                          block_fragment f[2], float products[2][PART_SUMS], float *sums)
-{
-    const pipeline_state following = next_stage(*state);
-    const step_inputs steps[] = {inputs_of(memory, *state, k), inputs_of(memory, following, k + TILE_K)};
-    FOR_UNROLLED (int i = 1; i <= STEP_BLOCKS * WGMMA_PARTS; i++) {
-        const int block = i / WGMMA_PARTS, done = i - 1, ahead = block + 1;
-        float *product = products[done % 2], *to = sums + done % WGMMA_PARTS * PART_SUMS;
-        start_product(&f[block % 2], steps[block / STEP_BLOCKS].dense, block % STEP_BLOCKS, i % WGMMA_PARTS,
-                      products[i % 2]);
-        WGMMA_WAIT_FOR(1, product);
-        if (block == STEP_BLOCKS)
-            release_stage(memory, state->stage);
-        FOR_UNROLLED (int s = 0; s < PART_SUMS; s++)
-            to[s] = fma(f[done / WGMMA_PARTS % 2].scales[s / 2 % 2], product[s], to[s]);
-        if (i % WGMMA_PARTS)
-            continue;
-        if (ahead == STEP_BLOCKS && !is_last)
-            mbarrier_wait(shared_address(memory->full + following.stage), following.parity);
-        f[ahead % 2] = decode_lines(steps[ahead / STEP_BLOCKS].blocks + ahead % STEP_BLOCKS * WEIGHT_WORDS);
+    float products[1 + LAG][PART_SUMS];
+    block_fragment f[2] = {decode_lines(blocks)};
+    FOR_UNROLLED (int i = 0; i < STEP_PRODUCTS + LAG; i++) {
+        const int block = i / WGMMA_PARTS, done = i - LAG;
+        const bool decodes = i % WGMMA_PARTS == WGMMA_PARTS - 1 && block + 1 < STEP_BLOCKS;
+        if (i < STEP_PRODUCTS)
+            start_product(&f[block % 2], dense, block, i % WGMMA_PARTS, products[i % (1 + LAG)]);
+        if (decodes && !LAG)
+            f[(block + 1) % 2] = decode_lines(blocks + (block + 1) * WEIGHT_WORDS);
+        if (done >= 0) {
+            float *product = products[done % (1 + LAG)], *to = sums + done % WGMMA_PARTS * PART_SUMS;
+            if (LAG && i < STEP_PRODUCTS)
+                WGMMA_WAIT_FOR(1, product);
+            else
+                WGMMA_FINISH(product);
+            FOR_UNROLLED (int s = 0; s < PART_SUMS; s++)
+                to[s] = fma(f[done / WGMMA_PARTS % 2].scales[s / 2 % 2], product[s], to[s]);
+        }
+        if (decodes && LAG)
+            f[(block + 1) % 2] = decode_lines(blocks + (block + 1) * WEIGHT_WORDS);
     }
-    *state = following;
 }
 
 /* Puts the sums of a lane's two lines, which are adjacent rows of C, side by side. */
@@ -103,17 +92,16 @@ INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
         sums[s] = 0;
     uint k = unit->k, left = unit->steps;
-    const step_inputs first = inputs_of(memory, *state, k);
-    mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
-    block_fragment f[2] = {decode_lines(first.blocks), decode_lines(first.blocks + WEIGHT_WORDS)};
-    float products[2][PART_SUMS];
-    start_product(&f[0], first.dense, 0, 0, products[0]);
     NO_UNROLL
     do {
-        multiply_step(memory, state, k, left == 1, f, products, sums);
+        local const uchar *stage = memory->stages[state->stage];
+        mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
+        multiply_step((local const ushort *)(stage + 2 * DENSE_RUN_BYTES) + word_at(k) % WORDS_PER_16_BYTES,
+                      (shared_address(stage) & 0x3ffff) / 16, sums);
+        release_stage(memory, state->stage);
+        *state = next_stage(*state);
         k += TILE_K;
     } while (--left > 0);
-    WGMMA_FINISH(products[0]);
     if (WEIGHTS_ARE_A)
         pair_rows(sums);
 }

@@ -15,12 +15,18 @@
 #include "gemm/split_k.h"
 
 #define SUM_COUNT (WGMMA_N / 2)
-#define C_BOX_ROWS 64
+#define C_BOX_ROWS (LINE_BYTES / C_BYTES)
 #define C_UNITS (C_BYTES / AB_BYTES) /* every tensor map counts in the inputs' elements */
-#define BOXES CEIL_DIV(TILE_M, C_BOX_ROWS)
 #define WARP_COLUMNS 16
 #define STAGING_BYTES (WARP_COLUMNS * LINE_BYTES)
-#define PIPELINES_STORES (TYPE_IS_WIDENED(C_TYPE) && !HAS_BLOCKS)
+
+/* 8-bit products are over so soon that their 32-bit results must take the pipeline too. It holds 128 rows. */
+#define PIPELINES_32_BIT (IS_8_BIT && C_BYTES == 4 && ALIGN_C == 16 && TILE_M % 128 == 0)
+#define PIPELINES_16_BIT (C_BYTES == 2 && !HAS_BLOCKS)
+#define PIPELINES_STORES (PIPELINES_16_BIT || PIPELINES_32_BIT)
+#define PIPELINE_ROWS (PIPELINES_32_BIT ? 128 : TILE_M)
+#define BOXES CEIL_DIV(PIPELINE_ROWS, C_BOX_ROWS)
+#define BOX_WORDS 16 /* of each lane */
 #define STORES_BY_TMA (PIPELINES_STORES && ALIGN_C == 16 && TMA && !C_IS_MAPPED)
 
 /* The line of block weights that a lane gives wgmma as its row 8 h + g. Rows of C are taken in adjacent
@@ -65,7 +71,7 @@ INLINE void store_partials(const output *out, global acc_t *partials, const wgmm
 
 INLINE void fetch_bias(const output *out, uint bias_pairs[BIAS_PAIRS])
 {
-#if BIAS && PIPELINES_STORES
+#if BIAS && PIPELINES_16_BIT
     FOR_UNROLLED (int w = 0; w < BIAS_PAIRS; w++) {
         uint first = BIAS_PER_ROW ? w * C_BOX_ROWS + (uint)get_local_id(0) % 32 * 2 : sum_column(0);
         uint second = first + (BIAS_PER_ROW ? 1 : 8), last = (BIAS_PER_ROW ? out->rows : out->columns) - 1;
@@ -74,7 +80,7 @@ INLINE void fetch_bias(const output *out, uint bias_pairs[BIAS_PAIRS])
 #endif
 }
 
-#if PIPELINES_STORES
+#if PIPELINES_16_BIT
 
 INLINE uint narrow_pair(float low, float high)
 {
@@ -115,10 +121,10 @@ typedef struct {
     uint boxes_stored;
     uint row, column, batch_coordinate; /* the tile's coordinates, for TMA */
     output out;                         /* the same tile, for ordinary stores */
-    uint pairs[SUM_COUNT / 2];
+    uint pairs[PIPELINES_32_BIT ? BOXES * BOX_WORDS : SUM_COUNT / 2];
 } store_pipeline;
 
-#if PIPELINES_STORES
+#if PIPELINES_16_BIT
 
 /* sums += beta C. A position outside C is clamped, which needs no branch, and its result is never stored. */
 INLINE void add_c(const output *out, float *sums)
@@ -159,17 +165,30 @@ INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const
 
 #endif
 
+/* Where beta is known to be 0, the epilogue has far fewer instructions. */
+INLINE output without_beta(output out)
+{
+    out.beta = 0;
+    return out;
+}
+
 /* The offset of a column's 16-byte chunk in a staging buffer, with the 128-byte swizzle. */
 INLINE uint staging_offset(uint column, uint chunk)
 {
     return column * LINE_BYTES + (chunk ^ column % 8) * 16;
 }
 
-INLINE void write_staging(const uint *pairs, const int rows, uint buffer)
+INLINE void write_staging(const uint *pairs, const int rows, local uchar *buffer)
 {
     const uint lane = get_local_id(0) % 32;
-    FOR_UNROLLED (int chunk = 0; chunk < rows / 8; chunk += 2)
-        stmatrix(buffer + staging_offset(lane % 16, chunk + lane / 16), pairs + 2 * chunk);
+    if (PIPELINES_32_BIT)
+        FOR_UNROLLED (int s = 0; s < BOX_WORDS; s += 2)
+            *(local uint2 *)(buffer + staging_offset(lane / 4 + s / 2 % 2 * 8, s / 4 * 2 + lane / 2 % 2) +
+                             lane % 2 * 8) = (uint2)(pairs[s], pairs[s + 1]);
+    else
+        FOR_UNROLLED (int chunk = 0; chunk < rows / 8; chunk += 2)
+            stmatrix(shared_address(buffer) + staging_offset(lane % 16, chunk + lane / 16),
+                     pairs + 2 * chunk);
 }
 
 /* Ordinary stores, for what TMA cannot write: half a box, one that is not all in C's triangle, or a
@@ -204,8 +223,8 @@ INLINE void store_box(store_pipeline *stores)
     /* Registers cannot be indexed at run time, so each box has its own branch. */
     FOR_UNROLLED (int box = 0; box < BOXES; box++)
         if (box == stores->boxes_stored)
-            write_staging(stores->pairs + box * C_BOX_ROWS / 4, MIN(TILE_M - box * C_BOX_ROWS, C_BOX_ROWS),
-                          shared_address(buffer));
+            write_staging(stores->pairs + box * BOX_WORDS, MIN(TILE_M - box * C_BOX_ROWS, C_BOX_ROWS),
+                          buffer);
     if (STORES_BY_TMA)
         fence_async_proxy();
     sync_warp();
@@ -230,7 +249,42 @@ INLINE void drain(store_pipeline *stores)
         store_box(stores);
 }
 
-INLINE void store_32_bit(const output *out, const wgmma_acc *sums)
+#if PIPELINES_32_BIT
+
+/* The results for a lane's sums from `first` on. */
+INLINE void finish_32_bit(const output *out, const int first, const wgmma_acc *sums, uint *words)
+{
+    FOR_UNROLLED (int s = first; s < first + BOXES * BOX_WORDS; s += 2) {
+        acc_t scaled[] = {sums[s], sums[s + 1]};
+        apply_alpha_beta(out, sum_row(s), sum_column(s), 2, scaled);
+        FOR_UNROLLED (int e = 0; e < 2; e++)
+            words[s - first + e] =
+                as_uint(apply_epilogue(out, sum_row(s) + e, sum_column(s), sum_as_value(scaled[e])));
+    }
+}
+
+/* Stores all but a tile's last 128 rows, and leaves those in the pipeline. */
+INLINE void fill_store_pipeline(store_pipeline *stores, const output *out, const work_unit *unit,
+                                uint batch_coordinate, const uint *bias_pairs, const wgmma_acc *sums)
+{
+    const output overwritten = without_beta(*out);
+    stores->column = unit->column;
+    stores->batch_coordinate = batch_coordinate;
+    FOR_UNROLLED (int row = 0; row < TILE_M; row += PIPELINE_ROWS) {
+        if (row > 0)
+            drain(stores);
+        if (is_zero_value(out->beta))
+            finish_32_bit(&overwritten, row / 2, sums, stores->pairs);
+        else
+            finish_32_bit(out, row / 2, sums, stores->pairs);
+        stores->boxes_stored = shuffle_from(sum_column(0), 0) < out->columns ? 0 : BOXES;
+        stores->row = unit->row + row;
+    }
+}
+
+#endif
+
+INLINE void store_pairs(const output *out, const wgmma_acc *sums)
 {
     FOR_UNROLLED (int first = 0; first < SUM_COUNT; first += 8) {
         acc_t scaled[8 / PARTS];
@@ -245,6 +299,16 @@ INLINE void store_32_bit(const output *out, const wgmma_acc *sums)
         FOR_UNROLLED (int e = 0; e < 8; e += 2)
             store_c_vector(out, sum_row(first + e), sum_column(first + e), 2 / PARTS, scaled + e / PARTS);
     }
+}
+
+/* Stores a tile at once, from its registers. */
+INLINE void store_32_bit(const output *out, const wgmma_acc *sums)
+{
+    const output overwritten = without_beta(*out);
+    if (HAS_BLOCKS && is_zero_value(out->beta))
+        store_pairs(&overwritten, sums);
+    else
+        store_pairs(out, sums);
 }
 
 #endif

@@ -60,7 +60,7 @@
 
 /* Promotion needs more registers for sums. A long tile is multiplied in parts, which take turns in them. */
 #if HAS_BLOCKS
-#define WGMMA_PARTS (WGMMA_N == 128 && WARPGROUPS < 3 ? 1 : WGMMA_N / 64)
+#define WGMMA_PARTS (WGMMA_N == 192 ? 3 : 1)
 #else
 #define WGMMA_PARTS (IS_FP8 && !FAST_SUMS && WGMMA_N >= 192 ? 2 : 1)
 #endif

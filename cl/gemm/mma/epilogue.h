@@ -13,7 +13,24 @@
 #define STAGING_ROUNDS CEIL_DIV(B_BLOCKS, MAX(1, RING_BYTES / WARPS / STAGING_BLOCK_BYTES))
 #endif
 #define STAGING_BLOCKS CEIL_DIV(B_BLOCKS, STAGING_ROUNDS)
-#define LOCAL_BYTES MAX(RING_BYTES, WARPS *STAGING_BLOCKS *STAGING_BLOCK_BYTES)
+#define LOCAL_BYTES                                                                                          \
+    MAX(MAX(RING_BYTES, (WARPS_K - 1) * TILE_SIZE * ACC_BYTES), WARPS *STAGING_BLOCKS *STAGING_BLOCK_BYTES)
+
+/* Adds the sums of the warps that shared the steps to those of the first set. */
+INLINE void add_along_k(warp_sums sums, local mma_acc *ring)
+{
+    const int count = sizeof(warp_sums) / sizeof(mma_acc), set = 32 * WARPS, others = THREADS - set;
+    const uint item = get_local_id(0);
+    if (warp_along_k() > 0)
+        FOR_UNROLLED (int e = 0; e < count; e++)
+            ring[e * others + item - set] = ((mma_acc *)sums)[e];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (warp_along_k() == 0)
+        FOR_UNROLLED (int other = 0; other < others; other += set)
+            FOR_UNROLLED (int e = 0; e < count; e++)
+                ((mma_acc *)sums)[e] += ring[e * others + other + item];
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
 
 INLINE void write_staging(warp_sums sums, const int first_block, const int blocks, local acc_t *staging)
 {

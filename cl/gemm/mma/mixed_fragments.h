@@ -77,14 +77,17 @@ INLINE void load_32_bit(mixed_layout x, local const uchar *corner, mixed_fragmen
     }
 }
 
+INLINE uint offset_along_k(mixed_layout x, uint k)
+{
+    return x.k_major ? STORED_BYTES(x.type, k, x.unit_bytes) : k * x.pitch;
+}
+
 INLINE void load_mixed_fragments(mixed_layout x, const bool is_a, local const uchar *stage, uint first,
                                  const int count, const int k_index, mixed_fragment *to)
 {
     FOR_UNROLLED (int i = 0; i < count; i++) {
-        const uint outer = first + 8 * i;
         local const uchar *corner =
-            stage + (x.k_major ? outer * x.pitch + STORED_BYTES(x.type, k_index, x.unit_bytes)
-                               : k_index * x.pitch + outer * x.unit_bytes);
+            stage + offset_along_k(x, k_index) + (first + 8 * i) * (x.k_major ? x.pitch : x.unit_bytes);
         if (TYPE_HAS_BLOCKS(x.type))
             load_blocks(x, is_a, corner, to + i);
         else if (x.unit_bytes == 2)

@@ -39,7 +39,10 @@ INLINE void copy_lines(tile_iterator f, local uchar *to, const bool is_ragged, i
         global const uchar *from =
             (global const uchar *)f.source.at + ((ulong)line * f.source.ld * x.unit_bytes + offset);
         local uchar *at = to + line * x.pitch + offset;
-        if (width >= 4)
+        /* Through L1, a longer thin operand is shared by a multiprocessor's work-groups. */
+        if (width == 16 && MIN(TILE_M, TILE_N) > 8)
+            cp_async_cached(shared_address(at), from, wanted && is_inside, is_present);
+        else if (width >= 4)
             cp_async(shared_address(at), from, width, wanted && is_inside, is_present);
         else if (wanted && is_inside)
             *(local ushort *)at = is_present ? *(global const ushort *)from : 0;

@@ -5,7 +5,7 @@
 #include "gemm/mma/mixed_fragments.h"
 #include "gemm/promotion.h"
 
-#define FRAGMENTS (TILE_K / FRAGMENT_K)
+#define FRAGMENTS (TILE_K / FRAGMENT_K / WARPS_K)
 #define A_BLOCKS (WARP_M / 8)
 #define B_BLOCKS (WARP_N / 8)
 
@@ -18,7 +18,13 @@ INLINE uint warp_row(void)
 
 INLINE uint warp_column(void)
 {
-    return (uint)get_local_id(0) / 32 / WARPS_M * WARP_N;
+    const uint warp = (uint)get_local_id(0) / 32;
+    return (WARPS_K > 1 ? warp % WARPS : warp) / WARPS_M * WARP_N;
+}
+
+INLINE uint warp_along_k(void)
+{
+    return WARPS_K > 1 ? (uint)get_local_id(0) / 32 / WARPS : 0;
 }
 
 #if MMA_MIXED
@@ -29,9 +35,11 @@ typedef struct {
 
 INLINE void load_a_and_b(local const uchar *stage, const int which, fragments *f)
 {
-    load_mixed_fragments(A_LAYOUT, true, stage, warp_row(), A_BLOCKS, which * FRAGMENT_K, f->a);
-    load_mixed_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES, warp_column(), B_BLOCKS, which * FRAGMENT_K,
-                         f->b);
+    const uint k = warp_along_k() * FRAGMENTS * FRAGMENT_K;
+    load_mixed_fragments(A_LAYOUT, true, stage + offset_along_k(A_LAYOUT, k), warp_row(), A_BLOCKS,
+                         which * FRAGMENT_K, f->a);
+    load_mixed_fragments(B_LAYOUT, false, stage + A_STAGE_BYTES + offset_along_k(B_LAYOUT, k), warp_column(),
+                         B_BLOCKS, which * FRAGMENT_K, f->b);
 }
 
 INLINE void multiply_fragments(fragments *f, warp_sums sums)

@@ -43,6 +43,11 @@
 
 #define WARPS_M (TILE_M / WARP_M)
 #define WARPS (WARPS_M * (TILE_N / WARP_N))
-#define THREADS (32 * WARPS)
+
+/* Decoding takes long. So where a tile has few and small warps, WARPS_K sets of them share each step's
+ * fragments. */
+#define SHARES_STEPS (MMA_MIXED && WARP_M * WARP_N <= 512 && DIVIDES(WARPS, 8))
+#define WARPS_K (SHARES_STEPS ? MIN(8 / WARPS, TILE_K / FRAGMENT_K / 2) : 1)
+#define THREADS (32 * WARPS * WARPS_K)
 
 #endif

@@ -114,7 +114,9 @@ static bool handles(const tb_problem *problem)
         (tb_gemm_has_blocks(problem) && tb_gemm_type(problem, long_operand(problem))->bytes == 2);
     return has_instruction && f[TB_GEMM_K] > 0 &&
            tb_max(tb_max(f[TB_GEMM_M], f[TB_GEMM_N]), f[TB_GEMM_K]) <
-               TB_NARROW_LIMIT / (f[TB_GEMM_SPLIT_FP32] || tb_gemm_is_8_bit(problem) ? 2 : 1) &&
+               TB_NARROW_LIMIT / (tb_gemm_is_8_bit(problem) ? 4
+                                  : f[TB_GEMM_SPLIT_FP32]   ? 2
+                                                            : 1) &&
            (!f[TB_GEMM_WIDE] || is_single);
 }
 
@@ -174,7 +176,9 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[REALIGN] = splits ? 0 : 2;
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
-    v[TILING + TB_TILING_SPLIT_COST] = splits ? 256 : 1024;
+    v[TILING + TB_TILING_SPLIT_COST] = splits ? 256 : tb_gemm_has_blocks(problem) ? 512 : 1024;
+    if (tb_gemm_is_8_bit(problem))
+        v[TILING + TB_TILING_BAND] = 16;
     if (splits)
         return true;
     if (tb_gemm_has_blocks(problem) && size_along_tile(problem) <= 32)

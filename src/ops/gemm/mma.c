@@ -11,7 +11,7 @@ enum { TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, MMA_K, STAGES, AHEAD, REPACK, TIL
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(16, 32, 48, 64, 96, 128, 192, 256), false, "rows of C for a work-group"},
     {"TILE_N", TB_VALUES(8, 16, 32, 48, 64, 96, 128, 192, 256), false, "columns of C for a work-group"},
-    {"TILE_K", TB_VALUES(8, 16, 32, 64, 128, 256), false, "the length of a step along k"},
+    {"TILE_K", TB_VALUES(8, 16, 32, 64, 128, 256, 512), false, "the length of a step along k"},
     {"WARP_M", TB_VALUES(16, 32, 48, 64), false, "rows of C for a warp"},
     {"WARP_N", TB_VALUES(8, 16, 32, 48, 64), false, "columns of C for a warp"},
     {"MMA_K", TB_VALUES(4, 8, 16), false,
@@ -89,6 +89,15 @@ static int warp_count(const int *v)
     return v[TILE_M] / v[WARP_M] * (v[TILE_N] / v[WARP_N]);
 }
 
+/* WARPS_K in the kernel. */
+static int warps_along_k(const tb_problem *problem, const int *v)
+{
+    int warps = warp_count(v);
+    if (!has_mixed_fragments(problem) || v[WARP_M] * v[WARP_N] > 512 || !warps || 8 % warps)
+        return 1;
+    return (int)tb_max(1, tb_min(8 / warps, v[TILE_K] / MIXED_FRAGMENT_K / 2));
+}
+
 /* The 32-bit registers that a work-item's sums take. Promotion needs two sets. */
 static int sum_registers(const tb_problem *problem, const int *v)
 {
@@ -130,8 +139,9 @@ static uint64_t local_bytes(const tb_problem *problem, const int *v)
 {
     uint64_t stages_bytes =
         v[STAGES] * (stage_bytes(problem, TB_GEMM_A, v) + stage_bytes(problem, TB_GEMM_B, v));
-    return tb_max(stages_bytes, (uint64_t)warp_count(v) * 8 * (v[WARP_M] + 4) *
-                                    tb_problem_type(problem)->accumulator->bytes);
+    uint64_t shared_sums = (uint64_t)(warps_along_k(problem, v) - 1) * v[TILE_M] * v[TILE_N] * sizeof(float);
+    return tb_max(tb_max(stages_bytes, shared_sums), (uint64_t)warp_count(v) * 8 * (v[WARP_M] + 4) *
+                                                         tb_problem_type(problem)->accumulator->bytes);
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
@@ -142,7 +152,7 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
         .m = v[TILE_M],
         .n = v[TILE_N],
         .k = v[TILE_K],
-        .threads = 32 * (uint64_t)warp_count(v),
+        .threads = 32 * (uint64_t)warp_count(v) * warps_along_k(problem, v),
         .local_bytes = local_bytes(problem, v),
         .registers = tb_max(sum_registers(problem, v) + (1 + v[AHEAD]) * fragment_registers + 32, 64),
         .params = v + TILING,
@@ -163,7 +173,7 @@ static uint64_t copy_count(const tb_problem *problem, const int *v)
         width = has_mixed_fragments(problem) ? width : tb_max(width, LEAST_CP_ASYNC_BYTES);
         copies += line_count(problem, operand, v) * bytes / width;
     }
-    return copies / 32 / warp_count(v);
+    return copies / 32 / warp_count(v) / warps_along_k(problem, v);
 }
 
 static bool defeats_cp_async(const tb_problem *problem)
@@ -192,6 +202,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
         return "a step must not be longer than the tensor cores may sum fp8";
     if (tb_gemm_is_8_bit(problem) && defeats_cp_async(problem) && !v[REPACK])
         return "8-bit operands that are not aligned to 4 bytes must be repacked";
+    if (v[TILE_K] > 256 && !tb_gemm_has_blocks(problem))
+        return "only block weights take so long a step";
     if (has_mixed_fragments(problem) && v[REPACK])
         return "operands of different types are not repacked";
     if (splits_fp32(problem, v) && v[TILE_K] > TB_TRIANGLE_BLOCK)
@@ -224,7 +236,7 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
         return false;
     int instructions = v[WARP_M] / 16 * (v[WARP_N] / 8) * (v[TILE_K] / v[MMA_K]) * (type->is_complex ? 4 : 1);
     return tile.k * type->bytes >= 64 && instructions <= 256 && copy_count(problem, v) <= 32 &&
-           tile.registers <= 256 && tile.registers * tile.threads <= 65536 && warp_count(v) >= 2 &&
+           tile.registers <= 256 && tile.registers * tile.threads <= 65536 && tile.threads >= 64 &&
            tb_tiling_is_promising(device, problem, &tile);
 }
 
@@ -242,19 +254,29 @@ static void shape_warps(const tb_problem *problem, int *v)
     }
 }
 
-/* Decoding costs least where each warp has all of the thin side, and a long step copies whole vectors. */
+/* Decoding costs least where each warp has all of the tokens, and a long step copies whole sectors of blocks.
+ * For a few tokens, a small tile whose warps share each step is faster than split-k. */
 static void shape_mixed(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
-    int thin = f[TB_GEMM_M] < f[TB_GEMM_N] ? 0 : 1, wide = 1 - thin;
-    v[TILE_M + thin] = v[WARP_M + thin] =
-        tb_power_covering(f[TB_GEMM_M + thin], thin ? 8 : 16, tb_problem_type(problem)->bytes == 2 ? 64 : 32);
-    v[TILE_M + wide] = tb_power_covering(f[TB_GEMM_M + wide], 32, 128);
-    v[WARP_M + wide] = 32;
+    bool has_blocks = tb_gemm_has_blocks(problem);
+    bool is_b_wide =
+        has_blocks ? tb_type_has_blocks(tb_gemm_type(problem, TB_GEMM_B)) : f[TB_GEMM_M] < f[TB_GEMM_N];
+    int wide = is_b_wide, thin = !wide;
+    int tokens = tb_power_covering(f[TB_GEMM_M + thin], thin ? 8 : 16,
+                                   tb_problem_type(problem)->bytes == 2 && has_blocks ? 64 : 32);
+    bool is_few = has_blocks && tokens == 8;
+    bool is_small = is_few && tb_tile_count(problem, 64, 8) < 3 * device->compute_units / 2;
+    v[TILE_M + thin] = v[WARP_M + thin] = tokens;
+    v[TILE_M + wide] = is_small ? 16 : is_few ? 64 : tb_power_covering(f[TB_GEMM_M + wide], 32, 128);
+    v[WARP_M + wide] = is_few ? 16 : 32;
     v[TILE_K] = tb_power_covering(f[TB_GEMM_K], 64,
-                                  tb_gemm_has_blocks(problem) && v[TILE_M + thin] <= 32 ? 256 : 128);
+                                  is_small       ? 512
+                                  : !has_blocks  ? 64
+                                  : tokens <= 32 ? 256
+                                                 : 128);
+    v[STAGES] = is_few && !is_small ? 4 : 3;
     v[AHEAD] = 0;
-    (void)device;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -293,7 +315,11 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_mma(problem, v) ? 128 : 512;
-    return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4;
+    if (tb_gemm_has_blocks(problem)) {
+        v[TILING + TB_TILING_SPLIT] = tb_min(tile.m, tile.n) > 8;
+        v[TILING + TB_TILING_SPLIT_COST] = 256;
+    }
+    return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4 || (tb_gemm_has_blocks(problem) && type->bytes == 2);
 }
 
 static tb_packing packing(const tb_problem *problem, tb_gemm_operand operand, const int *v)

@@ -23,7 +23,6 @@ static const tb_requirement requirements[] = {TB_TILING_REQUIREMENTS, {0}};
 /* With a thin side above MAX_THIN, the long operand is read too many times, unless the whole problem is
  * small. */
 enum { MAX_THIN = 64, SMALL_SIDE = 512, REDUCTION_BYTES = 16384, MAX_REGISTERS = 320 };
-enum { STAGED_BLOCK_BYTES = 36 * sizeof(float) }; /* as thin_step in the kernel */
 
 static const tb_type *long_type(const tb_problem *problem, const int *v)
 {
@@ -43,8 +42,7 @@ static uint64_t loaded_bytes(const tb_problem *problem, const int *v)
     const tb_type *a = tb_gemm_type(problem, TB_GEMM_A);
     uint64_t items = v[ITEM_LONG], thin = v[ITEM_THIN];
     if (takes_whole_blocks(problem, v))
-        return 2 * items * long_type(problem, v)->bytes +
-               (items + 4 + tb_ceil_div(v[ITEM_K], v[LANES_LONG])) * thin * sizeof(float);
+        return 2 * items * long_type(problem, v)->bytes + (items + 8) * thin * sizeof(float);
     return v[ITEM_K] * (items + thin) * (a == tb_gemm_type(problem, TB_GEMM_B) ? a : a->accumulator)->bytes;
 }
 
@@ -59,8 +57,7 @@ static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)
         .n = v[THIN_M] ? tile_long : tile_thin,
         .k = (uint64_t)v[LANES_K] * v[ITEM_K],
         .threads = (uint64_t)v[LANES_LONG] * v[LANES_K],
-        .local_bytes = thin_at_once * tile_long * (v[LANES_K] | 1) * type->accumulator->bytes +
-                       (takes_whole_blocks(problem, v) ? tile_thin * v[LANES_K] * STAGED_BLOCK_BYTES : 0),
+        .local_bytes = thin_at_once * tile_long * (v[LANES_K] | 1) * type->accumulator->bytes,
         .registers =
             (v[ITEM_LONG] * tile_thin * type->accumulator->bytes + loaded_bytes(problem, v)) / 4 + 24,
         .params = v + TILING,
@@ -141,8 +138,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[ITEM_K] = (int)long_type(problem, v)->block_length;
     v[LANES_LONG] = k_major ? 4 : 16;
     v[LANES_K] = k_major ? 32 : 8;
-    while (v[LANES_K] > 4 && ((uint64_t)v[LANES_K] * v[ITEM_K] >= 2 * problem->field[TB_GEMM_K] ||
-                              (has_blocks && v[LANES_K] * v[ITEM_THIN] > 64))) {
+    while (v[LANES_K] > 4 && (uint64_t)v[LANES_K] * v[ITEM_K] >= 2 * problem->field[TB_GEMM_K]) {
         v[LANES_K] /= 2;
         v[LANES_LONG] *= 2;
     }
