@@ -56,11 +56,8 @@ INLINE void multiply_step(local const ushort *blocks, uint dense, float *sums)
     block_fragment f[2] = {decode_lines(blocks)};
     FOR_UNROLLED (int i = 0; i < STEP_PRODUCTS + LAG; i++) {
         const int block = i / WGMMA_PARTS, done = i - LAG;
-        const bool decodes = i % WGMMA_PARTS == WGMMA_PARTS - 1 && block + 1 < STEP_BLOCKS;
         if (i < STEP_PRODUCTS)
             start_product(&f[block % 2], dense, block, i % WGMMA_PARTS, products[i % (1 + LAG)]);
-        if (decodes && !LAG)
-            f[(block + 1) % 2] = decode_lines(blocks + (block + 1) * WEIGHT_WORDS);
         if (done >= 0) {
             float *product = products[done % (1 + LAG)], *to = sums + done % WGMMA_PARTS * PART_SUMS;
             if (LAG && i < STEP_PRODUCTS)
@@ -70,7 +67,7 @@ INLINE void multiply_step(local const ushort *blocks, uint dense, float *sums)
             FOR_UNROLLED (int s = 0; s < PART_SUMS; s++)
                 to[s] = fma(f[done / WGMMA_PARTS % 2].scales[s / 2 % 2], product[s], to[s]);
         }
-        if (decodes && LAG)
+        if (i % WGMMA_PARTS == WGMMA_PARTS - 1 && block + 1 < STEP_BLOCKS)
             f[(block + 1) % 2] = decode_lines(blocks + (block + 1) * WEIGHT_WORDS);
     }
 }
