@@ -79,11 +79,42 @@ static void pruning_saves_a_build_only_within_the_allowed_loss(void **state)
     }
 }
 
+/* Of three configs, the trees favour the second for small m by more than any price, although it gains
+ * nothing. They favour the third for large m. Removing the second moves the third to its place in the pool.
+ */
+static void removing_a_config_leaves_the_others_their_predictions(void **state)
+{
+    (void)state;
+    const tb_device gpu = made_up_gpu("Toy GPU");
+    tb_config configs[] = {*made_up_config(0), *made_up_config(1), *made_up_config(2)};
+    tb_timing small[] = {{0, 1}, {1, 1.2}, {2, 2}}, large[] = {{0, 2}, {1, 2}, {2, 1}};
+    tb_survey_row rows[] = {{made_up_gemm(CLBLAS_F32, 64, 64, 64), small, 3},
+                            {made_up_gemm(CLBLAS_F32, 4096, 64, 64), large, 3}};
+    const tb_survey survey = {gpu, {"run", "2020"}, configs, 3, rows, 2};
+    tb_model *model = tb_model_new(&rows[0].problem);
+    for (; model->pool_count < 3; model->pool_count++)
+        model->pool[model->pool_count] = (tb_pool_member){configs[model->pool_count], .cost = {1}};
+    assert_true(tb_model_add_feature(model, "field:m") && tb_model_add_feature(model, "member"));
+    enum { M_1024 = 512 * 26, SECOND = 512 * 16, HALF = -TB_LEAF_UNIT };
+    const int16_t forest[] = {1, M_1024, 2, SECOND, 2, SECOND, 2, 0, 0, -HALF, 0, 0, 0, HALF, 0, 0, 0, HALF};
+    assert_int_equal(tb_model_set_forest(model, forest, TB_COUNT(forest) / 2), 0);
+    tb_shape shapes[] = {{.problem = made_up_gemm(CLBLAS_F32, 100, 64, 64)}, {.problem = rows[0].problem}};
+    tb_model_prune(model, &survey, &(tb_shapes){.items = shapes, .count = 2}, 1, 0.01, stderr);
+    assert_int_equal(model->pool_count, 2);
+    tb_results pruned = {0};
+    assert_int_equal(tb_results_add_survey(&pruned, &survey, model), 0);
+    assert_choice(&pruned, &gpu, 100, 0);
+    assert_choice(&pruned, &gpu, 5000, 2);
+    tb_results_close(&pruned);
+    tb_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_price_counts_for_predictions_and_for_measurements),
         cmocka_unit_test(pruning_saves_a_build_only_within_the_allowed_loss),
+        cmocka_unit_test(removing_a_config_leaves_the_others_their_predictions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

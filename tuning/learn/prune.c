@@ -1,6 +1,7 @@
 #include "tuning/learn/prune.h"
 
 #include "base/array.h"
+#include "results/model_features.h"
 #include "tuning/util/memory.h"
 
 #include <math.h>
@@ -188,6 +189,22 @@ static size_t raise_best_price(const pruner *p, price_list *list, score first, d
     return best;
 }
 
+/* The feature "member" is a place in the pool, which a reader works out anew. So once members have left, the
+ * trees' tests of it are rewritten to divide the others as before. */
+static void renumber_members(tb_model *model, size_t feature)
+{
+    for (tb_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
+        if (node->feature != feature)
+            continue;
+        size_t below = 0;
+        while (below < model->pool_count && model->config_features[below][feature] <= node->value)
+            below++;
+        node->value = below ? tb_feature_quantise((double)(below - 1)) : node->value;
+    }
+    for (size_t i = 0; i < model->pool_count; i++)
+        model->config_features[i][feature] = tb_feature_quantise((double)i);
+}
+
 static void apply_prices(tb_model *model, const price_list *list)
 {
     size_t kept = 0;
@@ -199,6 +216,9 @@ static void apply_prices(tb_model *model, const price_list *list)
         memmove(model->config_features[kept++], model->config_features[i], sizeof model->config_features[i]);
     }
     model->pool_count = kept;
+    for (size_t feature = 1; feature < model->feature_count; feature++)
+        if (!strcmp(model->feature_names[feature], "member"))
+            renumber_members(model, feature);
 }
 
 static void print_step(FILE *report, score s, score first, const tb_config *config, int percent)
