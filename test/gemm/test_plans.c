@@ -46,7 +46,7 @@ static void draw_problem(tb_random *random, tb_problem *problem)
     } while (tb_problem_complete(problem) || tb_gemm_op.bytes(problem) > 0x1p34);
 }
 
-/* A fused split takes a counter for each split tile, and each `hopper` work-group three tensor maps. */
+/* A fused split takes a counter for each split tile, and each `hopper` work-group five tensor maps. */
 static bool fits_control_buffer(const tb_plan *plan, const tb_family *family)
 {
     if (tb_family_param(family, "FUSED") < 0)

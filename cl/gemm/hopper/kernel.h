@@ -34,8 +34,11 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 #if GATHERS_INPUTS
         gather_operands(&memory, maps, a, b, &operands, &schedule);
 #else
-        if (get_local_id(0) == THREADS)
-            produce(&memory, maps, table, &operands, &schedule);
+        if (VIA_L1 || get_local_id(0) == THREADS)
+            produce(&memory, maps,
+                    VIA_L1 == 1 ? a_source(a, scratch, &operands, &schedule)
+                                : b_source(b, scratch, &operands, &schedule),
+                    table, &operands, &schedule);
 #endif
         return;
     }

@@ -1,9 +1,10 @@
-/* The producer of hopper.cl: one thread, which fills the ring through TMA. Rows of op(A) and columns of op(B)
- * beyond the matrix are not loaded: the stale data in their place reaches only sums that are never stored. */
+/* The producer of hopper.cl: one thread, which fills the ring through TMA, or a warpgroup (cached_loads.h).
+ * Rows of op(A) and columns of op(B) beyond the matrix are not loaded: the stale data in their place reaches
+ * only sums that are never stored. */
 #ifndef TB_CL_GEMM_HOPPER_LOADS_H
 #define TB_CL_GEMM_HOPPER_LOADS_H
 
-#include "gemm/hopper/pipeline.h"
+#include "gemm/hopper/cached_loads.h"
 
 /* The rows of op(A), or columns of op(B), in a whole box. */
 INLINE uint box_outers(const bool k_major, const int tile)
@@ -70,41 +71,62 @@ INLINE void load_beside_blocks(uint stage, global const uint4 *map, const bool h
                          k + run * BOX_LENGTH, batch_coordinate, full);
 }
 
-INLINE void produce(local local_memory *memory, global const uint4 *maps, global const tb_gemm_listing *table,
-                    const tb_gemm_operands *o, const tb_gemm_schedule *s)
+/* `cached` is the operand that VIA_L1 names. Without one, only the leader comes here. */
+INLINE void produce(local local_memory *memory, global const uint4 *maps, source cached,
+                    global const tb_gemm_listing *table, const tb_gemm_operands *o, const tb_gemm_schedule *s)
 {
     global const uint4 *a_map = maps + MAP_A * MAP_VECTORS, *b_map = maps + MAP_B * MAP_VECTORS;
-    FOR_UNROLLED (int map = 0; map < MAP_COUNT; map++)
-        if (map != MAP_C)
-            tensor_map_acquire(maps + map * MAP_VECTORS);
-    tensor_map_flush();
+    const bool is_leader = !VIA_L1 || get_local_id(0) == THREADS;
+    if (is_leader) {
+        FOR_UNROLLED (int map = 0; map < MAP_COUNT; map++)
+            if (map != MAP_C)
+                tensor_map_acquire(maps + map * MAP_VECTORS);
+        tensor_map_flush();
+    }
     pipeline_state state = {0, 0};
     for (index_t id = get_group_id(0); id < (index_t)s->work_units; id += get_num_groups(0)) {
         const work_unit unit = locate_work_unit(o, s, id);
-        uint a_batch = a_product_offset(o, s, table, unit.product) / ELEMENTS_PER_16_BYTES;
-        uint b_batch = b_product_offset(o, s, table, unit.product) / ELEMENTS_PER_16_BYTES;
+        const ulong a_offset = a_product_offset(o, s, table, unit.product),
+                    b_offset = b_product_offset(o, s, table, unit.product);
+        const uint a_batch = a_offset / ELEMENTS_PER_16_BYTES, b_batch = b_offset / ELEMENTS_PER_16_BYTES;
         const uint rows =
             loaded_outers(A_READ_K_MAJOR, min((uint)(o->m - unit.row), (uint)TILE_M) * (1 + EXPANDS_A));
         const uint columns = loaded_outers(B_READ_K_MAJOR, min((uint)(o->n - unit.column), (uint)TILE_N));
+        global const ab_t *from = VIA_L1 == 1 ? first_cached_vector(cached, a_offset, unit.row, unit.k)
+                                              : first_cached_vector(cached, b_offset, unit.column, unit.k);
         FOR_NO_UNROLL (uint k = unit.k, left = unit.steps; left > 0;
                        k += TILE_K, left--, state = next_stage(state)) {
-            uint stage = shared_address(memory->stages[state.stage]),
-                 full = shared_address(memory->full + state.stage);
+            const uint a = shared_address(memory->stages[state.stage]), b = a + A_STAGE_BYTES,
+                       full = shared_address(memory->full + state.stage);
             mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
             if (HAS_BLOCKS) {
                 mbarrier_arrive_expect_tx(full, (WEIGHTS_ARE_A ? rows : columns) * WEIGHT_LINE_BYTES +
                                                     (WEIGHTS_ARE_A ? columns : rows) * 2 * LINE_BYTES);
-                load_beside_blocks(stage, a_map, WEIGHTS_ARE_A, A_K_MAJOR, unit.row, rows, k, a_batch, full);
-                load_beside_blocks(stage, b_map, !WEIGHTS_ARE_A, B_K_MAJOR, unit.column, columns, k, b_batch,
+                load_beside_blocks(a, a_map, WEIGHTS_ARE_A, A_K_MAJOR, unit.row, rows, k, a_batch, full);
+                load_beside_blocks(a, b_map, !WEIGHTS_ARE_A, B_K_MAJOR, unit.column, columns, k, b_batch,
                                    full);
                 continue;
             }
-            mbarrier_arrive_expect_tx(full, (rows + columns) * LINE_BYTES);
-            load_operand(stage, a_map, A_READ_K_MAJOR, WGMMA_N, unit.row * (1 + EXPANDS_A), rows, k, a_batch,
-                         full);
-            load_operand(stage + A_STAGE_BYTES, b_map, B_READ_K_MAJOR, TILE_N, unit.column, columns, k,
-                         b_batch, full);
+            if (is_leader) {
+                mbarrier_arrive_expect_tx(full,
+                                          ((VIA_L1 != 1) * rows + (VIA_L1 != 2) * columns) * LINE_BYTES);
+                if (VIA_L1 != 1)
+                    load_operand(a, a_map, A_READ_K_MAJOR, WGMMA_N, unit.row * (1 + EXPANDS_A), rows, k,
+                                 a_batch, full);
+                if (VIA_L1 != 2)
+                    load_operand(b, b_map, B_READ_K_MAJOR, TILE_N, unit.column, columns, k, b_batch, full);
+            }
+            if (!VIA_L1)
+                continue;
+            copy_cached(VIA_L1 == 1 ? a : b, from, cached.ld, VIA_L1 == 1 ? rows : columns,
+                        (int)o->k - (int)k);
+            cp_async_arrive(full);
+            from += TILE_K * (CACHED_K_MAJOR ? 1 : cached.ld);
         }
+    }
+    if (VIA_L1) {
+        cp_async_commit();
+        CP_ASYNC_WAIT(0);
     }
 }
 

@@ -24,13 +24,20 @@
 #error "this family needs compute capability 9.0"
 #endif
 
+#ifndef VIA_L1
+#define VIA_L1 0
+#elif VIA_L1 &&                                                                                              \
+    (VIA_L1 > 2 || TYPE_BITS(A_TYPE) != 16 || TYPE_BITS(B_TYPE) != 16 || WARPGROUPS == 1 || TILE_M == 64)
+#error "VIA_L1 must be from 0 to 2, and needs a 16-bit type, 2 or 3 WARPGROUPS, and a TILE_M above 64"
+#endif
+
 /* A convolution defines these otherwise (conv/hopper.cl). */
 #ifndef GATHERS_INPUTS
 #define GATHERS_INPUTS 0
 #define C_IS_MAPPED 0
 #define TMA 1
-#define FULL_ARRIVALS 1
-#define PRODUCER_REGISTERS 24
+#define FULL_ARRIVALS (VIA_L1 ? 128 + 1 : 1)
+#define PRODUCER_REGISTERS (VIA_L1 ? 40 : 24)
 #endif
 
 /* Block weights are always the operand of which each warpgroup takes 64 lines. If that is A, the parameter

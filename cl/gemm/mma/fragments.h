@@ -38,7 +38,7 @@ typedef uint mma_input;
 /* One operand's tile in a stage. It is stored in lines, which are contiguous in global memory too. */
 typedef struct {
     int tile;
-    bool k_major, conjugated;
+    int k_major, conjugated; /* with padding after a bool, NVIDIA's compiler can leave the struct in memory */
 } stage_layout;
 
 #define LINE_LENGTH(k_major, tile) ((k_major) ? TILE_K : (tile))

@@ -16,7 +16,7 @@
 typedef struct {
     stage_layout layout;
     thread_map along, across;
-    bool is_shifted;       /* cp.async cannot copy 2 bytes, so such an operand goes through registers */
+    int is_shifted;        /* cp.async cannot copy 2 bytes, so such an operand goes through registers */
     global const ab_t *at; /* its first vector in the next step to copy */
     ulong ld;
     int extent; /* how many of the tile's rows (A) or columns (B) lie inside the matrix */

@@ -7,7 +7,7 @@
 
 extern const char tb_cl_gemm_hopper[];
 
-enum { TILE_M, WARPGROUPS, STAGES, SHELVES, REALIGN, TILING };
+enum { TILE_M, WARPGROUPS, STAGES, SHELVES, REALIGN, VIA_L1, TILING };
 
 static const tb_param params[] = {
     {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false,
@@ -18,6 +18,8 @@ static const tb_param params[] = {
     {"SHELVES", TB_VALUES(1, 2, 4), false, "a warp's staging buffers, each for storing 64 rows of C"},
     {"REALIGN", TB_VALUES(0, 1, 2), true,
      "the most operands to repack only because their columns straddle cache lines"},
+    {"VIA_L1", TB_VALUES(0, 1, 2), false,
+     "cp.async loads 1: A, 2: B, which suits columns that start within a sector"},
     TB_TILING_PARAMS,
 };
 
@@ -132,6 +134,8 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
     if (v[TILE_M] % 64 && !tb_gemm_is_k_major(problem, TB_GEMM_A) &&
         tb_gemm_type(problem, TB_GEMM_A)->bytes == 2)
         return "TILE_M must be a multiple of 64 unless A is transposed";
+    if (v[VIA_L1] && (!tb_has_16_bit_mma(problem) || v[WARPGROUPS] == 1 || v[TILE_M] == 64))
+        return "VIA_L1 needs a 16-bit type, two or three warpgroups, and a TILE_M above 64";
     tb_gemm_tile tile = tile_of(problem, v);
     return tb_tiling_why_invalid(device, problem, &tile);
 }
@@ -141,6 +145,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     const uint64_t *f = problem->field;
     tb_gemm_tile tile = tile_of(problem, v);
     if (f[TB_GEMM_SPLIT_FP32] && (v[SHELVES] > 1 || v[REALIGN]))
+        return false;
+    if (v[VIA_L1] && !tb_starts_within_sectors(problem, v[VIA_L1] == 1 ? TB_GEMM_A : TB_GEMM_B))
         return false;
     return tile.m < 64 + f[TB_GEMM_M] && tile.n < 64 + f[TB_GEMM_N] &&
            (v[STAGES] > 2 || f[TB_GEMM_K] <= 2 * tile.k) && tb_tiling_is_promising(device, problem, &tile);
@@ -208,7 +214,7 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     if (problem->field[TB_GEMM_SPLIT_FP32])
         tb_split_fp32_plan(problem, &tile, tb_problem_type(problem)->is_complex, out);
     else
-        tb_realign_plan(device, problem, &tile, v[REALIGN], out);
+        tb_realign_plan(device, problem, &tile, v[REALIGN], (bool[]){v[VIA_L1] == 1, v[VIA_L1] == 2}, out);
 }
 
 static unsigned unused_kernels(const int *v)
