@@ -17,6 +17,6 @@ uint64_t tb_hopper_local_bytes(uint64_t a_lines, uint64_t warpgroups, uint64_t s
 
 /* tb_tiling_plan() for persistent work-groups that keep their tensor maps in the control buffer. */
 void tb_hopper_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile,
-                    tb_plan *plan);
+                    tb_plan *out);
 
 #endif
