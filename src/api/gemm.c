@@ -12,6 +12,11 @@ clblas_status clblas_gemm(clblas_type type, clblas_layout layout, clblas_transpo
                           cl_mem c, size_t c_offset, size_t ldc, cl_command_queue queue, cl_uint num_wait,
                           const cl_event *wait_list, cl_event *event)
 {
+    /* With an 8-bit type, C would have another type than the one that the caller has named. */
+    const tb_type *unused;
+    clblas_status status = tb_type_check(type, &unused);
+    if (status)
+        return status;
     const clblas_gemm_desc desc = {
         .struct_size = sizeof desc,
         .type = type,

@@ -100,11 +100,15 @@ static clblas_status check_buffer(tb_tensor *tensor, uint64_t elements, cl_conte
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is written, but is CL_MEM_READ_ONLY", name);
     if ((tensor->access & TB_READ) && (info.flags & CL_MEM_WRITE_ONLY))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s is read, but is CL_MEM_WRITE_ONLY", name);
+    if (elements * bytes > info.bytes && tensor->type == &tb_word_type)
+        return tb_fail(CLBLAS_BUFFER_TOO_SMALL,
+                       "%s holds %zu bytes, but the call needs %" PRIu64 " (its blocks start at byte %" PRIu64
+                       ")",
+                       name, info.bytes, elements * bytes, tensor->offset * bytes);
     if (elements * bytes > info.bytes)
         return tb_fail(CLBLAS_BUFFER_TOO_SMALL,
-                       "%s holds %zu %s, but the call needs %" PRIu64 " (offset %" PRIu64 ")", name,
-                       info.bytes / bytes, tensor->type == &tb_word_type ? "16-bit words" : "elements",
-                       elements, tensor->offset);
+                       "%s holds %zu elements, but the call needs %" PRIu64 " (offset %" PRIu64 ")", name,
+                       info.bytes / bytes, elements, tensor->offset);
     if ((uintptr_t)info.host & (bytes - 1))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "%s uses host memory at %p, which is not aligned to %u bytes",
                        name, info.host, bytes);

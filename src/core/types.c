@@ -47,7 +47,7 @@ clblas_status tb_type_check(clblas_type code, const tb_type **type)
         return CLBLAS_SUCCESS;
     const tb_type *quantised = tb_operand_type_of(code);
     if (quantised)
-        tb_fail(CLBLAS_INVALID_ARGUMENT, "type is %s, which only GEMM takes", quantised->name);
+        tb_fail(CLBLAS_INVALID_ARGUMENT, "type is %s, which only clblas_gemm_ex() takes", quantised->name);
     else
         tb_fail(CLBLAS_INVALID_ARGUMENT, "type is %d, which is not a clblas_type", (int)code);
     return CLBLAS_INVALID_ARGUMENT;

@@ -129,7 +129,10 @@ static void test_refusals_of_8_bit_types(void **state)
     assert_invalid(int8, bad.a_scales.buffer = (cl_mem)&bad, "a_scales.buffer is given");
     assert_invalid(int8, bad.math = CLBLAS_MATH_FAST_SUMS, "needs fp8 inputs");
     assert_refused(clblas_scal(CLBLAS_I8, 1, clblas_real(1), NULL, 0, 1, device->queue, 0, NULL, NULL),
-                   CLBLAS_INVALID_ARGUMENT, "type is int8, which only GEMM takes");
+                   CLBLAS_INVALID_ARGUMENT, "type is int8, which only clblas_gemm_ex() takes");
+    assert_refused(clblas_gemm(CLBLAS_E4M3, CLBLAS_COL_MAJOR, CLBLAS_TRANS, CLBLAS_NO_TRANS, 1, 1, 1, 1, NULL,
+                               0, 1, NULL, 0, 1, 0, NULL, 0, 1, device->queue, 0, NULL, NULL),
+                   CLBLAS_INVALID_ARGUMENT, "type is e4m3, which only clblas_gemm_ex() takes");
 }
 
 static clblas_status form_with_buffers(const tb_gemm_case *test, const clblas_gemm_desc *desc)
@@ -156,7 +159,8 @@ static void test_buffers_are_checked_to_the_last_byte(void **state)
     assert_success(form_with_buffers(&test, &test.desc));
     desc = test.desc;
     desc.block_offset += 2;
-    assert_refused(form_with_buffers(&test, &desc), CLBLAS_BUFFER_TOO_SMALL, "a holds 819 16-bit words");
+    assert_refused(form_with_buffers(&test, &desc), CLBLAS_BUFFER_TOO_SMALL,
+                   "a holds 1638 bytes, but the call needs 1640 (its blocks start at byte 110)");
     desc.block_offset = SIZE_MAX - 1;
     assert_refused(form_with_buffers(&test, &desc), CLBLAS_SIZE_OVERFLOW, "a, at offset");
     desc = test.desc;
