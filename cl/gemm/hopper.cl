@@ -1,4 +1,4 @@
-/* fp16, bf16, TF32 and split fp32 GEMM for compute capability 9.0: a persistent, warp-specialised kernel in
+/* GEMM on the tensor cores of compute capability 9.0: a persistent, warp-specialised kernel in
  * which TMA feeds wgmma. src/ops/gemm/hopper.c has the parameters.
  *
  *                                  full[s]
@@ -11,7 +11,8 @@
  * thread's adjacent sums are adjacent in a column of C.
  *
  * In hopper/, parameters.h checks the parameters, pipeline.h has the ring, loads.h the producer, multiply.h
- * the consumers' main loop, epilogue.h the stores, and kernel.h the kernel that joins them. */
+ * the consumers' main loop, epilogue.h the stores, and kernel.h the kernel that joins them. blocks.h has the
+ * main loop for block weights. */
 #include "gemm/hopper/parameters.h"
 
 #include "gemm/hopper/blocks.h"

@@ -9,7 +9,8 @@
  * the stale data in their place reaches only sums that are never stored.
  *
  * In mma/, parameters.h checks the parameters, pipeline.h has the ring, loads.h the copies into it,
- * multiply.h a warp's products, main_loop.h the order of these, and epilogue.h the stores. */
+ * multiply.h a warp's products, main_loop.h the order of these, and epilogue.h the stores. Where A and B
+ * differ in type, mixed_loads.h and mixed_fragments.h take over the copies and the products. */
 #include "gemm/mma/parameters.h"
 
 #include "gemm/mma/loads.h"

@@ -13,7 +13,7 @@ enum { TOOLS_MISSING = 77, REPORT_BYTES = 8192, OLDER_LOCAL_BYTES = 48 * 1024 };
 
 typedef struct {
     const char *family;
-    uint64_t arch;
+    unsigned arch;
     clblas_type type;
     uint64_t size, trans_a;
     clblas_math math;
@@ -48,9 +48,9 @@ static void assemble_for(sample s, tb_problem problem, char report[REPORT_BYTES]
     tb_program_spec spec;
     tb_config_program(&config, &device, &problem, &spec);
 
-    char *command =
-        tb_format("PTX_VERSION=%s test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/%s/%s.cl %s",
-                  oldest_toolchain(s, &problem).ptx_version, (int)s.arch, problem.op->name, s.family, spec.options);
+    char *command = tb_format("PTX_VERSION=%s test/ptx/assemble %d \"$TMPDIR/kernel.cubin\" cl/%s/%s.cl %s",
+                              oldest_toolchain(s, &problem).ptx_version, (int)s.arch, problem.op->name,
+                              s.family, spec.options);
     FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): the text is our own
     free(command);
     assert_non_null(output);

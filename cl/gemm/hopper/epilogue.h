@@ -2,12 +2,12 @@
  *
  *     sums[4 block + 2 h + e]   is row 8 block + 2 q + e of the warp's column 8 h + g.
  *
- * For a complex type it is part e of row 4 block + q.
+ * For a complex type it is part e of row 4 block + q. Where A has blocks, a warp has 16 rows instead.
  *
  * All work-groups finish a tile at the same time, and the L2 cache takes 2 us to absorb their results. So
  * 16-bit results are kept in registers and stored during the next tile's first steps, a box of 64 rows at
- * a time, through a staging buffer in local memory and TMA. 32-bit results are stored at once, with four
- * lanes filling each 32-byte sector. */
+ * a time, through a staging buffer in local memory and TMA. So are the 32-bit results of 8-bit products.
+ * Others are stored at once, with four lanes filling each 32-byte sector. */
 #ifndef TB_CL_GEMM_HOPPER_EPILOGUE_H
 #define TB_CL_GEMM_HOPPER_EPILOGUE_H
 

@@ -1,4 +1,4 @@
-/* The Hopper family (cl/gemm/hopper.cl): fp16, bf16, TF32 and split fp32 on compute capability 9.0. */
+/* The Hopper family (cl/gemm/hopper.cl): wgmma and TMA on compute capability 9.0. */
 #include "ops/gemm/hopper.h"
 
 #include "base/status.h"
@@ -15,7 +15,7 @@ static const tb_param params[] = {
     {"WARPGROUPS", TB_VALUES(1, 2, 3), false, "consumer groups of 128 work-items, each with 64 columns of C"},
     {"STAGES", TB_VALUES(2, 3, 4, 5, 6, 8, 12), false,
      "pipeline stages in local memory, each 128 bytes long in k"},
-    {"SHELVES", TB_VALUES(1, 2, 4), false, "a warp's staging buffers, each for storing 64 rows of C"},
+    {"SHELVES", TB_VALUES(1, 2, 4), false, "a warp's staging buffers, each for 128 bytes of 16 columns of C"},
     {"REALIGN", TB_VALUES(0, 1, 2), true,
      "the most operands to repack only because their columns straddle cache lines"},
     {"VIA_L1", TB_VALUES(0, 1, 2), false,
@@ -144,6 +144,8 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
 {
     const uint64_t *f = problem->field;
     tb_gemm_tile tile = tile_of(problem, v);
+    if (tb_gemm_has_blocks(problem) && v[SHELVES] > 1)
+        return false;
     if (f[TB_GEMM_SPLIT_FP32] && (v[SHELVES] > 1 || v[REALIGN]))
         return false;
     if (v[VIA_L1] && !tb_starts_within_sectors(problem, v[VIA_L1] == 1 ? TB_GEMM_A : TB_GEMM_B))
