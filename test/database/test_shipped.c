@@ -38,9 +38,9 @@ static void assert_same_choice(const tb_catalog *read, const tb_device *device, 
         tb_select_from(&(tb_sources){.catalogs[TB_FROM_BUILTIN] = &compiled}, &request, &from_tables, 1), 1);
     if (scratch_limit > 0) {
         assert_true(tb_config_equal(&from_files.config, &from_tables.config));
-        assert_string_equal(from_files.file, from_tables.file);
         assert_string_equal(from_files.reason, from_tables.reason);
         assert_int_equal(from_tables.source, CLBLAS_SOURCE_BUILTIN);
+        assert_string_equal(from_files.file, from_tables.file);
     }
     tb_plan plan;
     tb_config_plan(&from_tables.config, device, problem, &plan);
