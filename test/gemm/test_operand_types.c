@@ -76,6 +76,26 @@ static void test_only_distant_blocks_need_wide_indices(void **state)
     assert_int_equal(tb_problem_of(&desc).field[TB_GEMM_WIDE], sizeof(size_t) > 4);
 }
 
+/* A tensor map starts at the offset that the batch shares, so it is not enough that each matrix is aligned.
+ */
+static void test_listed_blocks_are_aligned_only_if_both_offsets_are(void **state)
+{
+    (void)state;
+    static const size_t none[] = {0, 0}, c_offsets[] = {0, 64};
+    size_t a_offsets[] = {256, 512};
+    clblas_gemm_desc desc = product_of(CLBLAS_Q4_0, 0, CLBLAS_F16, 8, 8, 256);
+    desc.batch_mode = CLBLAS_BATCH_LISTED;
+    desc.batch = 2;
+    desc.a.offsets = a_offsets;
+    desc.b.offsets = none;
+    desc.c.offsets = c_offsets;
+    assert_int_equal(tb_problem_of(&desc).field[TB_GEMM_ALIGN_A], 16);
+    desc.block_offset = 14;
+    a_offsets[0] += 32;
+    a_offsets[1] += 32;
+    assert_int_equal(tb_problem_of(&desc).field[TB_GEMM_ALIGN_A], 2);
+}
+
 static clblas_status form(const clblas_gemm_desc *desc)
 {
     tb_call call;
@@ -244,6 +264,7 @@ int main(void)
         cmocka_unit_test(test_fp8_rounds_to_nearest_even),
         cmocka_unit_test(test_a_mix_has_one_spelling),
         cmocka_unit_test(test_only_distant_blocks_need_wide_indices),
+        cmocka_unit_test(test_listed_blocks_are_aligned_only_if_both_offsets_are),
         cmocka_unit_test(test_refusals_of_blocks),
         cmocka_unit_test(test_refusals_of_8_bit_types),
         cmocka_unit_test(test_buffers_are_checked_to_the_last_byte),

@@ -64,11 +64,13 @@ clblas_status tb_gemm_bind_blocks(tb_call *call, const clblas_gemm_desc *desc, t
     else
         tb_tensor_add_axis(tensor, problem->field[TB_GEMM_BATCH], bound->stride);
     status = tb_call_bind(call, operand);
-    problem->field[TB_GEMM_ALIGN_A + operand] = tb_tensor_alignment(tensor, 0);
-    /* A listed batch's axis has far more places than matrices, so the tensor's own count would be too high.
-     */
+    /* Kernels get the batch's own offset apart from the listed ones, and rely on the alignment of both. */
+    uint64_t least_listed = tensor->offset - bound->offset;
+    problem->field[TB_GEMM_ALIGN_A + operand] =
+        tb_min(tb_tensor_alignment(tensor, 0), tb_alignment(least_listed * tb_word_type.bytes));
+    /* A listed batch's axis has far more places than matrices, so the tensor's count would be too high. */
     uint64_t words = tb_mul(tb_mul(stored.rows, stored.columns), problem->field[TB_GEMM_BATCH]);
-    uint64_t reach = tb_add(tensor->offset - bound->offset, tb_tensor_span(tensor));
+    uint64_t reach = tb_add(least_listed, tb_tensor_span(tensor));
     problem->field[TB_GEMM_WIDE] |= tb_max(words, reach) >= TB_NARROW_LIMIT;
     call->needs_wide_indices = problem->field[TB_GEMM_WIDE];
     return status;
