@@ -43,6 +43,8 @@ test_mistakes_are_usage_errors() {
     has err 'stride_w is 0'
     exits 2 tuneblas profile conv_backward_weights -residual 1
     has err 'only the forward pass'
+    exits 2 tuneblas profile conv -pass weights -bias 1
+    has err "the weights' gradient takes neither"
     exits 2 tuner_permute --sizes 4,5,6 --perm 1,0
     has err 'perm has 2 numbers, but the rank is 3'
     exits 2 tuner_permute --sizes 4,5 --perm 1,1

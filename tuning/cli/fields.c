@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "ops/conv/conv.h"
 #include "ops/gemm/gemm.h"
 
 #include <ctype.h>
@@ -73,6 +74,9 @@ static const struct {
     {"a_scales", CLBLAS_SCALES_VECTOR, {"vector", "row"}},
     {"b_scales", CLBLAS_SCALES_TENSOR, {"tensor"}},
     {"b_scales", CLBLAS_SCALES_VECTOR, {"vector", "column"}},
+    {"pass", TB_PASS_FORWARD, {"forward"}},
+    {"pass", TB_PASS_DATA, {"data", "backward_data"}},
+    {"pass", TB_PASS_WEIGHTS, {"weights", "backward_weights"}},
     {"yes_or_no", 0, {"false", "no"}},
     {"yes_or_no", 1, {"true", "yes"}},
 };
