@@ -210,6 +210,7 @@ def conv(
         residual: an array of the result's shape, such as the input of a ResNet's block. It may be `out`.
         activation: "relu", "gelu", "gelu_tanh" or "silu".
         math: "tf32" allows float32 operands to be rounded to 11 significant bits, where that is faster.
+            "split" allows them to be split into two float16 values, as in `matmul`.
         dtype: the real type to compute in, if not the operands' common one.
         out: a numpy or PyOpenCL array for the result.
         queue: the PyOpenCL queue to run on.

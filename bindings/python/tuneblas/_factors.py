@@ -92,7 +92,7 @@ def read_blocks(call: Call, x: Factor) -> View:
 
 def read_factor(call: Call, x: Factor, dtype: np.dtype[Any], is_left: bool) -> View:
     if x.block_bytes and len(x.shape) > 1 and x.is_transposed == is_left:
-        raise ValueError("blocks must run along the axis that is summed over: use linear(x, w), x @ w.T or w @ x")
+        raise ValueError("blocks must run along the axis that is summed over: use matmul(x, w.T) or matmul(w, x)")
     view = read_blocks(call, x) if x.block_bytes else call.read(x.array, dtype)
     view.shape, view.strides = x.shape, swapped(view.strides, x.is_transposed)
     return view
