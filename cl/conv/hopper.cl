@@ -1,22 +1,25 @@
 /* Convolution as an implicit GEMM for compute capability 9.0, with channels last. This is gemm/hopper.cl with
- * another producer: a warpgroup that gathers the windows with cp.async, 8 channels at a time. With TMA, an
- * operand that is a plain matrix is loaded as in GEMM, and so is C stored. src/ops/conv/hopper.c has the
- * parameters. */
+ * another producer: GATHERERS warpgroups, which gather the windows with cp.async, 8 channels at a time. With
+ * TMA, an operand that is a plain matrix is loaded as in GEMM, and so is C stored. A 1x1 layer needs no
+ * gatherers, because all of its operands are plain matrices. src/ops/conv/hopper.c has the parameters. */
 #define OMITS_BUFFERS 1
+#define POINTWISE (GATHERERS == 0)
 
 #include "conv/implicit.h"
 
-#define GATHER_THREADS 128
-#define PRODUCER_REGISTERS (WARPGROUPS == 3 ? 80 : TILE_M > 192 ? 56 : 104)
-#define FULL_ARRIVALS (GATHER_THREADS + TMA)
+#if GATHERERS < 0 || GATHERERS > 2 || (GATHERERS == 2 && STAGES % 2)
+#error "GATHERERS must be from 0 to 2, and divide STAGES"
+#elif !IS_FLAG(TMA) || (POINTWISE ? !TMA : TMA && IS_DATA_PASS)
+#error "TMA must be 0 or 1: 1 without gatherers, and otherwise 0 in the data pass"
+#endif
 
 #include "gemm/hopper/parameters.h"
 
 #if !CHANNELS_LAST || TF32 || ALIGN_A != 16 || ALIGN_B != 16
 #error "this family needs CHANNELS_LAST, a 16-bit type, and channels in whole vectors of 16 bytes"
-#elif !IS_FLAG(TMA) || (TMA && IS_DATA_PASS)
-#error "TMA must be 0 or 1, and 0 in the data pass"
 #endif
+
+#define GATHER_THREADS 128
 
 #include "gemm/hopper/loads.h"
 
@@ -52,9 +55,11 @@ INLINE void load_matrix(uint stage, global const uint4 *maps, const tb_gemm_oper
 }
 
 /* Each thread arrives at the stage's barrier when its own copies have landed, so none of them waits for
- * memory. */
-INLINE void gather_operands(local local_memory *memory, global const uint4 *maps, global const ab_t *a,
-                            global const ab_t *b, const tb_gemm_operands *o, const tb_gemm_schedule *s)
+ * memory. A warp's instructions for a step depend on each other, and take about as long as its products. Two
+ * gatherers therefore take turns, each with its own stages. */
+INLINE void gather_operands(local local_memory *memory, uint gatherer, global const uint4 *maps,
+                            global const ab_t *a, global const ab_t *b, const tb_gemm_operands *o,
+                            const tb_gemm_schedule *s)
 {
     const bool issues_tma = TMA && gather_thread() == 0;
     if (issues_tma) {
@@ -70,6 +75,8 @@ INLINE void gather_operands(local local_memory *memory, global const uint4 *maps
         open_gather(OPERAND_B, b, o, &unit, &from_b);
         FOR_NO_UNROLL (uint k = unit.k, left = unit.steps; left > 0;
                        k += TILE_K, left--, state = next_stage(state)) {
+            if (state.stage % MAX(GATHERERS, 1) != gatherer)
+                continue;
             const uint stage = shared_address(memory->stages[state.stage]);
             const uint full = shared_address(memory->full + state.stage);
             const uint depth = left == 1 ? unit.last_depth : TILE_K;

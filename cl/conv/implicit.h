@@ -44,10 +44,16 @@
 #define BIAS 2
 #endif
 
+/* A program that serves only 1x1 layers with channels last, without stride, padding or gaps, may define this.
+ */
+#ifndef POINTWISE
+#define POINTWISE 0
+#endif
+
 /* These make the headers in gemm/ call the functions below. */
 #define GATHERS_INPUTS 1
-#define K_VARIES IS_DATA_PASS
-#define C_IS_MAPPED (IS_DATA_PASS || (IS_FORWARD && !CHANNELS_LAST))
+#define K_VARIES (IS_DATA_PASS && !POINTWISE)
+#define C_IS_MAPPED (K_VARIES || (IS_FORWARD && !CHANNELS_LAST))
 #define HAS_RESIDUAL_BUFFER (IS_FORWARD && (RESIDUAL || !OMITS_BUFFERS))
 
 #if IS_WEIGHTS_PASS

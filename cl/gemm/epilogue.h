@@ -112,6 +112,11 @@ INLINE output output_at(epilogue_buffers buffers, const tb_gemm_operands *o, ind
     out.alpha = decode_value(o->alpha.bits[0], o->alpha.bits[1]);
     out.beta = decode_value(o->beta.bits[0], o->beta.bits[1]);
 #endif
+#if GATHERS_INPUTS
+    /* A convolution has no alpha, and its forward pass has a beta only for a residual. */
+    out.alpha = 1;
+    out.beta = IS_FORWARD && !HAS_RESIDUAL_BUFFER ? 0 : out.beta;
+#endif
     if (DEVICE_SCALARS && buffers.alpha)
         out.alpha = read_scalar(buffers.alpha, o->alpha_offset, o->alpha_form);
     if (DEVICE_SCALARS && buffers.beta)

@@ -136,6 +136,7 @@ static void test_convolutions_assemble(void **state)
         {{"hopper", 90, .type = CLBLAS_F16}, "channels_last=1 n=32 bias=1 residual=1 activation=1"},
         {{"hopper", 90, .type = CLBLAS_BF16}, "channels_last=1 pass=1 stride_w=2 d=4 t=3"},
         {{"hopper", 90, .type = CLBLAS_F16}, "channels_last=1 pass=2 n=32"},
+        {{"hopper", 90, .type = CLBLAS_F16}, "channels_last=1 pass=1 r=1 s=1"},
         {{"mma", 80, .type = CLBLAS_F16}, "channels_last=1 n=32 k=256"},
         {{"mma", 86, .type = CLBLAS_BF16}, "pass=2 c=3"},
         {{"mma", 90, .type = CLBLAS_F32}, "pass=1 bias=1"},

@@ -29,7 +29,8 @@ static void each_kind_of_layer_gets_its_family(void **state)
         {90, CLBLAS_F16, "channels_last=1 n=32", "hopper"},
         {90, CLBLAS_BF16, "channels_last=1 n=32 pass=1 stride_h=2 stride_w=2", "hopper"},
         {90, CLBLAS_F16, "channels_last=1 n=32 pass=2 d=8 t=3", "hopper"},
-        {90, CLBLAS_F16, "channels_last=1 n=32 r=1 s=1", "im2col_gemm"},
+        {90, CLBLAS_F16, "channels_last=1 n=32 r=1 s=1 k=512", "im2col_gemm"},
+        {90, CLBLAS_F16, "channels_last=1 r=1 s=1", "hopper"},
         {90, CLBLAS_F16, "channels_last=1 n=32 c=3 r=7 s=7", "stem"},
         {90, CLBLAS_F16, "channels_last=1 n=32 c=3 r=16 s=16", "mma"},
         {90, CLBLAS_F16, "n=32", "permuted"},
@@ -67,6 +68,10 @@ static tb_problem draw_layer(tb_random *random)
         f[TB_IM2COL_FILTER + a] = 1 + tb_random_below(random, 5);
         f[TB_IM2COL_STRIDE + a] = 1 + tb_random_below(random, 2);
         f[TB_IM2COL_PAD + a] = tb_random_below(random, 3);
+    }
+    for (size_t a = 0, is_1x1 = !tb_random_below(random, 4); is_1x1 && a < 3; a++) {
+        f[TB_IM2COL_FILTER + a] = f[TB_IM2COL_STRIDE + a] = 1;
+        f[TB_IM2COL_PAD + a] = 0;
     }
     assert_success(tb_problem_complete(&problem));
     return problem;

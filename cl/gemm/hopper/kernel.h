@@ -8,10 +8,14 @@
 
 /* With two consumer warpgroups every thread starts with 168 registers, and with three it starts with 128.
  * Where that is too few, the producer gives its registers to the consumers. Only a whole warpgroup can do
- * that, so the producer then has 128 threads in place of 32. So has one that gathers. */
+ * that, so the producer then has 128 threads in place of 32. Gathering takes whole warpgroups too. */
 #define REALLOCATES_REGISTERS (WARPGROUPS > 1 && WGMMA_N > 64)
-#define PRODUCER_THREADS (REALLOCATES_REGISTERS || GATHERS_INPUTS ? 128 : 32)
-#define CONSUMER_REGISTERS (((WARPGROUPS == 2 ? 3 * 168 : 4 * 128) - PRODUCER_REGISTERS) / WARPGROUPS / 8 * 8)
+#define PRODUCERS MAX(GATHERERS, 1)
+#define PRODUCER_THREADS (REALLOCATES_REGISTERS || GATHERERS ? 128 * PRODUCERS : 32)
+#define GATHERER_REGISTERS (WARPGROUPS + GATHERERS > 3 ? 80 : TILE_M > 192 ? 56 : 104)
+#define PRODUCER_REGISTERS (GATHERERS ? GATHERER_REGISTERS : VIA_L1 ? 40 : 24)
+#define ALL_REGISTERS (512 / (WARPGROUPS + PRODUCERS) / 8 * 8 * (WARPGROUPS + PRODUCERS))
+#define CONSUMER_REGISTERS ((ALL_REGISTERS - PRODUCERS * PRODUCER_REGISTERS) / WARPGROUPS / 8 * 8)
 
 kernel __attribute__((reqd_work_group_size(THREADS + PRODUCER_THREADS, 1, 1))) void
 gemm(GEMM_PARAMETERS(tb_gemm_schedule))
@@ -27,12 +31,12 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
                      (local uint8 *)memory.staging, (global uint8 *)maps);
     init_barriers(&memory);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (warpgroup == WARPGROUPS) {
+    if (warpgroup >= WARPGROUPS) {
 #if REALLOCATES_REGISTERS
         SET_MAX_REGISTERS("dec", PRODUCER_REGISTERS);
 #endif
-#if GATHERS_INPUTS
-        gather_operands(&memory, maps, a, b, &operands, &schedule);
+#if GATHERERS
+        gather_operands(&memory, warpgroup - WARPGROUPS, maps, a, b, &operands, &schedule);
 #else
         if (VIA_L1 || get_local_id(0) == THREADS)
             produce(&memory, maps,

@@ -53,7 +53,7 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         uint a = (shared_address(memory->stages[state->stage]) & 0x3ffff) / 16;
         uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
         mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
-        if (GATHERS_INPUTS || VIA_L1)
+        if (GATHERERS || VIA_L1)
             fence_async_proxy();
         wgmma_fence();
         FOR_UNROLLED (int part = 0; part < WGMMA_PARTS; part++)

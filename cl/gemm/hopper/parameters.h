@@ -36,9 +36,9 @@
 #define GATHERS_INPUTS 0
 #define C_IS_MAPPED 0
 #define TMA 1
-#define FULL_ARRIVALS (VIA_L1 ? 128 + 1 : 1)
-#define PRODUCER_REGISTERS (VIA_L1 ? 40 : 24)
+#define GATHERERS 0 /* producer warpgroups that gather with cp.async */
 #endif
+#define FULL_ARRIVALS (GATHERERS || VIA_L1 ? 128 + TMA : 1)
 
 /* Block weights are always the operand of which each warpgroup takes 64 lines. If that is A, the parameter
  * TILE_M gives the tile's columns. */

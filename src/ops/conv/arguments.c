@@ -109,8 +109,9 @@ static void set_gemm(const tb_call *call, const tb_geometry *g, double beta, tb_
     const uint64_t *f = call->problem.field;
     uint64_t pass = f[TB_CONV_PASS], is_last = f[TB_IM2COL_CHANNELS_LAST];
     uint64_t channels = g->conv.channels, filters = f[TB_CONV_FILTERS], depth = channels * g->taps;
+    uint64_t image_ld = g->conv.batch * g->pixels > 1 ? o->axes[2].image_stride : channels;
     const tb_gemm_matrix matrices[] = {
-        [TB_CONV_IMAGE] = {o->image_offset, 0, channels * o->image_channel},
+        [TB_CONV_IMAGE] = {o->image_offset, image_ld, channels * o->image_channel},
         [TB_CONV_WEIGHTS] = {o->weights_offset, depth, filters * depth},
         [TB_CONV_OUTPUT] = {o->output_offset, o->axes[2].output_stride, filters * o->output_channel},
     };

@@ -10,31 +10,37 @@
 
 extern const char tb_cl_conv_hopper[];
 
-enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TMA, TILING };
+enum { TILE_M, WARPGROUPS, STAGES, SHELVES, TMA, GATHERERS, TILING };
 
 static const tb_param params[] = {
-    {"TILE_M", TB_VALUES(64, 96, 128, 192, 256), false, "rows of the GEMM for a work-group"},
+    {"TILE_M", TB_VALUES(64, 96, 128, 160, 192, 224, 256), false, "rows of the GEMM for a work-group"},
     {"WARPGROUPS", TB_VALUES(1, 2, 3), false,
      "consumer groups of 128 work-items, each with 64 of its columns"},
     {"STAGES", TB_VALUES(3, 4, 5, 6, 8, 12), false, "pipeline stages in local memory, each 64 long in k"},
     {"SHELVES", TB_VALUES(1, 2), false, "a warp's staging buffers, each for storing 64 rows"},
     {"TMA", TB_VALUES(0, 1), false, "1: TMA loads the operand that is a plain matrix, and stores the result"},
+    {"GATHERERS", TB_VALUES(0, 1, 2), false,
+     "producer groups of 128 work-items; 0: TMA loads all of a 1x1 layer"},
     TB_TILING_PARAMS,
 };
 
 static const tb_requirement requirements[] = {TB_HOPPER_REQUIREMENTS, TB_IMPLICIT_REQUIREMENTS, {0}};
 
-/* The producer is always a whole warpgroup. */
+/* Mirrors cl/gemm/hopper/kernel.h. */
 static tb_gemm_tile tile_of(const int *v)
 {
     uint64_t warpgroups = (uint64_t)v[WARPGROUPS];
+    bool reallocates_registers = warpgroups > 1 && v[TILE_M] > 64;
+    uint64_t threads = 128 * (warpgroups + (uint64_t)v[GATHERERS]) + (v[GATHERERS]            ? 0
+                                                                      : reallocates_registers ? 128
+                                                                                              : 32);
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = 64 * warpgroups,
         .k = 64,
-        .threads = 128 * (warpgroups + 1),
+        .threads = threads,
         .local_bytes = tb_hopper_local_bytes(v[TILE_M], warpgroups, v[STAGES], v[SHELVES]),
-        .registers = warpgroups == 3 || (warpgroups == 1 && v[TILE_M] == 64) ? 128 : 168,
+        .registers = warpgroups == 1 && v[TILE_M] == 64 ? 128 : 168,
         .params = v + TILING,
     };
 }
@@ -49,9 +55,14 @@ static bool handles(const tb_problem *problem)
 static const char *why_invalid(const tb_device *device, const tb_problem *problem, const int *v)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
-    if (v[WARPGROUPS] == 3 && v[TILE_M] > 128)
+    static const int tallest[3][3] = {{256, 256, 160}, {256, 256, 128}, {192, 128, 64}};
+    if (v[TILE_M] > tallest[v[GATHERERS]][v[WARPGROUPS] - 1])
         return "the warpgroups' sums do not fit the registers";
-    if (v[TMA] && problem->field[TB_CONV_PASS] == TB_PASS_DATA)
+    if (!v[GATHERERS] && (!v[TMA] || !tb_conv_is_pointwise(problem)))
+        return "only TMA can do without gatherers, and only for a 1x1 layer without stride, padding or gaps";
+    if (v[GATHERERS] && v[STAGES] % v[GATHERERS])
+        return "the gatherers must have equally many stages";
+    if (v[GATHERERS] && v[TMA] && problem->field[TB_CONV_PASS] == TB_PASS_DATA)
         return "the data pass has no plain matrix for TMA";
     if (v[TILE_M] % 64 && !tb_gemm_is_k_major(&gemm, TB_GEMM_A))
         return "TILE_M must be a multiple of 64 in a backward pass";
@@ -78,6 +89,8 @@ static const struct {
     {192, 1, 6, 2, 1, {0, 0, 384}},     {256, 2, 4, 2, 1, {616, 934, 748}},
 };
 
+static const double SEQUENCE_NS = 7000;
+
 /* SPLIT, SPLIT_COST and FUSED. */
 static const int splits[][3] = {{0, 16, 0}, {1, 512, 1}, {1, 256, 0}};
 
@@ -94,7 +107,7 @@ static double estimate_ns(const tb_device *device, const tb_problem *problem, co
     const tb_gemm_tile tile = tile_of(v);
     tb_plan plan = {0};
     const tb_gemm_schedule *s = tb_tiling_plan(device, gemm, &tile, &plan);
-    const bool is_data = problem->field[TB_CONV_PASS] == TB_PASS_DATA;
+    const bool is_data = problem->field[TB_CONV_PASS] == TB_PASS_DATA && v[GATHERERS];
     const double units = (double)tb_max(device->compute_units, 1),
                  area = (double)(tile.m * tile.n) / (128 * 128);
     const double slices = (double)(s->split_tiles * s->slices);
@@ -114,6 +127,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
     const uint64_t pass = problem->field[TB_CONV_PASS];
+    const bool gathers = !tb_conv_is_pointwise(problem);
     double best_ns = INFINITY;
     for (size_t i = 0; i < TB_COUNT(tiles) * TB_COUNT(splits); i++) {
         const size_t t = i / TB_COUNT(splits);
@@ -122,20 +136,23 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
                                               tiles[t].warpgroups,
                                               tiles[t].stages,
                                               tiles[t].shelves,
-                                              tiles[t].tma && pass != TB_PASS_DATA,
+                                              !gathers || (tiles[t].tma && pass != TB_PASS_DATA),
+                                              gathers,
                                               8,
                                               split[0],
                                               split[1],
                                               split[2]};
-        if (!tiles[t].step_ns[pass] || why_invalid(device, problem, values))
+        if (!tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD] || why_invalid(device, problem, values))
             continue;
-        const double ns = estimate_ns(device, problem, &gemm, values, tiles[t].step_ns[pass]);
+        const double ns =
+            estimate_ns(device, problem, &gemm, values, tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD]);
         if (ns < best_ns) {
             best_ns = ns;
             memcpy(v, values, sizeof values);
         }
     }
-    return !tb_conv_is_plain_gemm(problem);
+    /* GEMM's own choice is better informed, but a sequence takes the host longer than a short kernel runs. */
+    return !tb_conv_is_plain_gemm(problem) || best_ns < SEQUENCE_NS;
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)

@@ -96,7 +96,7 @@ static void set_tile(int *v, int m, int n, int k, int warp_m, int warp_n)
 static void suggest_widened(const tb_device *device, const tb_problem *gemm, int *v)
 {
     const uint64_t tiles = tb_tile_count(gemm, 64, 64), units = device->compute_units;
-    const bool has_many = tiles >= 5 * units, has_few = tiles < 2 * units;
+    const bool has_many = tiles >= 8 * units, has_few = tiles < units;
     if (has_many)
         set_tile(v, 128, 64, 16, 64, 32);
     else

@@ -128,11 +128,11 @@ static bool handles(const tb_problem *problem)
            f[TB_IM2COL_CHANNELS] % 8 == 0 && f[TB_CONV_FILTERS] % 8 == 0;
 }
 
-/* Four launches take as long as the mma family does for this much work. */
+/* Four calls take the host as long as the mma family needs for this much work. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
 {
     (void)device, (void)values;
-    return tb_conv_op.flops(problem) >= 1e9 && !tb_conv_is_plain_gemm(problem);
+    return tb_conv_op.flops(problem) >= 2.5e9 && !tb_conv_is_plain_gemm(problem);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan)

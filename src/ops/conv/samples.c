@@ -121,11 +121,24 @@ static tb_problem most_demanding(const tb_self_check *check)
     return problem;
 }
 
-/* The sizes of an implicit GEMM's samples. They have a tiny layer's strides, dilation and padding. */
+static void make_pointwise(uint64_t *f)
+{
+    f[TB_CONV_GAPPED] = 0;
+    for (size_t a = 0; a < 3; a++) {
+        f[TB_IM2COL_FILTER + a] = f[TB_IM2COL_STRIDE + a] = 1;
+        f[TB_IM2COL_PAD + a] = 0;
+        f[TB_IM2COL_OUTPUT + a] = f[TB_IM2COL_INPUT + a];
+    }
+}
+
+/* The sizes of an implicit GEMM's samples. They have a tiny layer's strides, dilation and padding, unless the
+ * config is only for 1x1 layers. */
 static tb_problem tiny_layer(const tb_self_check *check)
 {
     tb_problem problem = most_demanding(check);
     shrink_to_any_layer(&problem, TB_SHRINK_TINY);
+    if (tb_conv_is_pointwise(check->problem) && tb_config_why_invalid(check->config, check->device, &problem))
+        make_pointwise(problem.field);
     return problem;
 }
 

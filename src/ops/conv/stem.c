@@ -11,7 +11,7 @@ static const tb_param params[] = {
     {"FILTERS", TB_VALUES(16, 32, 64), false, "filters for a work-group"},
     {"POSITIONS", TB_VALUES(16, 32, 64), false, "positions that each of its four warps takes at a time"},
     {"STEPS", TB_VALUES(2, 5, 8, 12), false, "local memory holds this many times 32 weights of each filter"},
-    {"GROUPS", TB_VALUES(2, 3, 4, 5, 6, 8), true, "the most work-groups for each compute unit"},
+    {"GROUPS", TB_VALUES(2, 3, 4, 6, 8, 12), true, "the most work-groups for each compute unit"},
 };
 
 static const tb_requirement requirements[] = {
@@ -84,7 +84,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[STEPS] = least_steps(problem);
     while (v[FILTERS] > 16 && why_invalid(device, problem, v))
         v[FILTERS] /= 2;
-    v[GROUPS] = v[FILTERS] == 64 ? 4 : 6;
+    v[GROUPS] = v[FILTERS] == 64 ? 4 : 8;
     return problem->field[TB_IM2COL_CHANNELS] < 8 ||
            (problem->field[TB_CONV_ALIGN_CHANNELS] < TB_FULL_ALIGNMENT && !tb_conv_is_plain_gemm(problem) &&
             problem->field[TB_CONV_FILTERS] <= 64);
