@@ -101,12 +101,6 @@ INLINE uint4 load_if(global const uint4 *from, bool wanted)
     return (uint4)(x, y, z, w);
 }
 
-/* The same for 16 bytes that are likely to be read again soon, and so are kept in the L1 cache. */
-INLINE void cp_async_cached(uint to, global const void *from, bool wanted, bool present)
-{
-    CP_ASYNC("ca.shared.global", 16);
-}
-
 INLINE void cp_async_commit(void)
 {
     ASM("cp.async.commit_group;" ::: "memory");
