@@ -31,14 +31,12 @@ static tb_gemm_tile tile_of(const int *v)
 {
     uint64_t warpgroups = (uint64_t)v[WARPGROUPS];
     bool reallocates_registers = warpgroups > 1 && v[TILE_M] > 64;
-    uint64_t threads = 128 * (warpgroups + (uint64_t)v[GATHERERS]) + (v[GATHERERS]            ? 0
-                                                                      : reallocates_registers ? 128
-                                                                                              : 32);
+    uint64_t producers = tb_max(128 * (uint64_t)v[GATHERERS], reallocates_registers ? 128 : 32);
     return (tb_gemm_tile){
         .m = v[TILE_M],
         .n = 64 * warpgroups,
         .k = 64,
-        .threads = threads,
+        .threads = 128 * warpgroups + producers,
         .local_bytes = tb_hopper_local_bytes(v[TILE_M], warpgroups, v[STAGES], v[SHELVES]),
         .registers = warpgroups == 1 && v[TILE_M] == 64 ? 128 : 168,
         .params = v + TILING,
