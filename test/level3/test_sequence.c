@@ -68,6 +68,12 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     (void)device, (void)problem, (void)values, (void)plan;
 }
 
+static double bytes(const tb_problem *problem)
+{
+    (void)problem;
+    return 2 * LENGTH * sizeof(float);
+}
+
 static const tb_field fields[] = {TB_PRECISION_FIELD,
                                   {"depth", TB_FIELD_SIZE, 1, DEPTH, 1, "sequences within each other"}};
 static const tb_family family = {"nested",           .source = "", .why_invalid = tb_always_valid,
@@ -80,7 +86,8 @@ static const tb_op nest_op = {"nest",
                               .families = families,
                               .family_count = 1,
                               .form = form,
-                              .flops = tb_no_flops};
+                              .flops = tb_no_flops,
+                              .bytes = bytes};
 
 static nest_desc open_nest(const tb_test_device *device, size_t depth)
 {
