@@ -39,6 +39,12 @@ static void assert_same_choice(const tb_catalog *read, const tb_device *device, 
     if (scratch_limit > 0) {
         assert_true(tb_config_equal(&from_files.config, &from_tables.config));
         assert_string_equal(from_files.reason, from_tables.reason);
+    }
+    /* A problem that is better plain is of another kind, which need not have results. */
+    tb_problem plain;
+    const tb_op *op = problem->op;
+    if (scratch_limit > 0 &&
+        !(op->is_better_plain && op->is_better_plain(device, problem, scratch_limit, &plain))) {
         assert_int_equal(from_tables.source, CLBLAS_SOURCE_BUILTIN);
         assert_string_equal(from_files.file, from_tables.file);
     }
@@ -67,6 +73,7 @@ static void the_tables_choose_as_their_files_do(void **state)
             tb_draw_shape(&random, &tb_gemm_op, tb_problem_type(&s->problem)->code,
                           (tb_shape_limits){1e11, 384e6}, &unseen);
             unseen.field[TB_GEMM_TF32] = s->problem.field[TB_GEMM_TF32];
+            unseen.field[TB_GEMM_SPLIT_FP32] = s->problem.field[TB_GEMM_SPLIT_FP32];
             assert_same_choice(&read, &s->device, &unseen, SIZE_MAX);
         }
     }
@@ -90,7 +97,7 @@ static bool run_ragged(const tb_test_device *device, const tb_problem *kind, tb_
     for (size_t i = 0; i < TB_COUNT(shapes); i++) {
         clblas_gemm_desc desc =
             tb_gemm_desc(kind->field[TB_PRECISION], shapes[i][0], shapes[i][1], shapes[i][2]);
-        desc.math = kind->field[TB_GEMM_TF32];
+        desc.math = kind->field[TB_GEMM_SPLIT_FP32] ? CLBLAS_MATH_SPLIT : kind->field[TB_GEMM_TF32];
         desc.trans_a = key % 2 ? CLBLAS_TRANS : CLBLAS_NO_TRANS;
         tb_gemm_case test;
         tb_gemm_case_open(&test, device, &desc, TB_DATA_DECIMALS, key);
