@@ -1,11 +1,18 @@
 # Tests. `make test ONLY=gemm` runs the programs whose path contains "gemm"; test/run has the other options.
-.PHONY: test test-builds test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel
+.PHONY: test test-long test-builds test-programs sanitized-programs test-sanitized soak test-threads test-pocl7 test-intel
 
 test-programs: configure
 	$(call build,test-programs)
 
+# These mostly wait for a compiler. `make test` leaves them out unless ONLY picks them.
+LONG_TESTS := tensors/test_families level3/test_families test_self_checks test_failures test_fake_devices test_faults \
+    test_oclgrind test_assemble
+
 test: test-programs
-	BUILD=$(BUILD) test/run -j $(JOBS) -x test_builds $(ONLY)
+	BUILD=$(BUILD) test/run -j $(JOBS) -x test_builds $(or $(ONLY),$(addprefix -x ,$(LONG_TESTS)))
+
+test-long: test-programs
+	BUILD=$(BUILD) test/run -j $(JOBS) $(LONG_TESTS)
 
 test-builds:
 	BUILD=$(BUILD) test/run test_builds
