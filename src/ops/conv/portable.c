@@ -37,7 +37,8 @@ static void add_buffer(const tb_device *device, const tb_problem *gemm, int *v)
     int buffered[TB_PORTABLE_PARAM_COUNT];
     memcpy(buffered, v, sizeof buffered);
     *value_of(buffered, "BUFFERS") = 1;
-    *value_of(buffered, "TILE_K") = 4;
+    /* A deeper panel spills registers on Intel's Gen9. */
+    *value_of(buffered, "TILE_K") = tb_problem_type(gemm)->is_double ? 2 : 4;
     if (!tb_gemm_portable.why_invalid(device, gemm, buffered))
         memcpy(v, buffered, sizeof buffered);
 }
