@@ -1,4 +1,5 @@
-/* The defaults of convolution on NVIDIA's tensor cores. They need no device. */
+/* The defaults of convolution on NVIDIA's tensor cores, which need no device, and the permuted family. */
+#include "api/dispatch.h"
 #include "base/random.h"
 #include "ops/conv/conv.h"
 #include "select/defaults.h"
@@ -6,6 +7,7 @@
 #include "test/support/made_up.h"
 #include "tuning/cli/shapes.h"
 #include "tuning/trial/job.h"
+#include "verify/device.h"
 #include "verify/self_check.h"
 
 #include <string.h>
@@ -131,12 +133,43 @@ static void resnet_50_needs_few_programs(void **state)
     }
 }
 
+/* It is a sequence of other calls, so any device can run it. TEST_DRAWS=3 adds the backward passes. */
+static void permuting_gives_the_right_result(void **state)
+{
+    static const char *const layers[] = {
+        "n=2 c=8 k=16 groups=2 h=7 w=6 pad_h=1 stride_w=2 gapped=1 bias=1 activation=1 residual=1",
+        "n=2 c=8 k=16 groups=2 h=7 w=6 pad_h=1 stride_w=2 gapped=1 pass=1",
+        "n=2 c=8 k=16 groups=2 h=7 w=6 pad_h=1 stride_w=2 pass=2"};
+    const tb_test_options options = {.alpha = {1}, .beta = {2}, .is_padded = true, .flips = true};
+    tb_queue_state *queue_state;
+    assert_success(tb_queue_state_open(((const tb_test_device *)*state)->queue, &queue_state));
+    tb_context_state *context_state = queue_state->context_state;
+    for (size_t i = 0; i < TB_COUNT(layers) && i < tb_test_setting("TEST_DRAWS", 1); i++) {
+        const tb_problem problem = made_up_layer(CLBLAS_F16, layers[i]);
+        const tb_config config = {tb_family_find(&tb_conv_op, "permuted"), {0}};
+        tb_test_case test;
+        tb_prepared prepared;
+        tb_call call;
+        assert_null(tb_config_why_invalid(&config, &context_state->device, &problem));
+        assert_success(tb_test_load(&test, &problem, &options, queue_state));
+        assert_success(tb_prepare_config(NULL, &context_state->device, &config, &problem, &prepared));
+        assert_success(tb_call_form(&call, &tb_conv_op, test.desc, context_state->context));
+        assert_success(tb_enqueue_prepared(queue_state, &prepared, &call));
+        assert_success(tb_test_check(&test, queue_state));
+        tb_call_close(&call);
+        tb_test_close(&test);
+    }
+    tb_queue_state_close(queue_state);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_layer_gets_its_family),
         cmocka_unit_test(every_default_is_legal_and_can_be_checked),
         cmocka_unit_test(resnet_50_needs_few_programs),
+        cmocka_unit_test_setup_teardown(permuting_gives_the_right_result, tb_test_device_setup,
+                                        tb_test_device_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

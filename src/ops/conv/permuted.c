@@ -116,8 +116,6 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
     return status ? status : permute(calls, &tensors[TB_C_TENSOR(f[TB_CONV_PASS])], true);
 }
 
-static const tb_requirement requirements[] = {{TB_NEEDS_CAPABILITY("it", 8, 0)}, {0}};
-
 /* The channels must come in whole vectors, or nothing is gained. */
 static bool handles(const tb_problem *problem)
 {
@@ -131,8 +129,8 @@ static bool handles(const tb_problem *problem)
 /* Four calls take the host as long as the mma family needs for this much work. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
 {
-    (void)device, (void)values;
-    return tb_conv_op.flops(problem) >= 2.5e9 && !tb_conv_is_plain_gemm(problem);
+    (void)values;
+    return device->ptx_arch >= 80 && tb_conv_op.flops(problem) >= 2.5e9 && !tb_conv_is_plain_gemm(problem);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan)
@@ -145,7 +143,6 @@ const tb_family tb_conv_permuted = {
     .name = "permuted",
     .revision = 1,
     .source = "",
-    .requirements = requirements,
     .handles = handles,
     .why_invalid = tb_always_valid,
     .suggest = suggest,
