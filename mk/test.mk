@@ -25,7 +25,9 @@ NOT_SANITIZED := test_faults test_resources test_families test_oclgrind test/ptx
 sanitized-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
 
+# The leak check crashes while it follows the thread-local data of a loaded peer, such as oneDNN.
 test-sanitized: sanitized-programs
+	ASAN_OPTIONS=intercept_tls_get_addr=0 \
 	LSAN_OPTIONS='suppressions="$(CURDIR)/test/support/leaks.txt":print_suppressions=0' BUILD=$(BUILD)/sanitized \
 	    test/run -j $(JOBS) $(addprefix -x ,$(NOT_SANITIZED)) $(ONLY)
 
