@@ -99,7 +99,7 @@ static bool draw_call(trial *t, bool keeps_program, tb_program_spec *spec)
     while (!is_quick_to_build(t));
     if (tb_config_why_invalid(&t->config, &t->facts, &t->problem))
         return false;
-    tb_config_program(&t->config, &t->facts, &t->problem, spec);
+    tb_config_call_program(&t->config, &t->facts, &t->problem, spec);
     return !keeps_program || !strcmp(spec->options, t->spec.options);
 }
 

@@ -203,7 +203,7 @@ void tb_hopper_plan(const tb_device *device, const tb_problem *problem, const tb
     const tb_gemm_schedule *schedule = tb_tiling_plan(device, problem, tile, out);
     /* Launches the fewest work-groups that need no extra round of work units. Idle multiprocessors leave
      * more power to the others. */
-    uint64_t most = tb_min(device->compute_units * tb_tile_occupancy(device, tile), MAX_GROUPS);
+    uint64_t most = tb_min(tb_max(device->compute_units, 1) * tb_tile_occupancy(device, tile), MAX_GROUPS);
     uint64_t rounds = tb_ceil_div(schedule->work_units, most);
     out->launches[0].groups = schedule->split_tiles ? tb_min(schedule->work_units, most)
                                                     : tb_ceil_div(schedule->work_units, rounds);
