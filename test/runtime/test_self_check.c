@@ -171,6 +171,9 @@ static const char *gap_in_samples(const tb_self_check *check)
     bool realigns = tb_family_param(check->config->family, "REALIGN") >= 0 &&
                     tb_gemm_block_length(check->problem) == 1,
          copies_both = false;
+    /* The operand that is loaded through the L1 cache is never copied. */
+    int via_l1_param = tb_family_param(check->config->family, "VIA_L1"),
+        via_l1 = via_l1_param < 0 ? 0 : check->config->values[via_l1_param];
     for (const tb_sample *sample = samples; sample < samples + count; sample++) {
         tb_problem completed = sample->problem;
         if (tb_problem_complete(&completed) || !tb_problem_equal(&completed, &sample->problem))
@@ -184,7 +187,7 @@ static const char *gap_in_samples(const tb_self_check *check)
             launched |= 1U << sample->plan.launches[i].kernel;
         with_beta += sample->options.beta[0] != 0;
         const tb_gemm_schedule *schedule = (const tb_gemm_schedule *)sample->plan.schedule;
-        copies_both |= schedule->packed_a.ld && schedule->packed_b.ld;
+        copies_both |= (schedule->packed_a.ld || via_l1 == 1) && (schedule->packed_b.ld || via_l1 == 2);
     }
     if (realigns && !copies_both)
         return "no sample has both operands copied";
