@@ -114,7 +114,7 @@ static bool is_within(double got, double expected, double bound)
 }
 
 /* Returns how many results are infinite. C's complex product would turn some NaNs into infinities. */
-static int assert_result(const trial *t, const char *who, const char *data)
+static int assert_result(const trial *t, bool applies_alpha, const char *who, const char *data)
 {
     const tb_type *type = t->gemm.c.type;
     int infinities = 0;
@@ -130,10 +130,16 @@ static int assert_result(const trial *t, const char *who, const char *data)
         double bound = (1 + type->is_complex) *
                            (tb_sum_error_factor(K) * 0x1p-24 * magnitude + TB_SPLIT_PRODUCT_ERROR * sizes) +
                        4 * FLT_TRUE_MIN;
+        infinities += isinf(real) != 0;
+        /* Every kernel multiplies its sums by alpha, and the 0 of a complex 1 makes NaN of an infinity. */
+        if (type->is_complex && applies_alpha) {
+            const double sum_real = real;
+            real -= 0 * imaginary;
+            imaginary += 0 * sum_real;
+        }
         if (!is_within(creal(got), real, bound) || !is_within(cimag(got), imaginary, bound))
             fail_msg("%s, %s, %s: C(%d, %d) is (%.9g, %.9g), not (%.9g, %.9g) within %g", who, type->name,
                      data, i % M, i / M, creal(got), cimag(got), real, imaginary, bound);
-        infinities += isinf(real) != 0;
     }
     return infinities;
 }
@@ -252,7 +258,7 @@ static void assert_every_input(const tb_test_device *device, clblas_gemm_desc de
         fill(t, true, inputs[i].draw, &random);
         fill(t, false, inputs[i].draw, &random);
         multiply_on_host(t);
-        int infinities = assert_result(t, "the host", inputs[i].name);
+        int infinities = assert_result(t, false, "the host", inputs[i].name);
         assert_true((infinities > 0) == (inputs[i].draw == special_input));
         for (size_t f = 0; f < TB_COUNT(families); f++) {
             tb_config config;
@@ -261,7 +267,7 @@ static void assert_every_input(const tb_test_device *device, clblas_gemm_desc de
             if (!config.family)
                 continue;
             multiply_on_device(t, &config);
-            assert_result(t, families[f], inputs[i].name);
+            assert_result(t, true, families[f], inputs[i].name);
         }
     }
     tb_gemm_case_close(&t->gemm);
