@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <string.h>
 
+/* It would build a program for each random layer, and has a property test of its own. */
+#define DISABLED "direct_cpu"
+
 /* 3x3 filters on two 6x4 images of two groups. Its lines are whole vectors, so these tests share few
  * programs. */
 static tb_tensor_call small_conv(clblas_image_layout layout)
@@ -149,6 +152,9 @@ static void no_channels_leave_the_bias(void **state)
 static void a_supplied_workspace_of_the_explained_size_serves(void **state)
 {
     tb_tensor_call call = small_conv(CLBLAS_CHANNELS_FIRST);
+    /* Without these families, this pass stores its columns on every device. */
+    call.operation = CLBLAS_OP_CONV_BACKWARD_DATA;
+    clblas_set_option("TUNEBLAS_DISABLE", DISABLED ",direct,dense_cpu,mma");
     size_t bytes = scratch_of(*state, call);
     assert_true(bytes >= 2 * 2 * 4 * 9 * 24 * sizeof(float));
     call.desc.conv.workspace_mode = CLBLAS_WORKSPACE_SUPPLIED;
@@ -156,6 +162,7 @@ static void a_supplied_workspace_of_the_explained_size_serves(void **state)
     call.desc.conv.workspace_bytes = bytes;
     tb_assert_tensor_call(*state, &call);
     clReleaseMemObject(call.desc.conv.workspace);
+    clblas_set_option("TUNEBLAS_DISABLE", DISABLED);
 }
 
 typedef struct {
@@ -251,7 +258,6 @@ int main(void)
         cmocka_unit_test(threads_share_an_out_of_order_queue),
         cmocka_unit_test(mistakes_are_named),
     };
-    /* It would build a program for each random layer, and has a property test of its own. */
-    clblas_set_option("TUNEBLAS_DISABLE", "direct_cpu");
+    clblas_set_option("TUNEBLAS_DISABLE", DISABLED);
     return cmocka_run_group_tests(tests, tb_test_device_setup, tb_test_device_teardown);
 }
