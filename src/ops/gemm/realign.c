@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SECTOR_BYTES = 32 };
+enum { SECTOR_BYTES = 32, REALIGN_ALWAYS = 3 };
 
 /* Measured on an H100. The first two are the time of an aligned line of 128 bytes, and of each further
  * request for it, when every multiprocessor is loading. Then come wgmma's time for one element of the tile in
@@ -81,12 +81,13 @@ void tb_realign_plan(const tb_device *device, const tb_problem *problem, const t
                      more_b = b == TB_IN_PLACE ? TB_REALIGNED : b;
     const tb_packing choices[4][2] = {{a, b}, {more_a, b}, {a, more_b}, {more_a, more_b}};
     const tb_packing *best = choices[0];
-    double best_ns = INFINITY;
+    double least_cost = INFINITY;
     for (int i = 0; i < 4 && tb_bit_count(i) <= most; i++) {
-        double ns = estimate_ns(&loops, choices[i]);
-        if (ns < best_ns) {
+        double cost = most == REALIGN_ALWAYS ? step_extra_requests(&loops, choices[i])
+                                             : estimate_ns(&loops, choices[i]);
+        if (cost < least_cost) {
             best = choices[i];
-            best_ns = ns;
+            least_cost = cost;
         }
     }
     tb_repack_plan(problem, best[TB_GEMM_A], best[TB_GEMM_B], plan);

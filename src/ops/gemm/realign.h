@@ -7,8 +7,8 @@
 
 /* Call this after tb_tiling_plan(). It repacks the operands that the kernel cannot read in place. If the
  * estimate says that it saves time, it also repacks up to `most` operands whose columns straddle cache
- * lines. It assumes that leading dimensions have no padding. `via_l1` marks an operand that TMA does not
- * load. */
+ * lines. A `most` of 3 repacks those without asking the estimate, as the self-check needs. It assumes that
+ * leading dimensions have no padding. `via_l1` marks an operand that TMA does not load. */
 void tb_realign_plan(const tb_device *device, const tb_problem *problem, const tb_gemm_tile *tile, int most,
                      const bool via_l1[2], tb_plan *plan);
 
