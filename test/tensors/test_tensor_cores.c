@@ -37,7 +37,7 @@ static void each_kind_of_layer_gets_its_family(void **state)
         {90, CLBLAS_F16, "channels_last=1 n=32 c=3 r=16 s=16", "mma"},
         {90, CLBLAS_F16, "n=32", "permuted"},
         {90, CLBLAS_F16, "n=32 r=1 s=1 pass=2 k=256", "permuted"},
-        {90, CLBLAS_F32, "n=32", "im2col_gemm"},
+        {90, CLBLAS_F32, "n=32", "mma"},
         {80, CLBLAS_F16, "channels_last=1 n=32", "mma"},
         {80, CLBLAS_F32, "n=32", "portable"},
     };
@@ -129,7 +129,7 @@ static void resnet_50_needs_few_programs(void **state)
             count += first == count;
         }
         tb_shapes_close(&layers);
-        assert_in_range(count, is_16_bit, 6);
+        assert_in_range(count, 1, 6);
     }
 }
 

@@ -125,6 +125,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
     const uint64_t pass = problem->field[TB_CONV_PASS];
+    const bool gathers = !tb_conv_is_pointwise(problem);
     double best_ns = INFINITY;
     for (size_t i = 0; i < TB_COUNT(tiles) * TB_COUNT(splits); i++) {
         const size_t t = i / TB_COUNT(splits);
@@ -133,15 +134,16 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
                                               tiles[t].warpgroups,
                                               tiles[t].stages,
                                               tiles[t].shelves,
-                                              tiles[t].tma && pass != TB_PASS_DATA,
-                                              1,
+                                              !gathers || (tiles[t].tma && pass != TB_PASS_DATA),
+                                              gathers,
                                               8,
                                               split[0],
                                               split[1],
                                               split[2]};
-        if (!tiles[t].step_ns[pass] || why_invalid(device, problem, values))
+        if (!tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD] || why_invalid(device, problem, values))
             continue;
-        const double ns = estimate_ns(device, problem, &gemm, values, tiles[t].step_ns[pass]);
+        const double ns =
+            estimate_ns(device, problem, &gemm, values, tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD]);
         if (ns < best_ns) {
             best_ns = ns;
             memcpy(v, values, sizeof values);

@@ -145,14 +145,6 @@ static bool beats_im2col(const tb_problem *problem, const tb_problem *gemm)
     return tb_conv_op.flops(problem) < 1e9 || !(f[TB_CONV_SPLIT_FP32] || gathers_slowly);
 }
 
-/* Only these kinds of program have had their results checked on a GPU. The tuner searches the others too. */
-static bool has_been_verified(const tb_problem *problem)
-{
-    const uint64_t *f = problem->field;
-    return tb_type_is_widened(tb_problem_type(problem)) && f[TB_IM2COL_CHANNELS_LAST] &&
-           f[TB_CONV_PASS] != TB_PASS_DATA;
-}
-
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const tb_problem gemm = gemm_of(problem);
@@ -169,8 +161,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     /* A fused reduction is slow where a tile has many slices. */
     v[TILING + TB_TILING_FUSED] = 4 * tb_tile_count(&gemm, v[TILE_M], v[TILE_N]) >= device->compute_units ||
                                   problem->field[TB_CONV_PASS] != TB_PASS_WEIGHTS;
-    return has_been_verified(problem) &&
-           (tb_conv_is_plain_gemm(problem) ? beats_plain_gemm(problem) : beats_im2col(problem, &gemm));
+    return tb_conv_is_plain_gemm(problem) ? beats_plain_gemm(problem) : beats_im2col(problem, &gemm);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)

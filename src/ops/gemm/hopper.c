@@ -189,8 +189,7 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[TILING + TB_TILING_BAND] = 16;
     if (splits)
         return true;
-    if (!tb_is_tried_on_tensor_cores(problem) ||
-        (tb_gemm_has_blocks(problem) && size_along_tile(problem) <= 32))
+    if (tb_gemm_has_blocks(problem) && size_along_tile(problem) <= 32)
         return false;
     /* For smaller problems, writing tensor maps and repacking cost more than wgmma gains. */
     return tb_gemm_op.flops(problem) >= (tb_gemm_is_misaligned(problem) ? 4e9 : 1e9) &&

@@ -319,8 +319,6 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         v[TILING + TB_TILING_SPLIT] = tb_min(tile.m, tile.n) > 8;
         v[TILING + TB_TILING_SPLIT_COST] = 256;
     }
-    if (!tb_is_tried_on_tensor_cores(problem) || tb_gemm_is_8_bit(problem))
-        return false;
     return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4 || (tb_gemm_has_blocks(problem) && type->bytes == 2);
 }
 

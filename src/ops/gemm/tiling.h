@@ -40,22 +40,6 @@ static inline bool tb_promotes_fp8(const tb_problem *problem)
     return tb_gemm_is_fp8(problem) && !problem->field[TB_GEMM_FAST_SUMS];
 }
 
-/* Of the quantised and mixed products, only these have been run on the tensor cores. The others take hopper
- * or mma only where the tuner has verified them. */
-static inline bool tb_is_tried_on_tensor_cores(const tb_problem *problem)
-{
-    const uint64_t *f = problem->field;
-    if (!tb_gemm_is_mixed(problem))
-        return true;
-    bool is_plain = tb_gemm_is_k_major(problem, TB_GEMM_A) && tb_gemm_is_k_major(problem, TB_GEMM_B) &&
-                    tb_min(f[TB_GEMM_ALIGN_A], f[TB_GEMM_ALIGN_B]) == TB_FULL_ALIGNMENT &&
-                    !f[TB_GEMM_A_SCALES] && !f[TB_GEMM_B_SCALES];
-    bool has_fp16_inputs = f[TB_GEMM_A_TYPE] == CLBLAS_Q4_0 && f[TB_PRECISION] == CLBLAS_F16;
-    bool is_e4m3 = f[TB_GEMM_A_TYPE] == CLBLAS_E4M3 && f[TB_GEMM_B_TYPE] == CLBLAS_E4M3;
-    return is_plain && (f[TB_GEMM_INT32_OUT] ||
-                        ((has_fp16_inputs || is_e4m3) && tb_gemm_c_type(problem)->code == CLBLAS_F16));
-}
-
 /* Indices into these families' kernel names. */
 enum { TB_KERNEL_GEMM, TB_KERNEL_SUM_SLICES, TB_KERNEL_REPACK };
 
