@@ -1,4 +1,5 @@
 /* What the library holds on to, and for how long. */
+#include "runtime/held_events.h"
 #include "test/runtime/spy.h"
 #include "tuning/util/memory.h"
 
@@ -113,6 +114,8 @@ static void test_contexts_that_vanish_do_not_pile_up(void **state)
     size_t rounds = tb_device_is_cpu(&device->target.device) ? ROUNDS : 16, halfway = 0;
     for (size_t round = 0; round < rounds; round++) {
         tb_assert_gemm(device, &desc, TB_DATA_INTEGERS);
+        /* How many of a call's events are still held depends on how soon each command ended. */
+        tb_held_events_release();
         replace_context_unannounced(device);
         halfway = round == rounds / 2 ? tb_spy_references() : halfway;
     }
