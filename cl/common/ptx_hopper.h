@@ -9,9 +9,29 @@
 #define TARGET_SM_90A() ASM(".target sm_90a")
 
 #define NAMED_BARRIER_SYNC(barrier, threads) ASM("bar.sync %0, %1;" ::"n"(barrier), "n"(threads) : "memory")
+#define NAMED_BARRIER_ARRIVE(barrier, threads)                                                               \
+    ASM("bar.arrive %0, %1;" ::"n"(barrier), "n"(threads) : "memory")
 
 /* `direction` is "inc" or "dec". An increase waits until other warpgroups have released enough registers. */
 #define SET_MAX_REGISTERS(direction, count) ASM("setmaxnreg." direction ".sync.aligned.u32 %0;" ::"n"(count))
+
+/* True in one lane of a converged warp, always the same. Unlike a test of the lane's number, it tells ptxas
+ * that one lane is left, whose operands for TMA then go straight to the uniform registers. */
+INLINE bool is_warp_leader(void)
+{
+    uint is_elected;
+    ASM("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(is_elected));
+    return is_elected;
+}
+
+/* Waits until a counter in local memory reaches `value`, but not for long. It orders no memory accesses. */
+INLINE void wait_for_counter(uint counter, uint value)
+{
+    ASM("{ .reg .pred p; .reg .u32 now, tries; mov.u32 tries, 0;\n"
+        "AGAIN: ld.volatile.shared.u32 now, [%0]; add.u32 tries, tries, 1; setp.lt.u32 p, now, %1;\n"
+        "setp.lt.and.u32 p, tries, 1024, p; @p bra.uni AGAIN; }" ::"r"(counter),
+        "r"(value));
+}
 
 INLINE void mbarrier_init(uint barrier, uint arrivals)
 {

@@ -56,23 +56,21 @@ INLINE void load_matrix(uint stage, global const uint4 *maps, const tb_gemm_oper
 
 /* Each thread arrives at the stage's barrier when its own copies have landed, so none of them waits for
  * memory. A warp's instructions for a step depend on each other, and take about as long as its products. Two
- * gatherers therefore take turns, each with its own stages. */
-INLINE void gather_operands(local local_memory *memory, uint gatherer, global const uint4 *maps,
+ * gatherers therefore take turns, each with its own stages. `warp` counts the gatherers' warps. */
+INLINE void gather_operands(local local_memory *memory, uint warp, global const uint4 *maps,
                             global const ab_t *a, global const ab_t *b, const tb_gemm_operands *o,
                             const tb_gemm_schedule *s)
 {
-    const bool issues_tma = TMA && gather_thread() == 0;
-    if (issues_tma) {
-        tensor_map_acquire(maps + MATRIX_MAP);
-        tensor_map_acquire(maps + MATRIX_MAP + (MAP_A_EDGE - MAP_A) * MAP_VECTORS);
-        tensor_map_flush();
-    }
+    const uint gatherer = warp / 4;
+    const bool issues_tma = TMA && warp % 4 == 0;
     pipeline_state state = {0, 0};
     for (index_t id = get_group_id(0); id < (index_t)s->work_units; id += get_num_groups(0)) {
         const work_unit unit = locate_work_unit(o, s, id);
         gather from_a, from_b;
         open_gather(OPERAND_A, a, o, &unit, &from_a);
         open_gather(OPERAND_B, b, o, &unit, &from_b);
+        if (issues_tma && id == get_group_id(0))
+            acquire_maps(memory, maps, MATRIX == OPERAND_A ? MAPS_OF_A : MAPS_OF_B);
         FOR_NO_UNROLL (uint k = unit.k, left = unit.steps; left > 0;
                        k += TILE_K, left--, state = next_stage(state)) {
             if (state.stage % MAX(GATHERERS, 1) != gatherer)
@@ -81,7 +79,7 @@ INLINE void gather_operands(local local_memory *memory, uint gatherer, global co
             const uint full = shared_address(memory->full + state.stage);
             const uint depth = left == 1 ? unit.last_depth : TILE_K;
             mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
-            if (issues_tma)
+            if (issues_tma && is_warp_leader())
                 load_matrix(stage, maps, o, &unit, k, full);
             if (!TMA || !IS_MATRIX(OPERAND_A))
                 gather_portion(OPERAND_A, &from_a, k, stage, true, depth, true, 0, 1);

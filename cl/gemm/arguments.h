@@ -43,14 +43,15 @@ typedef struct {
 
 /* How the GPU families divide their work. tiling.h has a diagram. */
 typedef struct {
-    tb_u64 tiles_m, tiles_n, band;
+    tb_u64 tiles_m, tiles_n;
+    tb_divisor band, last_band;           /* the lines of tiles in a band; the last may have fewer */
+    tb_divisor band_tiles, product_tiles; /* in a whole band, and in each product of the batch */
     tb_u64 whole_tiles, split_tiles, work_units;
     tb_u64 steps, slices, steps_per_slice;
     tb_u64 fused;                      /* 1: a tile's last work-group adds its slices; 0: sum_slices does */
     tb_u64 sum_threads, sum_groups;    /* sum_slices: work-items for each vector, groups for each tile */
     tb_gemm_matrix packed_a, packed_b; /* where in the scratch the repacked operands lie */
     tb_u64 a_vectors, b_vectors;       /* their sizes, in 16-byte vectors */
-    tb_u64 product_tiles;              /* of each product of the batch */
 } tb_gemm_schedule;
 
 #endif

@@ -38,14 +38,13 @@ INLINE void locate_in_triangle(const tb_gemm_schedule *s, uint tile, work_unit *
 {
     const tb_tile_triangle t =
         tb_tile_triangle_of(TRIANGLE == TB_LOWER_C, TILE_M, TILE_N, s->tiles_m, s->tiles_n);
-    const uint product = tile / (uint)s->product_tiles;
-    tile -= product * (uint)s->product_tiles;
+    const uint band = s->band.value;
     uint line = 0, place;
-    FOR_NO_UNROLL (uint leap = (uint)s->band << (31 - clz(t.lines)); leap >= (uint)s->band; leap /= 2)
+    FOR_NO_UNROLL (uint leap = band << (31 - clz(t.lines)); leap >= band; leap /= 2)
         if (line + leap < t.lines && tb_tiles_before_line(t, line + leap) <= tile)
             line += leap;
     tile -= tb_tiles_before_line(t, line);
-    const uint width = min((uint)s->band, t.lines - line);
+    const uint width = min(band, t.lines - line);
     const uint shared = tb_line_tiles(t, t.grows ? line : line + width - 1);
     if (tile < width * shared) {
         line += tile % width;
@@ -55,27 +54,24 @@ INLINE void locate_in_triangle(const tb_gemm_schedule *s, uint tile, work_unit *
             place -= tb_line_tiles(t, line) - shared;
     }
     place = t.grows ? place : t.length - 1 - place;
-    unit->product = product;
     unit->row = (t.are_rows ? line : place) * TILE_M;
     unit->column = (t.are_rows ? place : line) * TILE_N;
 }
 
 INLINE void locate_tile(const tb_gemm_schedule *s, index_t tile, work_unit *unit)
 {
+    unit->product = divide(&tile, s->product_tiles);
     if (TRIANGLE) {
         locate_in_triangle(s, tile, unit);
         return;
     }
     const bool is_tall = BLOCK_TRIANGLE ? !A_IS_TRIANGULAR : TILE_M > TILE_N;
-    index_t across = is_tall ? s->tiles_n : s->tiles_m, along = is_tall ? s->tiles_m : s->tiles_n;
-    index_t band = s->band;
-    unit->product = tile / (across * along);
-    tile -= unit->product * across * along;
-    index_t first = tile / (band * along) * band, width = min(band, across - first);
-    tile -= first * along;
-    const index_t line = K_ENDS_AT_DIAGONAL ? across - 1 - (first + tile % width) : first + tile % width;
-    unit->row = (is_tall ? tile / width : line) * TILE_M;
-    unit->column = (is_tall ? line : tile / width) * TILE_N;
+    const index_t lines = is_tall ? s->tiles_n : s->tiles_m, band = s->band.value;
+    const index_t first = divide(&tile, s->band_tiles) * band;
+    const index_t place = divide(&tile, first + band <= lines ? s->band : s->last_band);
+    const index_t line = K_ENDS_AT_DIAGONAL ? lines - 1 - (first + tile) : first + tile;
+    unit->row = (is_tall ? place : line) * TILE_M;
+    unit->column = (is_tall ? line : place) * TILE_N;
 }
 
 /* Gives a located unit its equal share of its tile's k, which runs from `first` to `end`. A unit without any

@@ -22,10 +22,11 @@ typedef struct {
     entry entries[WAYS];
 } set;
 
+/* With a seed, XXH3 would take twice as long over a convolution's fields. */
 static uint64_t hash_of(const tb_problem *problem, size_t scratch_limit)
 {
-    return XXH3_64bits_withSeed(problem->field, problem->op->field_count * sizeof problem->field[0],
-                                scratch_limit);
+    return XXH3_64bits(problem->field, problem->op->field_count * sizeof problem->field[0]) ^
+           XXH3_64bits(&scratch_limit, sizeof scratch_limit);
 }
 
 static entry *find(set *s, uint64_t hash, const tb_problem *problem, size_t scratch_limit)

@@ -10,10 +10,10 @@
 static inline tb_divisor tb_divisor_of(uint64_t value)
 {
     tb_divisor divisor = {.value = value};
-    if (value > INT32_MAX)
+    if (value <= 1 || value > INT32_MAX)
         return divisor;
-    divisor.shift = value > 1 ? tb_bit_width(value - 1) : 0;
-    divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / tb_max(value, 1) + 1);
+    divisor.shift = tb_bit_width(value - 1);
+    divisor.magic = (uint32_t)((((UINT64_C(1) << divisor.shift) - value) << 32) / value + 1);
     return divisor;
 }
 

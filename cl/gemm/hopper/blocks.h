@@ -83,7 +83,7 @@ INLINE void pair_rows(float *sums)
     }
 }
 
-INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit,
+INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit, uint turn,
                           tile_scales scales, pipeline_state *state, store_pipeline *stores, float *sums)
 {
     FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)

@@ -214,10 +214,9 @@ INLINE bool is_empty(const store_pipeline *stores)
 
 INLINE void store_box(store_pipeline *stores)
 {
-    const bool is_leader = get_local_id(0) % 32 == 0;
     const uint row = stores->boxes_stored * C_BOX_ROWS;
     local uchar *buffer = stores->target.staging + stores->next_buffer * STAGING_BYTES;
-    if (STORES_BY_TMA && is_leader)
+    if (STORES_BY_TMA && is_warp_leader())
         TMA_STORE_WAIT(SHELVES - 1);
     sync_warp();
     /* Registers cannot be indexed at run time, so each box has its own branch. */
@@ -232,11 +231,11 @@ INLINE void store_box(store_pipeline *stores)
         !is_all_in_triangle(&stores->out, row, (uint)get_local_id(0) / 32 * WARP_COLUMNS, C_BOX_ROWS,
                             WARP_COLUMNS))
         store_from_staging(&stores->out, row, buffer);
-    else if (is_leader)
+    else if (is_warp_leader())
         tma_store(shared_address(buffer), stores->target.map, (stores->row + row) * C_UNITS,
                   stores->column + sum_column(0), stores->batch_coordinate);
     /* Commit even if nothing was stored. TMA_STORE_WAIT counts groups, and must count one for each buffer. */
-    if (STORES_BY_TMA && is_leader)
+    if (STORES_BY_TMA && is_warp_leader())
         tma_store_commit();
     stores->next_buffer = (stores->next_buffer + 1) % SHELVES;
     stores->boxes_stored++;

@@ -17,6 +17,23 @@
 #define ALL_REGISTERS (512 / (WARPGROUPS + PRODUCERS) / 8 * 8 * (WARPGROUPS + PRODUCERS))
 #define CONSUMER_REGISTERS ((ALL_REGISTERS - PRODUCERS * PRODUCER_REGISTERS) / WARPGROUPS / 8 * 8)
 
+/* The first consumer warp writes the tensor maps, which takes as long as the producer needs to set up the
+ * ring and locate its first tile. So that warp has a barrier of its own, and keeps no other waiting here. */
+INLINE void start_pipeline(local local_memory *memory, uint warp)
+{
+    if (warp == WARPS && is_warp_leader())
+        init_barriers(memory);
+    sync_warp();
+    if (warp == 0) {
+        NAMED_BARRIER_SYNC(FIRST_WARP_BARRIER, 64);
+        mbarrier_arrive(shared_address(&memory->maps_published));
+        return;
+    }
+    if (warp == WARPS)
+        NAMED_BARRIER_ARRIVE(FIRST_WARP_BARRIER, 64);
+    NAMED_BARRIER_SYNC(START_BARRIER, THREADS + PRODUCER_THREADS - 32);
+}
+
 kernel __attribute__((reqd_work_group_size(THREADS + PRODUCER_THREADS, 1, 1))) void
 gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 {
@@ -24,22 +41,23 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
     TARGET_SM_90A();
     global uint4 *maps = group_maps(control);
     /* The shuffle shows ptxas that the value is the same across a warp. Otherwise it serialises wgmma. */
-    const uint warpgroup = shuffle_from(get_local_id(0) / 128, 0), lane = get_local_id(0) % 32;
-    if (TMA && get_local_id(0) / 32 == WARPS)
-        publish_maps(fields_of_map(lane / MAP_LANES, a_source(a, scratch, &operands, &schedule),
+    const uint warp = shuffle_from(get_local_id(0) / 32, 0), warpgroup = warp / 4;
+    if (TMA && warp == 0) {
+        const uint8 old = published_maps((global uint8 *)maps);
+        publish_maps(fields_of_map(get_local_id(0) / MAP_LANES, a_source(a, scratch, &operands, &schedule),
                                    b_source(b, scratch, &operands, &schedule), c, &operands),
-                     (local uint8 *)memory.staging, (global uint8 *)maps);
-    init_barriers(&memory);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+                     old, (local uint8 *)memory.staging, (global uint8 *)maps);
+    }
+    start_pipeline(&memory, warp);
     if (warpgroup >= WARPGROUPS) {
 #if REALLOCATES_REGISTERS
         SET_MAX_REGISTERS("dec", PRODUCER_REGISTERS);
 #endif
 #if GATHERERS
-        gather_operands(&memory, warpgroup - WARPGROUPS, maps, a, b, &operands, &schedule);
+        gather_operands(&memory, warp - WARPS, maps, a, b, &operands, &schedule);
 #else
-        if (VIA_L1 || get_local_id(0) == THREADS)
-            produce(&memory, maps,
+        if (VIA_L1 || warp == WARPS)
+            produce(&memory, warp == WARPS, maps,
                     VIA_L1 == 1 ? a_source(a, scratch, &operands, &schedule)
                                 : b_source(b, scratch, &operands, &schedule),
                     table, &operands, &schedule);
@@ -50,11 +68,9 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
 #if REALLOCATES_REGISTERS
     SET_MAX_REGISTERS("inc", CONSUMER_REGISTERS);
 #endif
-    const store_target target = {memory.staging[get_local_id(0) / 32], maps + MAP_C * MAP_VECTORS};
-    if (STORES_BY_TMA && lane == 0) {
-        tensor_map_acquire(target.map);
-        tensor_map_flush();
-    }
+    const store_target target = {memory.staging[warp], maps + MAP_C * MAP_VECTORS};
+    if (STORES_BY_TMA)
+        acquire_maps(&memory, maps, 1 << MAP_C);
     store_pipeline stores = {target, .boxes_stored = BOXES};
     pipeline_state state = {0, 0};
     for (index_t id = get_group_id(0); id < (index_t)schedule.work_units; id += get_num_groups(0)) {
@@ -63,8 +79,8 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         uint bias_pairs[BIAS_PAIRS];
         wgmma_acc sums[SUM_COUNT] = {0}; /* or the last tile's would stay live through its epilogue */
         fetch_bias(&out, bias_pairs);
-        multiply_unit(&memory, warpgroup, &unit, scales_of_tile(scratch, &operands, &schedule, &unit), &state,
-                      &stores, sums);
+        multiply_unit(&memory, warpgroup, &unit, id + 1, scales_of_tile(scratch, &operands, &schedule, &unit),
+                      &state, &stores, sums);
         if (unit.is_slice && !join_slices(&out, &schedule, &unit, scratch, control, &memory.flag, sums)) {
             /* The pipeline is empty. Saying so frees its registers for the call above. */
             stores = (store_pipeline){target, stores.next_buffer, BOXES};
@@ -78,7 +94,7 @@ gemm(GEMM_PARAMETERS(tb_gemm_schedule))
         }
     }
     drain(&stores);
-    if (STORES_BY_TMA && lane == 0)
+    if (STORES_BY_TMA && is_warp_leader())
         TMA_STORE_WAIT(0);
 }
 

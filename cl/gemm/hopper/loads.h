@@ -1,6 +1,6 @@
-/* The producer of hopper.cl: one thread, which fills the ring through TMA, or a warpgroup (cached_loads.h).
- * Rows of op(A) and columns of op(B) beyond the matrix are not loaded: the stale data in their place reaches
- * only sums that are never stored. */
+/* The producer of hopper.cl: one warp, whose leader fills the ring through TMA, or a warpgroup
+ * (cached_loads.h). Rows of op(A) and columns of op(B) beyond the matrix are not loaded: the stale data in
+ * their place reaches only sums that are never stored. */
 #ifndef TB_CL_GEMM_HOPPER_LOADS_H
 #define TB_CL_GEMM_HOPPER_LOADS_H
 
@@ -71,18 +71,11 @@ INLINE void load_beside_blocks(uint stage, global const uint4 *map, const bool h
                          k + run * BOX_LENGTH, batch_coordinate, full);
 }
 
-/* `cached` is the operand that VIA_L1 names. Without one, only the leader comes here. */
-INLINE void produce(local local_memory *memory, global const uint4 *maps, source cached,
+/* `cached` is the operand that VIA_L1 names. Without one, only the warp that issues TMA comes here. */
+INLINE void produce(local local_memory *memory, bool issues_tma, global const uint4 *maps, source cached,
                     global const tb_gemm_listing *table, const tb_gemm_operands *o, const tb_gemm_schedule *s)
 {
     global const uint4 *a_map = maps + MAP_A * MAP_VECTORS, *b_map = maps + MAP_B * MAP_VECTORS;
-    const bool is_leader = !VIA_L1 || get_local_id(0) == THREADS;
-    if (is_leader) {
-        FOR_UNROLLED (int map = 0; map < MAP_COUNT; map++)
-            if (map != MAP_C)
-                tensor_map_acquire(maps + map * MAP_VECTORS);
-        tensor_map_flush();
-    }
     pipeline_state state = {0, 0};
     for (index_t id = get_group_id(0); id < (index_t)s->work_units; id += get_num_groups(0)) {
         const work_unit unit = locate_work_unit(o, s, id);
@@ -94,20 +87,21 @@ INLINE void produce(local local_memory *memory, global const uint4 *maps, source
         const uint columns = loaded_outers(B_READ_K_MAJOR, min((uint)(o->n - unit.column), (uint)TILE_N));
         global const ab_t *from = VIA_L1 == 1 ? first_cached_vector(cached, a_offset, unit.row, unit.k)
                                               : first_cached_vector(cached, b_offset, unit.column, unit.k);
+        if (issues_tma && id == get_group_id(0))
+            acquire_maps(memory, maps, MAPS_OF_A | MAPS_OF_B);
         FOR_NO_UNROLL (uint k = unit.k, left = unit.steps; left > 0;
                        k += TILE_K, left--, state = next_stage(state)) {
             const uint a = shared_address(memory->stages[state.stage]), b = a + A_STAGE_BYTES,
                        full = shared_address(memory->full + state.stage);
             mbarrier_wait(shared_address(memory->empty + state.stage), state.parity ^ 1);
-            if (HAS_BLOCKS) {
+            const bool is_leader = issues_tma && is_warp_leader();
+            if (is_leader && HAS_BLOCKS) {
                 mbarrier_arrive_expect_tx(full, (WEIGHTS_ARE_A ? rows : columns) * WEIGHT_LINE_BYTES +
                                                     (WEIGHTS_ARE_A ? columns : rows) * 2 * LINE_BYTES);
                 load_beside_blocks(a, a_map, WEIGHTS_ARE_A, A_K_MAJOR, unit.row, rows, k, a_batch, full);
                 load_beside_blocks(a, b_map, !WEIGHTS_ARE_A, B_K_MAJOR, unit.column, columns, k, b_batch,
                                    full);
-                continue;
-            }
-            if (is_leader) {
+            } else if (is_leader) {
                 mbarrier_arrive_expect_tx(full,
                                           ((VIA_L1 != 1) * rows + (VIA_L1 != 2) * columns) * LINE_BYTES);
                 if (VIA_L1 != 1)

@@ -41,17 +41,26 @@ INLINE void multiply_stage(uint a, uint b, uint adds, wgmma_acc *sums)
     }
 }
 
-/* The consumers' main loop. A stage is released only after the next step's wgmma have
- * been issued, so the tensor cores never idle. The previous tile's results are stored during the first steps.
- */
-INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipeline_state *state,
+/* The tensor cores would idle if all warpgroups reached their epilogues together. So they take a work unit's
+ * last steps one after another, and one's epilogue overlaps the next one's products. A waiting warpgroup
+ * holds a stage, and the others need the rest of the ring. */
+#define STAGGERED_STEPS MIN(WARPGROUPS == 1 ? 0 : WARPGROUPS == 2 ? 3 : 2, STAGES - 1)
+
+/* The consumers' main loop. A stage is released only after the next step's wgmma have been issued, so the
+ * tensor cores never idle. The previous tile's results are stored during the first steps. `turn` is 1 + the
+ * work unit's number if these are its last steps, and otherwise 0. */
+INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, uint turn, pipeline_state *state,
                     store_pipeline *stores, wgmma_acc *sums)
 {
+    const bool staggers = STAGGERED_STEPS && turn;
+    const uint waiting_step = staggers && warpgroup > 0 ? steps - min(steps, (uint)STAGGERED_STEPS) : steps;
     uint step = 0, previous = 0;
     NO_UNROLL
     do {
         uint a = (shared_address(memory->stages[state->stage]) & 0x3ffff) / 16;
         uint b = a + (A_STAGE_BYTES + warpgroup * BOX_BYTES) / 16;
+        if (STAGGERED_STEPS && step == waiting_step)
+            wait_for_counter(shared_address(memory->units_issued + warpgroup - 1), turn);
         mbarrier_wait(shared_address(memory->full + state->stage), state->parity);
         if (GATHERERS || VIA_L1)
             fence_async_proxy();
@@ -67,6 +76,8 @@ INLINE void consume(local local_memory *memory, uint warpgroup, uint steps, pipe
         previous = state->stage;
         *state = next_stage(*state);
     } while (++step < steps);
+    if (staggers)
+        *(volatile local uint *)(memory->units_issued + warpgroup) = turn;
     drain(stores);
     FOR_UNROLLED (int part = 0; part < SUM_SETS * WGMMA_PARTS; part++)
         WGMMA_FINISH((sums + part * PART_SUMS));
@@ -116,12 +127,12 @@ INLINE void consume_and_promote(local local_memory *memory, uint warpgroup, pipe
 #if !HAS_BLOCKS
 
 /* The sums of one work unit. */
-INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit,
+INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work_unit *unit, uint turn,
                           tile_scales scales, pipeline_state *state, store_pipeline *stores, wgmma_acc *sums)
 {
 #if IS_FP8 && PROMOTE_K
     /* The first step needs no second set of sums, which leaves registers for the last tile's results. */
-    consume(memory, warpgroup, 1, state, stores, sums);
+    consume(memory, warpgroup, 1, 0, state, stores, sums);
     FOR_NO_UNROLL (uint step = 1; step < unit->steps; step++)
         consume_and_promote(memory, warpgroup, state, sums);
 #elif PROMOTE_K
@@ -135,7 +146,7 @@ INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work
         lane_scales own = {0};
         if (SPLITS_FP32)
             load_scales(scales, k, &own);
-        consume(memory, warpgroup, steps, state, stores, recent);
+        consume(memory, warpgroup, steps, 0, state, stores, recent);
         FOR_UNROLLED (int s = 0; s < SUM_COUNT; s++)
             sums[s] = promote(sums[s], SPLITS_FP32 ? recent[s] + recent[SUM_COUNT + s] : recent[s],
                               scale_in_pair(own.rows[s / 4], IS_COMPLEX ? 0 : s % 2),
@@ -144,7 +155,7 @@ INLINE void multiply_unit(local local_memory *memory, uint warpgroup, const work
         left -= steps;
     } while (left > 0);
 #else
-    consume(memory, warpgroup, unit->steps, state, stores, sums);
+    consume(memory, warpgroup, unit->steps, turn, state, stores, sums);
 #endif
 }
 

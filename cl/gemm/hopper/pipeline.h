@@ -36,6 +36,8 @@ typedef struct {
     uchar stages[STAGES][STAGE_BYTES];
     uchar staging[WARPS][HAS_BLOCKS ? STAGING_BYTES / 8 : SHELVES * STAGING_BYTES];
     ulong full[STAGES], empty[STAGES];
+    ulong maps_published;
+    uint units_issued[3]; /* for each warpgroup, 1 + the last work unit whose wgmma it has all issued */
     uint flag;
 } local_memory;
 
@@ -50,13 +52,29 @@ INLINE pipeline_state next_stage(pipeline_state state)
                                      : (pipeline_state){state.stage + 1, state.parity};
 }
 
+/* One thread initialises them all, because mbarrier.init takes a warp's different addresses one by one. */
 INLINE void init_barriers(local local_memory *memory)
 {
-    if (get_local_id(0) < STAGES) {
-        mbarrier_init(shared_address(memory->full + get_local_id(0)), FULL_ARRIVALS);
-        mbarrier_init(shared_address(memory->empty + get_local_id(0)), WARPS);
-        fence_async_proxy();
+    FOR_UNROLLED (int stage = 0; stage < STAGES; stage++) {
+        mbarrier_init(shared_address(memory->full + stage), FULL_ARRIVALS);
+        mbarrier_init(shared_address(memory->empty + stage), WARPS);
     }
+    mbarrier_init(shared_address(&memory->maps_published), 32);
+    FOR_UNROLLED (int warpgroup = 0; warpgroup < WARPGROUPS; warpgroup++)
+        memory->units_issued[warpgroup] = 0;
+    fence_async_proxy();
+}
+
+/* A whole warp calls this before its leader first uses the maps whose bits are set in `used`. */
+INLINE void acquire_maps(local local_memory *memory, global const uint4 *maps, const uint used)
+{
+    mbarrier_wait(shared_address(&memory->maps_published), 0);
+    if (!is_warp_leader())
+        return;
+    FOR_UNROLLED (int map = 0; map < MAP_COUNT; map++)
+        if (used >> map & 1)
+            tensor_map_acquire(maps + map * MAP_VECTORS);
+    tensor_map_flush();
 }
 
 INLINE void release_stage(local local_memory *memory, uint stage)

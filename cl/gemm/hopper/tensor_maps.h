@@ -35,6 +35,7 @@ enum { MAP_8_BITS = 0, MAP_32_BITS = 2, MAP_64_BITS = 4, MAP_FP16 = 6, MAP_TF32 
                      : MAP_8_BITS)
 
 enum { MAP_A, MAP_B, MAP_C, MAP_A_EDGE, MAP_B_EDGE, MAP_COUNT };
+enum { MAPS_OF_A = 1 << MAP_A | 1 << MAP_A_EDGE, MAPS_OF_B = 1 << MAP_B | 1 << MAP_B_EDGE };
 
 typedef struct {
     source matrix;
@@ -72,17 +73,22 @@ INLINE void fill_map(uint map, map_fields f)
     }
 }
 
+/* A lane's part of the maps that the last launch left. */
+INLINE uint8 published_maps(global const uint8 *maps)
+{
+    const uint lane = get_local_id(0) % 32;
+    return lane < MAP_COUNT * MAP_LANES ? maps[lane] : 0;
+}
+
 /* A whole warp calls this, each lane with the fields of map number lane / MAP_LANES. The maps are built
  * in local memory and copied to global memory. The release fence is slow, so the copy and the fence are
  * skipped if the last launch left the same maps. */
-INLINE void publish_maps(map_fields fields, local uint8 *draft, global uint8 *maps)
+INLINE void publish_maps(map_fields fields, uint8 old, local uint8 *draft, global uint8 *maps)
 {
     const uint lane = get_local_id(0) % 32;
-    const bool is_active = lane < MAP_COUNT * MAP_LANES;
-    uint8 old = is_active ? maps[lane] : 0;
     draft[lane] = 0;
     sync_warp();
-    if (is_active && lane % MAP_LANES == 0)
+    if (lane < MAP_COUNT * MAP_LANES && lane % MAP_LANES == 0)
         fill_map(shared_address(draft + lane), fields);
     sync_warp();
     uint8 drafted = draft[lane];

@@ -76,81 +76,38 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
            tb_tiling_is_promising(device, &gemm, &tile);
 }
 
-/* The tiles from which a default is chosen, and the nanoseconds that a step takes on an H100 in each pass. A
+/* The tiles from which a default is chosen, and the nanoseconds that a step takes on an H200 in each pass. A
  * time of 0 leaves the tile out of that pass. */
 static const struct {
-    int tile_m, warpgroups, stages, shelves, tma;
+    int tile_m, warpgroups, stages, shelves, tma, gatherers;
     double step_ns[3];
 } tiles[] = {
-    {64, 1, 6, 2, 0, {226, 266, 244}},  {64, 2, 8, 2, 0, {297, 321, 312}},  {64, 3, 6, 1, 1, {418, 419, 0}},
-    {128, 1, 8, 2, 1, {256, 358, 283}}, {128, 2, 6, 2, 1, {357, 490, 396}}, {128, 3, 5, 1, 1, {509, 672, 0}},
-    {192, 1, 6, 2, 1, {0, 0, 384}},     {256, 2, 4, 2, 1, {616, 934, 748}},
+    {64, 1, 8, 2, 0, 2, {192, 212, 219}},  {64, 2, 8, 2, 1, 2, {294, 315, 0}},
+    {64, 3, 6, 1, 1, 2, {401, 405, 0}},    {128, 1, 8, 2, 1, 2, {228, 0, 266}},
+    {128, 2, 6, 2, 1, 1, {348, 0, 0}},     {128, 2, 6, 2, 1, 2, {0, 424, 385}},
+    {128, 3, 5, 1, 1, 1, {509, 604, 0}},   {192, 1, 6, 2, 1, 2, {0, 0, 337}},
+    {192, 2, 4, 2, 1, 1, {0, 534, 517}},   {256, 2, 4, 2, 1, 1, {621, 0, 656}},
+    {64, 1, 8, 2, 1, 0, {109, 119, 137}},  {64, 2, 8, 2, 1, 0, {0, 0, 205}},
+    {64, 3, 6, 1, 1, 0, {272, 282, 0}},    {128, 1, 8, 2, 1, 0, {175, 187, 206}},
+    {128, 2, 6, 2, 1, 0, {293, 312, 372}}, {128, 3, 5, 1, 1, 0, {430, 446, 0}},
+    {256, 2, 4, 2, 1, 0, {559, 573, 0}},
 };
 
-static const double SEQUENCE_NS = 7000;
+/* The host's time for a call, for each buffer of the library's own that the call needs, and for a second
+ * launch. */
+static const double CALL_NS = 6100, BUFFER_NS = 330, LAUNCH_NS = 5500;
+
+/* A 1x1 layer that takes longer is left to GEMM, whose model also knows what misaligned columns cost. */
+static const double GEMM_NS = 30000;
 
 /* SPLIT, SPLIT_COST and FUSED. */
 static const int splits[][3] = {{0, 16, 0}, {1, 512, 1}, {1, 256, 0}};
 
 /* The part of the longest phase's k that the data pass's phases have on average. */
-static double mean_phase_length(const tb_problem *problem, const tb_problem *gemm)
-{
-    return tb_conv_op.flops(problem) / tb_gemm_op.flops(gemm);
-}
-
-/* The time after the launch. Its constants were fitted together with the steps' times. */
-static double estimate_ns(const tb_device *device, const tb_problem *problem, const tb_problem *gemm,
-                          const int *v, double step_ns)
-{
-    const tb_gemm_tile tile = tile_of(v);
-    tb_plan plan = {0};
-    const tb_gemm_schedule *s = tb_tiling_plan(device, gemm, &tile, &plan);
-    const bool is_data = problem->field[TB_CONV_PASS] == TB_PASS_DATA && v[GATHERERS];
-    const double units = (double)tb_max(device->compute_units, 1),
-                 area = (double)(tile.m * tile.n) / (128 * 128);
-    const double slices = (double)(s->split_tiles * s->slices);
-    const double whole_rounds = ceil((double)s->whole_tiles / units), slice_rounds = ceil(slices / units);
-    const double rounds = whole_rounds + slice_rounds;
-    const double length = is_data && rounds > 1 ? mean_phase_length(problem, gemm) : 1;
-    const double steps =
-        whole_rounds * fmax((double)s->steps * length, 1) + slice_rounds * (double)s->steps_per_slice;
-    const double unit_ns = is_data ? 1250 + 2500 * area : 500 + 800 * area;
-    const double sum_ns = !s->split_tiles ? 0
-                          : s->fused      ? 1700 + 580 * area * (double)s->slices
-                                          : 3200 + 4000 * area * slices / units;
-    return steps * step_ns + rounds * unit_ns + sum_ns;
-}
-
-static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+static double mean_phase_length(const tb_problem *problem)
 {
     const tb_problem gemm = tb_conv_gemm(problem);
-    const uint64_t pass = problem->field[TB_CONV_PASS];
-    const bool gathers = !tb_conv_is_pointwise(problem);
-    double best_ns = INFINITY;
-    for (size_t i = 0; i < TB_COUNT(tiles) * TB_COUNT(splits); i++) {
-        const size_t t = i / TB_COUNT(splits);
-        const int *split = splits[i % TB_COUNT(splits)];
-        const int values[TB_COUNT(params)] = {tiles[t].tile_m,
-                                              tiles[t].warpgroups,
-                                              tiles[t].stages,
-                                              tiles[t].shelves,
-                                              !gathers || (tiles[t].tma && pass != TB_PASS_DATA),
-                                              gathers,
-                                              8,
-                                              split[0],
-                                              split[1],
-                                              split[2]};
-        if (!tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD] || why_invalid(device, problem, values))
-            continue;
-        const double ns =
-            estimate_ns(device, problem, &gemm, values, tiles[t].step_ns[gathers ? pass : TB_PASS_FORWARD]);
-        if (ns < best_ns) {
-            best_ns = ns;
-            memcpy(v, values, sizeof values);
-        }
-    }
-    /* GEMM's own choice is better informed, but a sequence takes the host longer than a short kernel runs. */
-    return !tb_conv_is_plain_gemm(problem) || best_ns < SEQUENCE_NS;
+    return tb_conv_op.flops(problem) / tb_gemm_op.flops(&gemm);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
@@ -160,6 +117,66 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     tb_hopper_plan(device, &gemm, &tile, out);
     out->uses_control = v[TMA] || ((const tb_gemm_schedule *)out->schedule)->fused;
     out->omitted_buffers = tb_unused_conv_buffers(problem);
+}
+
+/* The device's time. Its constants were fitted together with the steps' times. */
+static double device_ns(const tb_device *device, const tb_problem *problem, const int *v,
+                        const tb_gemm_schedule *s, double step_ns)
+{
+    const tb_gemm_tile tile = tile_of(v);
+    const bool is_data = problem->field[TB_CONV_PASS] == TB_PASS_DATA && v[GATHERERS];
+    const double units = (double)tb_max(device->compute_units, 1),
+                 area = (double)(tile.m * tile.n) / (128 * 128);
+    const double slices = (double)(s->split_tiles * s->slices);
+    const double whole_rounds = ceil((double)s->whole_tiles / units), slice_rounds = ceil(slices / units);
+    const double rounds = whole_rounds + slice_rounds;
+    const double length = is_data && rounds > 1 ? mean_phase_length(problem) : 1;
+    const double steps =
+        whole_rounds * fmax((double)s->steps * length, 1) + slice_rounds * (double)s->steps_per_slice;
+    const double unit_ns = is_data ? 1780 + 2130 * area : 380 + 600 * area;
+    const double sum_ns = !s->split_tiles ? 0
+                          : s->fused      ? 1550 + 660 * area * (double)s->slices
+                                          : 2900 + 3200 * area * slices / units;
+    return 3200 + steps * step_ns + rounds * unit_ns + sum_ns;
+}
+
+/* Queued calls take the longer of the host's time and the device's. The latter also breaks ties. */
+static double estimate_ns(const tb_device *device, const tb_problem *problem, const int *v, double step_ns)
+{
+    tb_plan p = {0};
+    plan(device, problem, v, &p);
+    const double on_device = device_ns(device, problem, v, (const tb_gemm_schedule *)p.schedule, step_ns);
+    const double on_host =
+        CALL_NS + BUFFER_NS * (p.uses_control + (p.scratch_bytes > 0)) + LAUNCH_NS * (p.launch_count - 1);
+    return fmax(on_device, on_host) + on_device / 100;
+}
+
+static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
+{
+    const uint64_t pass = problem->field[TB_CONV_PASS];
+    double best_ns = INFINITY;
+    for (size_t i = 0; i < TB_COUNT(tiles) * TB_COUNT(splits); i++) {
+        const size_t t = i / TB_COUNT(splits);
+        const int *split = splits[i % TB_COUNT(splits)];
+        const int values[TB_COUNT(params)] = {tiles[t].tile_m,
+                                              tiles[t].warpgroups,
+                                              tiles[t].stages,
+                                              tiles[t].shelves,
+                                              tiles[t].tma && (pass != TB_PASS_DATA || !tiles[t].gatherers),
+                                              tiles[t].gatherers,
+                                              8,
+                                              split[0],
+                                              split[1],
+                                              split[2]};
+        if (!tiles[t].step_ns[pass] || why_invalid(device, problem, values))
+            continue;
+        const double ns = estimate_ns(device, problem, values, tiles[t].step_ns[pass]);
+        if (ns < best_ns) {
+            best_ns = ns;
+            memcpy(v, values, sizeof values);
+        }
+    }
+    return !tb_conv_is_plain_gemm(problem) || best_ns < GEMM_NS;
 }
 
 static unsigned unused_kernels(const int *v)

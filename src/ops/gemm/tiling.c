@@ -1,6 +1,7 @@
 #include "ops/gemm/tiling.h"
 
 #include "cl/gemm/triangle.h"
+#include "core/divisor.h"
 #include "core/gpu_table.h"
 #include "core/watchdog.h"
 
@@ -122,6 +123,17 @@ static bool has_bands_of_rows(const tb_problem *problem, const tb_gemm_tile *til
     return (tile->m > tile->n) == (problem->field[TB_GEMM_TRIANGLE] != 0);
 }
 
+static void order_tiles(const tb_problem *problem, const tb_gemm_tile *tile, tb_gemm_schedule *s)
+{
+    bool are_rows = has_bands_of_rows(problem, tile);
+    uint64_t lines = are_rows ? s->tiles_m : s->tiles_n, line_tiles = are_rows ? s->tiles_n : s->tiles_m;
+    uint64_t band = tb_min((uint64_t)tile->params[TB_TILING_BAND], lines);
+    s->band = tb_divisor_of(band);
+    s->last_band = tb_divisor_of((lines - 1) % band + 1);
+    s->band_tiles = tb_divisor_of(band * line_tiles);
+    s->product_tiles = tb_divisor_of((s->whole_tiles + s->split_tiles) / problem->field[TB_GEMM_BATCH]);
+}
+
 /* With FUSED, only the last, partial wave of tiles is split. With a second launch, all tiles are split or
  * none, because only a plan's last launch may write to C. The last tiles of a block-triangular
  * product are short already. */
@@ -135,11 +147,8 @@ static void partition(const tb_device *device, const tb_problem *problem, const 
     uint64_t candidates = !slots ? 0 : fused ? tiles % slots : tiles;
     if (problem->field[TB_GEMM_BLOCK_TRIANGLE] && tiles >= slots)
         candidates = 0;
-    s->product_tiles = tiles / problem->field[TB_GEMM_BATCH];
     s->tiles_m = tb_ceil_div(problem->field[TB_GEMM_M], tile->m);
     s->tiles_n = tb_ceil_div(problem->field[TB_GEMM_N], tile->n);
-    s->band = tb_min((uint64_t)tile->params[TB_TILING_BAND],
-                     has_bands_of_rows(problem, tile) ? s->tiles_m : s->tiles_n);
     s->steps = step_count(problem, tile);
     s->slices = candidates ? best_slices(tile, candidates, slots, s->steps) : 1;
     uint64_t least = slots && tiles <= TB_CONTROL_COUNTERS ? least_slices(device, problem, tile, tiles) : 0;
@@ -202,8 +211,8 @@ static void allow_for_triangles(const tb_problem *problem, const tb_gemm_schedul
 {
     const uint64_t *f = problem->field;
     if (f[TB_GEMM_TRIANGLE])
-        t->fill *=
-            (float)(s->tiles_m * s->tiles_n) / (float)s->product_tiles * (0.5F + 0.5F / (float)f[TB_GEMM_M]);
+        t->fill *= (float)(s->tiles_m * s->tiles_n) / (float)s->product_tiles.value *
+                   (0.5F + 0.5F / (float)f[TB_GEMM_M]);
     if (f[TB_GEMM_BLOCK_TRIANGLE] && !s->split_tiles &&
         f[tb_gemm_triangular_side(problem)] > TB_TRIANGLE_BLOCK) {
         t->tail_work_units = floorf(t->work_units * 2 / 3);
@@ -217,6 +226,7 @@ tb_gemm_schedule *tb_tiling_plan(const tb_device *device, const tb_problem *prob
     tb_gemm_schedule *s = (tb_gemm_schedule *)plan->schedule;
     plan->schedule_bytes = sizeof *s;
     partition(device, problem, tile, s);
+    order_tiles(problem, tile, s);
     plan->launches[plan->launch_count++] = (tb_launch){TB_KERNEL_GEMM, s->work_units, tile->threads};
     if (s->split_tiles && !s->fused)
         plan->launches[plan->launch_count++] = sum_launch(device, problem, tile, s);
