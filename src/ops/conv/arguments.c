@@ -134,22 +134,21 @@ void tb_conv_set_arguments(const tb_geometry *g, double beta, tb_call *call)
 {
     const uint64_t *f = call->problem.field;
     const tb_tensor *tensors = call->operands;
-    tb_conv_operands o = {
-        .channels = tb_divisor_of(g->conv.channels),
-        .filters = tb_divisor_of(f[TB_CONV_FILTERS]),
-        .pixels = tb_divisor_of(g->pixels),
-        .batch = g->conv.batch,
-        .groups = g->conv.groups,
-        .flip = g->conv.flip,
-        .image_offset = tensors[TB_CONV_IMAGE].offset,
-        .weights_offset = tensors[TB_CONV_WEIGHTS].offset,
-        .output_offset = tensors[TB_CONV_OUTPUT].offset,
-        .residual_offset = tensors[TB_CONV_RESIDUAL_TENSOR].offset,
-        .image_batch = g->conv.image_batch_stride,
-        .image_channel = g->conv.image_channel_stride,
-        .output_batch = g->conv.groups * f[TB_CONV_FILTERS] * g->pixels,
-        .output_channel = tb_is_channels_last(g) ? 1 : g->pixels,
-    };
+    tb_conv_operands o; /* Every member is set. An initialiser would first clear them all, which is slow. */
+    o.channels = tb_divisor_of(g->conv.channels);
+    o.filters = tb_divisor_of(f[TB_CONV_FILTERS]);
+    o.pixels = tb_divisor_of(g->pixels);
+    o.batch = g->conv.batch;
+    o.groups = g->conv.groups;
+    o.flip = g->conv.flip;
+    o.image_offset = tensors[TB_CONV_IMAGE].offset;
+    o.weights_offset = tensors[TB_CONV_WEIGHTS].offset;
+    o.output_offset = tensors[TB_CONV_OUTPUT].offset;
+    o.residual_offset = tensors[TB_CONV_RESIDUAL_TENSOR].offset;
+    o.image_batch = g->conv.image_batch_stride;
+    o.image_channel = g->conv.image_channel_stride;
+    o.output_batch = g->conv.groups * f[TB_CONV_FILTERS] * g->pixels;
+    o.output_channel = tb_is_channels_last(g) ? 1 : g->pixels;
     set_axes(f, g, &o);
     set_gemm(call, g, beta, &o);
     call->arguments.operand_bytes = sizeof o;

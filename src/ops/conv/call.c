@@ -86,8 +86,8 @@ static clblas_status bind_operands(const clblas_conv_desc *desc, unsigned pass, 
 
 clblas_status tb_conv_form(const void *given, tb_call *call)
 {
-    clblas_conv_desc desc = {0};
-    clblas_conv conv = {0};
+    clblas_conv_desc desc;
+    clblas_conv conv;
     tb_geometry g;
     unsigned pass;
     const tb_type *type = NULL;

@@ -123,7 +123,9 @@ static clblas_status check_size(const tb_tensor *tensor)
 
 clblas_status tb_geometry_of(const clblas_conv *conv, tb_geometry *geometry)
 {
-    *geometry = (tb_geometry){.conv = *conv, .image.name = "image", .columns.name = "columns"};
+    tb_tensor_init(&geometry->image, "image", NULL, 0, NULL, 0);
+    tb_tensor_init(&geometry->columns, "columns", NULL, 0, NULL, 0);
+    geometry->conv = *conv;
     geometry->conv.rank = 3;
     clblas_status status = check_options(conv);
     if (status || (status = set_axes(conv, geometry)))
