@@ -63,11 +63,11 @@ static clblas_status time_repeated_shapes(void)
     tb_prepared prepared = {0};
     draw_problems(CLBLAS_F32, false);
     for (size_t i = 0; i < REMEMBERED; i++)
-        tb_memo_put(&context_state, &problems[i], 0, tb_settings_epoch(), &prepared);
+        tb_memo_put(&context_state, &(tb_request){.problem = &problems[i]}, tb_settings_epoch(), &prepared);
     size_t hits = 0;
     double start = tb_now();
     for (size_t i = 0; i < REMEMBERED * REPEATS; i++)
-        hits += tb_memo_get(&context_state, &problems[i % REMEMBERED], 0, &prepared);
+        hits += tb_memo_get(&context_state, &(tb_request){.problem = &problems[i % REMEMBERED]}, &prepared);
     printf("repeated shape, among %d: %.3f us\n", REMEMBERED,
            1e6 * (tb_now() - start) / (REMEMBERED * REPEATS));
     return hits == REMEMBERED * REPEATS ? CLBLAS_SUCCESS

@@ -21,6 +21,7 @@ typedef struct {
     tb_context_state *context_state;
     const tb_problem *problem;
     size_t scratch_limit;
+    bool has_write_only_output;
     uint64_t number;           /* counts the calls of the context */
     tb_program *suspended;     /* the best suspended program that the latest choice skipped */
     uint64_t expiry;           /* the call number at which the first of those suspensions ends */
@@ -34,6 +35,7 @@ static void begin(attempt *a, tb_context_state *context_state, const tb_call *ca
     a->context_state = context_state;
     a->problem = &call->problem;
     a->scratch_limit = call->scratch_limit;
+    a->has_write_only_output = call->has_write_only_output;
     a->number = number;
     a->ran_out_of_resources = false;
     *a->cause = '\0';
@@ -59,11 +61,17 @@ static bool has_failed(const tb_config *config, void *context)
     return true;
 }
 
+static tb_request request_of(attempt *a)
+{
+    return (tb_request){&a->context_state->device, a->problem, a->scratch_limit, has_failed, a,
+                        a->has_write_only_output};
+}
+
 /* If only suspended programs are left, the best of them is resumed, unless this very call has run out of
  * resources. */
 static bool select_usable(attempt *a, tb_choice *choice)
 {
-    tb_request request = {&a->context_state->device, a->problem, a->scratch_limit, has_failed, a};
+    const tb_request request = request_of(a);
     for (;;) {
         a->suspended = NULL;
         a->expiry = UINT64_MAX;
@@ -84,7 +92,7 @@ static size_t scratch_without_limit(const attempt *a)
     tb_plan plan = {0};
     if (select_usable(&unlimited, &choice) && choice.config.family->sequence)
         tb_config_plan(&choice.config, &a->context_state->device, a->problem, &plan);
-    return plan.scratch_bytes;
+    return tb_max(plan.scratch_bytes, a->has_write_only_output ? plan.write_only_scratch_bytes : 0);
 }
 
 static clblas_status choose(attempt *a, tb_choice *choice)
@@ -101,8 +109,12 @@ static clblas_status choose(attempt *a, tb_choice *choice)
                        tb_problem_text(a->problem, text));
     }
     size_t needed = scratch_without_limit(a);
-    if (needed)
-        return tb_fail_for_scratch(a->scratch_limit, needed);
+    if (needed) {
+        status = tb_fail_for_scratch(a->scratch_limit, needed);
+        return a->has_write_only_output
+                   ? tb_fail(status, "%s for an output that is CL_MEM_WRITE_ONLY", clblas_last_error())
+                   : status;
+    }
     return tb_fail(
         CLBLAS_NO_KERNEL,
         "every config for %s is named in TUNEBLAS_DISABLE, needs more tiles than a launch can have, or "
@@ -181,13 +193,14 @@ static clblas_status prepare(attempt *a, tb_prepared *prepared)
 
 static clblas_status find_prepared(attempt *a, tb_prepared *prepared)
 {
-    if (tb_memo_get(a->context_state, a->problem, a->scratch_limit, prepared) &&
-        a->number < prepared->expiry && (!prepared->program || is_usable(prepared->program, a)))
+    const tb_request request = request_of(a);
+    if (tb_memo_get(a->context_state, &request, prepared) && a->number < prepared->expiry &&
+        (!prepared->program || is_usable(prepared->program, a)))
         return CLBLAS_SUCCESS;
     uint64_t epoch = tb_settings_epoch();
     clblas_status status = prepare(a, prepared);
     if (!status)
-        tb_memo_put(a->context_state, a->problem, a->scratch_limit, epoch, prepared);
+        tb_memo_put(a->context_state, &request, epoch, prepared);
     return status;
 }
 

@@ -2,8 +2,8 @@
 #ifndef TB_MEMO_H
 #define TB_MEMO_H
 
-#include "core/family.h"
 #include "runtime/queue_state.h"
+#include "select/select.h"
 
 /* All that a repeated call needs in order to launch. */
 typedef struct {
@@ -14,11 +14,10 @@ typedef struct {
 } tb_prepared;
 
 /* False if nothing is remembered from the current tb_settings_epoch(). */
-bool tb_memo_get(tb_context_state *context_state, const tb_problem *problem, size_t scratch_limit,
-                 tb_prepared *prepared);
+bool tb_memo_get(tb_context_state *context_state, const tb_request *request, tb_prepared *prepared);
 
 /* `epoch` is tb_settings_epoch() from before the choice was made. This may evict another choice. */
-void tb_memo_put(tb_context_state *context_state, const tb_problem *problem, size_t scratch_limit,
-                 uint64_t epoch, const tb_prepared *prepared);
+void tb_memo_put(tb_context_state *context_state, const tb_request *request, uint64_t epoch,
+                 const tb_prepared *prepared);
 
 #endif

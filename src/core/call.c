@@ -16,6 +16,7 @@ static clblas_status form(tb_call *call, const tb_op *op, const void *desc)
 {
     call->is_empty = false;
     call->needs_wide_indices = false;
+    call->has_write_only_output = false;
     call->scratch_limit = 0;
     call->arguments.buffer_count = op->operand_count;
     memset(call->arguments.buffers, 0, sizeof call->arguments.buffers);
@@ -46,12 +47,26 @@ clblas_status tb_call_form_within(tb_call *call, const tb_op *op, const void *de
 }
 
 /* An operand of a sequence's call may be a view of the outer call's. It takes that operand's base address,
- * which decides its alignment. */
-static void inherit_origin(tb_tensor *view, const tb_call *outer)
+ * which decides its alignment, and its buffer's access flags. */
+static clblas_status inherit_buffer(tb_tensor *view, const tb_call *outer)
 {
-    for (const tb_tensor *t = outer->operands; t < outer->operands + outer->arguments.buffer_count; t++)
-        if (t->access && t->buffer == view->buffer)
-            view->origin = t->origin;
+    for (const tb_tensor *t = outer->operands; t < outer->operands + outer->arguments.buffer_count; t++) {
+        if (!t->access || t->buffer != view->buffer)
+            continue;
+        view->origin = t->origin;
+        view->is_write_only = t->is_write_only;
+        if (t->is_write_only && (view->access & TB_READ))
+            return tb_fail(CLBLAS_INVALID_ARGUMENT,
+                           "%s is CL_MEM_WRITE_ONLY, but %s must read partial results back from it", t->name,
+                           tb_problem_name(&outer->problem));
+    }
+    return CLBLAS_SUCCESS;
+}
+
+static clblas_status check_operand(tb_tensor *operand, uint64_t span, cl_context context)
+{
+    clblas_status status = tb_tensor_check(operand, span, context);
+    return !status && (operand->access & TB_WRITTEN) ? tb_check_self_overlap(operand) : status;
 }
 
 clblas_status tb_call_bind(tb_call *call, size_t index)
@@ -64,12 +79,10 @@ clblas_status tb_call_bind(tb_call *call, size_t index)
         return CLBLAS_SUCCESS;
     call->arguments.buffers[index] = operand->buffer;
     call->needs_wide_indices |= tb_max(span, tb_tensor_count(operand)) >= TB_NARROW_LIMIT;
-    if (call->sequence) {
-        inherit_origin(operand, call->sequence->call);
-        return CLBLAS_SUCCESS;
-    }
-    clblas_status status = tb_tensor_check(operand, span, call->context);
-    return !status && (operand->access & TB_WRITTEN) ? tb_check_self_overlap(operand) : status;
+    clblas_status status = call->sequence ? inherit_buffer(operand, call->sequence->call)
+                                          : check_operand(operand, span, call->context);
+    call->has_write_only_output |= operand->is_write_only;
+    return status;
 }
 
 static clblas_status supply_workspace(tb_call *call, cl_mem buffer, size_t bytes)

@@ -12,6 +12,7 @@ struct tb_call {
     const tb_sequence *sequence; /* the sequence that makes this call, or NULL */
     bool is_empty;               /* there is nothing to compute, and the members below may be unset */
     bool needs_wide_indices;     /* an operand that has been bound reaches TB_NARROW_LIMIT */
+    bool has_write_only_output;  /* partial results cannot be read back from it */
     tb_problem problem;
     tb_arguments arguments;
     size_t scratch_limit;

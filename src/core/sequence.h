@@ -39,7 +39,8 @@ clblas_status tb_sequence_reserve(tb_sequence *sequence, const tb_type *type, ui
                                   cl_mem *buffer, size_t *offset);
 
 /* Makes the next call. Its buffers are the operands of the sequence's own call, or reserved scratch. They are
- * trusted to be large enough, and not to overlap where that matters. */
+ * trusted to be large enough, and not to overlap where that matters. A call that would read a write-only
+ * output is refused; a family avoids that by its plan's write_only_scratch_bytes. */
 clblas_status tb_sequence_call(tb_sequence *sequence, const tb_op *op, const void *desc);
 
 /* Where reserved scratch starts, and how large the buffer must be. */

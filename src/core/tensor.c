@@ -114,6 +114,7 @@ static clblas_status check_buffer(tb_tensor *tensor, uint64_t elements, cl_conte
                        name, info.host, bytes);
     tensor->root = info.host ? NULL : info.parent ? info.parent : tensor->buffer;
     tensor->origin = info.host ? (uintptr_t)info.host : info.parent_offset;
+    tensor->is_write_only = (info.flags & CL_MEM_WRITE_ONLY) != 0;
     return CLBLAS_SUCCESS;
 }
 

@@ -37,7 +37,8 @@ typedef struct {
     /* tb_tensor_check() sets the rest. Two buffers share memory only if they have the same `root`: the buffer
      * that sub-buffers are cut from, or NULL for buffers in the caller's own memory. */
     cl_mem root;
-    uint64_t origin; /* the buffer's first byte, counted from its root's, or else its host address */
+    uint64_t origin;    /* the buffer's first byte, counted from its root's, or else its host address */
+    bool is_write_only; /* the buffer is CL_MEM_WRITE_ONLY, so no kernel may read it */
 } tb_tensor;
 
 /* Starts a tensor that has no axes yet. An initialiser would clear all of them, which a small call's time
@@ -56,6 +57,7 @@ static inline void tb_tensor_init(tb_tensor *tensor, const char *name, cl_mem bu
     tensor->band.rows = 0;
     tensor->root = NULL;
     tensor->origin = 0;
+    tensor->is_write_only = false;
 }
 
 static inline void tb_tensor_add_axis(tb_tensor *tensor, uint64_t length, uint64_t stride)

@@ -39,6 +39,8 @@ typedef struct {
     float narrow_loads, narrow_stores;
 } tb_tiling;
 
+#define TB_ALWAYS_READS_OUTPUT SIZE_MAX
+
 typedef struct {
     unsigned launch_count;
     bool uses_control;
@@ -51,6 +53,9 @@ typedef struct {
     bool is_long; /* each launch is flushed, because a watchdog times all that a driver submits together */
     bool yields_first; /* see runtime/worker_yield.h */
     size_t scratch_bytes;
+    /* For a plan that reads partial results back from its output, which a CL_MEM_WRITE_ONLY buffer forbids:
+     * the scratch with which it can do without that, or TB_ALWAYS_READS_OUTPUT. */
+    size_t write_only_scratch_bytes;
     size_t schedule_bytes;
     uint64_t schedule[TB_SCHEDULE_WORDS];
     tb_tiling tiling;

@@ -20,6 +20,9 @@ bool tb_request_admits(const tb_request *request, const tb_config *config)
         return false;
     tb_plan plan;
     tb_config_plan(config, request->device, request->problem, &plan);
+    if (request->has_write_only_output && (plan.write_only_scratch_bytes == TB_ALWAYS_READS_OUTPUT ||
+                                           plan.write_only_scratch_bytes > request->scratch_limit))
+        return false;
     return plan.scratch_bytes <= request->scratch_limit &&
            !(request->has_failed && request->has_failed(config, request->context));
 }
@@ -37,12 +40,33 @@ static bool simplify_until_admitted(const tb_request *request, tb_config *config
     return false;
 }
 
+/* Where one of the plan's parameters keeps sums in the output, the others can stay as they are. */
+static bool reset_one_until_admitted(const tb_request *request, tb_config *config)
+{
+    for (size_t i = 0; i < config->family->param_count; i++) {
+        tb_config changed = *config;
+        changed.values[i] = config->family->params[i].values[0];
+        if (config->family->params[i].in_plan && tb_request_admits(request, &changed)) {
+            *config = changed;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool make_admitted(const tb_request *request, tb_config *config)
+{
+    return tb_request_admits(request, config) ||
+           (request->has_write_only_output && reset_one_until_admitted(request, config)) ||
+           simplify_until_admitted(request, config);
+}
+
 static void offer(shortlist *list, tb_config config, const char *reason)
 {
     if (!config.family || list->count == list->most ||
         tb_family_why_slow(config.family, list->request->device, list->request->problem))
         return;
-    if (!tb_request_admits(list->request, &config) && !simplify_until_admitted(list->request, &config))
+    if (!make_admitted(list->request, &config))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (tb_config_equal(&config, &list->choices[i].config))

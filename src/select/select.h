@@ -13,6 +13,7 @@ typedef struct {
     /* Optional: true for a config that has failed on this device. */
     bool (*has_failed)(const tb_config *config, void *context);
     void *context;
+    bool has_write_only_output;
 } tb_request;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 } tb_choice;
 
 /* Gives up to `most` different configs, best first, and returns how many. Each is legal, within the scratch
- * limit, has not failed, and is not of a disabled family. */
+ * limit, has not failed, reads no write-only output, and is not of a disabled family. */
 size_t tb_select(const tb_request *request, tb_choice *choices, size_t most);
 
 /* Whether the defaults follow a problem's sizes and `cpu_default_fields` so well, that they beat a result for

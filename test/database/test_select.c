@@ -238,8 +238,8 @@ static void dropped_and_illegal_configs_give_way(void **state)
     tb_problem problem = cube(256);
     tb_section_add(add(TB_FROM_STORE, problem, 0, 1), made_up_config(1), 2);
     tb_choice choice;
-    assert_int_equal(select_all((tb_request){&gpu, &problem, SIZE_MAX, is_first_config, NULL}, &choice, 1),
-                     1);
+    assert_int_equal(
+        select_all((tb_request){&gpu, &problem, SIZE_MAX, .has_failed = is_first_config}, &choice, 1), 1);
     assert_true(tb_config_equal(&choice.config, made_up_config(1)));
 
     gpu.max_group = 1;

@@ -107,7 +107,11 @@ static bool passes(trial *t)
     tb_gemm_case test;
     print_message("test: %s | %s\n", tb_problem_text(&t->problem, problem),
                   tb_config_text(&t->config, config));
-    tb_gemm_case_open(&test, t->device, &t->call.desc, t->call.data, tb_random_next(&t->random));
+    tb_plan plan;
+    tb_config_plan(&t->config, facts(t), &t->problem, &plan);
+    tb_test_device device = *t->device;
+    device.has_write_only_outputs &= !plan.write_only_scratch_bytes;
+    tb_gemm_case_open(&test, &device, &t->call.desc, t->call.data, tb_random_next(&t->random));
     test.wide = t->problem.field[TB_GEMM_WIDE];
     alarm(facts(t)->type & CL_DEVICE_TYPE_CPU ? CPU_SECONDS : GPU_SECONDS); /* simulators count as CPUs */
     const char *why = fault(&test, &t->config);

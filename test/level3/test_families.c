@@ -100,12 +100,13 @@ static void redraw_sizes(tb_random *random, const tb_config *config, tb_problem 
 }
 
 /* The operands are made and compared on the host, which Oclgrind does not have to simulate. */
-static void upload(tb_test_operand *operand)
+static void upload(tb_test_operand *operand, bool may_be_write_only)
 {
     void *contents = tb_allocate(tb_test_operand_bytes(operand), 1);
     tb_test_expand(operand, contents);
     *operand->in_desc = operand->tensor.buffer =
-        tb_test_buffer(device, tb_test_operand_bytes(operand), contents);
+        tb_test_operand_buffer(device, tb_test_operand_bytes(operand), contents,
+                               operand->tensor.access == TB_WRITTEN && may_be_write_only);
     free(contents);
 }
 
@@ -127,8 +128,9 @@ static clblas_status try_config(tb_queue_state *queue_state, const tb_config *co
     tb_call call;
     assert_success(tb_test_open(&test, problem, options));
     assert_success(tb_test_compute(&test));
+    /* A config of GEMM may read C, which gemm/test_families allows for. */
     for (size_t i = 0; i < test.operand_count; i++)
-        upload(&test.operands[i]);
+        upload(&test.operands[i], !options->has_device_scalars && problem->op != &tb_gemm_op);
     assert_success(tb_call_form(&call, problem->op, test.desc, device->context));
     clblas_status status =
         tb_prepare_config(&context_state->programs, &context_state->device, config, &call.problem, &prepared);

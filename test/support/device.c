@@ -15,6 +15,7 @@ int tb_test_device_setup(void **state)
         free(device);
         return -1;
     }
+    device->has_write_only_outputs = tb_test_setting("TEST_WRITE_ONLY", 0);
     *state = device;
     return 0;
 }
@@ -43,8 +44,16 @@ cl_command_queue tb_test_queue(const tb_test_device *device, cl_command_queue_pr
 
 cl_mem tb_test_buffer(const tb_test_device *device, size_t bytes, const void *contents)
 {
+    return tb_test_operand_buffer(device, bytes, contents, false);
+}
+
+cl_mem tb_test_operand_buffer(const tb_test_device *device, size_t bytes, const void *contents,
+                              bool is_only_written)
+{
     cl_int status;
-    cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    cl_mem_flags flags =
+        is_only_written && device->has_write_only_outputs ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
+    flags |= contents ? CL_MEM_COPY_HOST_PTR : 0;
     cl_mem buffer = clCreateBuffer(device->context, flags, bytes, (void *)contents, &status);
     assert_success(status);
     return buffer;

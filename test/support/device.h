@@ -9,6 +9,7 @@ typedef struct {
     tb_target target;
     cl_context context;
     cl_command_queue queue;
+    bool has_write_only_outputs; /* see tb_test_operand_buffer(); TEST_WRITE_ONLY=1 sets it for any test */
 } tb_test_device;
 
 /* cmocka's set-up and teardown, for a group or for one test. *state is a tb_test_device. */
@@ -23,6 +24,11 @@ cl_command_queue tb_test_queue(const tb_test_device *device, cl_command_queue_pr
 
 /* A buffer with a copy of `contents`, which may be NULL. */
 cl_mem tb_test_buffer(const tb_test_device *device, size_t bytes, const void *contents);
+
+/* The same for an operand of a call. If the device has_write_only_outputs, an output that the call does not
+ * read is CL_MEM_WRITE_ONLY. */
+cl_mem tb_test_operand_buffer(const tb_test_device *device, size_t bytes, const void *contents,
+                              bool is_only_written);
 
 /* A whole number from the environment. */
 uint64_t tb_test_setting(const char *name, uint64_t absent);

@@ -263,7 +263,9 @@ static cl_mem upload(const tb_gemm_case *test, const tb_operand *operand)
     size_t before = tb_type_has_blocks(operand->type) ? test->desc.block_offset : 0,
            bytes = host_bytes(operand);
     if (!before)
-        return tb_test_buffer(test->device, bytes, operand->host);
+        return tb_test_operand_buffer(test->device, bytes, operand->host,
+                                      operand == &test->c && tb_c_of(test->desc.beta) == 0 &&
+                                          !test->desc.betas);
     char *contents = memset(tb_allocate(before + bytes, 1), TB_NAN_BYTE, before);
     memcpy(contents + before, operand->host, bytes);
     cl_mem buffer = tb_test_buffer(test->device, before + bytes, contents);

@@ -200,7 +200,7 @@ static bool is_unread(const tb_level2_case *test, size_t operand)
     return operand == test->output ? !is_update(c) && tb_scalar_is(&c->beta, 0) : tb_scalar_is(&c->alpha, 0);
 }
 
-static void upload(tb_level2_case *test, size_t index)
+static void upload(tb_level2_case *test, size_t index, bool has_device_scalars)
 {
     const tb_level2_call *c = &test->call;
     const tb_level2_operand *operand = &test->operands[index];
@@ -218,7 +218,9 @@ static void upload(tb_level2_case *test, size_t index)
     bool has_ignored_parts = index == TB_LEVEL2_A && c->a.structure == TB_HERMITIAN && type->is_complex;
     for (size_t i = 0; has_ignored_parts && !tb_scalar_is(&c->alpha, 0) && i < c->a.n; i++)
         type->real->put(contents, 2 * (c->a.offset + place_of(&c->a, i, i)) + 1, NAN);
-    test->buffers[index] = tb_test_buffer(test->device, length * type->bytes, contents);
+    test->buffers[index] =
+        tb_test_operand_buffer(test->device, length * type->bytes, contents,
+                               index == test->output && is_unread(test, index) && !has_device_scalars);
     free(contents);
 }
 
@@ -254,7 +256,7 @@ void tb_level2_open(tb_level2_case *test, const tb_test_device *device, const tb
     if (is_solve)
         run_openblas(c, test->operands);
     for (size_t i = 0; i < TB_LEVEL2_OPERANDS; i++)
-        upload(test, i);
+        upload(test, i, has_device_scalars);
     if (is_solve)
         memcpy(x->values, solution, x_bytes);
     else

@@ -152,7 +152,7 @@ static void lay_out(tb_level3_case *test, size_t which)
 
 /* The host's values are 0 where the device's are NaN. Around the output lies a number, which a scaling would
  * change. */
-static void fill(tb_level3_case *test, size_t which, tb_random *random)
+static void fill(tb_level3_case *test, size_t which, unsigned on_device, tb_random *random)
 {
     const tb_level3_call *c = &test->call;
     const tb_type *type = tb_type_of(c->type);
@@ -176,7 +176,8 @@ static void fill(tb_level3_case *test, size_t which, tb_random *random)
                           : type->bytes;
         memset(stored + at * type->bytes + kept, TB_NAN_BYTE, type->bytes - kept);
     }
-    test->call.matrices[which].buffer = tb_test_buffer(test->device, o->elements * type->bytes, stored);
+    test->call.matrices[which].buffer = tb_test_operand_buffer(
+        test->device, o->elements * type->bytes, stored, which == test->output && !is_read && !on_device);
     if (which == test->output)
         test->before = stored;
     else
@@ -313,7 +314,7 @@ void tb_level3_open(tb_level3_case *test, const tb_test_device *device, const tb
     for (size_t i = 0; i < test->operands[test->output].elements; i++)
         test->bounds[i] = -1;
     for (size_t which = A; which <= C; which++)
-        fill(test, which, &random);
+        fill(test, which, on_device, &random);
     work_out(test);
     if (on_device & TB_ALPHA_ON_DEVICE)
         move_to_device(test, &test->call.alpha, given->routine == TB_HERK);

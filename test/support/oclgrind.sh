@@ -5,6 +5,8 @@ if ! command -v oclgrind >/dev/null; then
     exit 0
 fi
 unset CLBLAST_PLATFORM CLBLAST_DEVICE
+# It also reports a kernel that reads a write-only buffer.
+export TEST_WRITE_ONLY=1
 
 simulate() {
     local name=$1 program=$2 options=${3:-} log=$TMPDIR/$1.log output=$TMPDIR/$1.output

@@ -28,7 +28,7 @@ static void open_operand(const tb_tensor_case *test, tb_tensor_operand *operand,
                imaginary = (double)tb_random_below(random, 15) - 7;
         tb_put_c(test->type, host, i, real + imaginary * I);
     }
-    operand->buffer = tb_test_buffer(test->device, bytes, host);
+    operand->buffer = tb_test_operand_buffer(test->device, bytes, host, kind == NANS);
 }
 
 static void bind(tb_tensor_case *test)

@@ -82,9 +82,12 @@ static uint64_t step_elements(const tb_problem *problem, const tb_geometry *g)
     return tb_mul(tb_mul(g->conv.groups, depth_of(g)), finest_axis(problem) ? 1 : g->pixels);
 }
 
-static uint64_t least_elements(const tb_problem *problem, const tb_geometry *g)
+/* The weights' gradient cannot be summed chunk by chunk in a write-only buffer. */
+static uint64_t least_elements(const tb_problem *problem, const tb_geometry *g, bool is_write_only)
 {
-    return tb_mul(step_elements(problem, g), must_not_add_up(problem) ? g->conv.batch : 1);
+    if (must_not_add_up(problem) || (is_write_only && problem->field[TB_CONV_PASS] == TB_PASS_WEIGHTS))
+        return tb_mul(tb_mul(g->conv.groups, depth_of(g)), tb_mul(g->pixels, g->conv.batch));
+    return step_elements(problem, g);
 }
 
 static bool is_direct(const tb_problem *problem)
@@ -100,7 +103,7 @@ static clblas_status divide(convolution *c, uint64_t most_bytes)
     const tb_type *type = c->operands[TB_CONV_OUTPUT].type;
     uint64_t elements = step_elements(c->problem, g);
     uint64_t allowed = tb_max(tb_min(most_bytes, tb_sequence_room(c->sequence) / 4 * 3) / type->bytes,
-                              least_elements(c->problem, g));
+                              least_elements(c->problem, g, c->sequence->call->has_write_only_output));
     size_t axis = finest_axis(c->problem);
     for (; axis > 0 && tb_mul(elements, length_of(g, axis)) <= allowed; axis--)
         elements *= length_of(g, axis);
@@ -311,7 +314,14 @@ static bool has_bias_or_activation(const tb_problem *problem)
     return problem->field[TB_CONV_BIAS] || problem->field[TB_CONV_ACTIVATION];
 }
 
-/* col2im has no bias and no activation. A GEMM with no product applies them to the image. */
+/* col2im has no bias and no activation. */
+static bool must_finish_image(const tb_problem *problem)
+{
+    return problem->field[TB_CONV_PASS] == TB_PASS_DATA && !is_direct(problem) &&
+           has_bias_or_activation(problem);
+}
+
+/* A GEMM with no product applies them to the image. */
 static clblas_status finish_image(const convolution *c)
 {
     const clblas_conv *conv = &c->geometry.conv;
@@ -341,8 +351,7 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
     if (status || (status = copy_residual_to_output(&c)) ||
         (status = convolve_chunks(&c, &(chunk){{0}, {0}}, 0)))
         return status;
-    return c.pass == TB_PASS_DATA && !c.is_direct && has_bias_or_activation(c.problem) ? finish_image(&c)
-                                                                                       : CLBLAS_SUCCESS;
+    return must_finish_image(c.problem) ? finish_image(&c) : CLBLAS_SUCCESS;
 }
 
 /* With channels first, the weights' gradient takes a GEMM for each image. */
@@ -406,7 +415,11 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     plan->schedule[0] = tb_min(values[CHUNK_MB] ? (uint64_t)values[CHUNK_MB] << 20 : usual,
                                tb_mul(tb_tensor_count(&g.columns), bytes));
     plan->schedule_bytes = sizeof plan->schedule[0];
-    plan->scratch_bytes = is_direct(problem) ? 0 : tb_mul(least_elements(problem, &g), bytes);
+    plan->scratch_bytes = is_direct(problem) ? 0 : tb_mul(least_elements(problem, &g, false), bytes);
+    if (problem->field[TB_CONV_RESIDUAL] || must_finish_image(problem) || adds_up_images(problem))
+        plan->write_only_scratch_bytes = TB_ALWAYS_READS_OUTPUT;
+    else if (!is_direct(problem))
+        plan->write_only_scratch_bytes = tb_min(tb_mul(least_elements(problem, &g, true), bytes), SIZE_MAX);
 }
 
 const tb_family tb_conv_im2col_gemm = {

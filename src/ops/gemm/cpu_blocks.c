@@ -179,6 +179,8 @@ void tb_cpu_plan(const tb_device *device, const tb_problem *problem, const tb_cp
         plan->scratch_bytes = tb_mul(tb_mul(tb_mul(w->x.extent, w->y.extent), tb_mul(s.slices, batch)),
                                      tb_problem_type(problem)->accumulator->bytes);
     }
+    if (s.sums_in_c && s.slice_depth > s.step_depth)
+        plan->write_only_scratch_bytes = TB_ALWAYS_READS_OUTPUT;
     memcpy(plan->schedule, &s, sizeof s);
     plan->schedule_bytes = sizeof s;
     plan->tile[w->swap] = w->x.tile;

@@ -1,5 +1,6 @@
 /* A split fp32 product whose copies exceed the scratch limit, as a sequence of smaller GEMMs. Panels along k
- * add to C in turn: the first has the call's beta, and the last its bias and activation. */
+ * add to C in turn: the first has the call's beta, and the last its bias and activation. So k is not cut
+ * where C is write-only. */
 #include "base/options.h"
 #include "core/sequence.h"
 #include "core/single_launch.h"
@@ -41,8 +42,11 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *v, tb_plan *out)
 {
-    (void)device, (void)problem;
+    (void)device;
     out->schedule[K_WEIGHT] = (uint64_t)v[K_WEIGHT];
+    tb_problem panel = *problem;
+    if (!tb_split_fp32_cut(&panel, SIZE_MAX, 0))
+        out->write_only_scratch_bytes = TB_ALWAYS_READS_OUTPUT;
 }
 
 static void decode_scalar(tb_scalar scalar, double value[2])
@@ -128,7 +132,7 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
 {
     tb_problem panel = calls->call->problem;
     tb_split_fp32_cut(&panel, tb_min(calls->call->scratch_limit, tb_sequence_room(calls)),
-                      plan->schedule[K_WEIGHT]);
+                      calls->call->has_write_only_output ? 0 : plan->schedule[K_WEIGHT]);
     const uint64_t *all = calls->call->problem.field, *most = panel.field;
     const tb_gemm_extended_desc desc = describe_call(calls->call);
     clblas_status status = CLBLAS_SUCCESS;

@@ -4,7 +4,8 @@
  *     | A11 A21' |      C1 = alpha A11 B1 + beta C1;   C1 += alpha A21' B2
  *     | A21 A22  |      C2 = alpha A22 B2 + beta C2;   C2 += alpha A21 B1
  *
- * Where the scratch cannot hold the least leaf, the leaves are calls of symm itself. */
+ * Where the scratch cannot hold the least leaf, the leaves are calls of symm itself. Where C is
+ * write-only, all of A is one leaf. */
 #include "base/array.h"
 #include "core/single_launch.h"
 #include "ops/symmetrize/symmetrize.h"
@@ -75,7 +76,9 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
     recursion r = {calls, tb_triangular_desc_of(calls->call), .leaf = tb_min(plan->schedule[0], order)};
     if (tb_scalar_is(&r.desc.alpha, 0))
         return tb_scale_only(calls, &r.desc, r.desc.c, r.desc.beta);
-    if (order > TB_LEAST_LEAF && leaf_bytes(r.leaf, type) > room) {
+    if (calls->call->has_write_only_output) {
+        r.leaf = order;
+    } else if (order > TB_LEAST_LEAF && leaf_bytes(r.leaf, type) > room) {
         uint64_t most = (uint64_t)sqrt((double)room / type->bytes) / TB_LEAST_LEAF * TB_LEAST_LEAF;
         r.leaf = tb_even_leaf(order, tb_max(most, TB_LEAST_LEAF));
         if (!most)
@@ -114,7 +117,8 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
     uint64_t order = tb_triangular_order(problem);
     plan->schedule[0] = tb_even_leaf(order, (uint64_t)values[LEAF]);
     plan->schedule_bytes = sizeof plan->schedule[0];
-    plan->scratch_bytes = order <= TB_LEAST_LEAF ? leaf_bytes(order, tb_problem_type(problem)) : 0;
+    plan->write_only_scratch_bytes = tb_min(leaf_bytes(order, tb_problem_type(problem)), SIZE_MAX);
+    plan->scratch_bytes = order <= TB_LEAST_LEAF ? plan->write_only_scratch_bytes : 0;
 }
 
 const tb_family tb_symm_recursive = {
