@@ -3,6 +3,7 @@
 #include "ops/gemm/verify.h"
 #include "test/runtime/spy.h"
 #include "test/support/gemm_draw.h"
+#include "test/support/made_up.h"
 #include "test/support/routines.h"
 
 #include <string.h>
@@ -222,12 +223,12 @@ static void assert_samples_reach_every_launch(bool is_mixed)
          .local_bytes = 1 << 20,
          .vector_width = 16},
     };
-    tb_random random = {3};
+    tb_random random = {2 + tb_test_setting("TEST_SEED", 1)};
     for (size_t family = 0; family < tb_gemm_op.family_count; family++) {
         if (tb_gemm_op.families[family]->sequence)
             continue;
         size_t planned = 0;
-        for (size_t i = 0; i < PLANNED_CONFIGS * TB_COUNT(devices); i++) {
+        for (size_t i = 0; i < tb_test_setting("TEST_DRAWS", PLANNED_CONFIGS) * TB_COUNT(devices); i++) {
             char text[TB_CONFIG_TEXT_BYTES], problem_text[TB_PROBLEM_TEXT_BYTES];
             tb_device device = devices[i % TB_COUNT(devices)];
             device.max_group_x = device.max_group;
@@ -255,10 +256,30 @@ static void test_samples_reach_every_launch_of_any_config(void **state)
     assert_samples_reach_every_launch(true);
 }
 
+/* This config fits a small problem's local memory, whereas a sample has more rows and a longer k. */
+static void test_samples_reach_every_launch_in_little_local_memory(void **state)
+{
+    (void)state;
+    const tb_device cpu = {.type = CL_DEVICE_TYPE_CPU,
+                           .compute_units = 1,
+                           .max_group = 1,
+                           .max_group_x = 1,
+                           .local_bytes = 16384,
+                           .vector_width = 16};
+    tb_problem problem = made_up_gemm(CLBLAS_C32, 64, 8, 0);
+    tb_config config;
+    assert_success(tb_config_parse(
+        &tb_gemm_op, "cpu VECTOR_BYTES=64 TILE_VECTORS=4 LOCAL_KB=16 SWAP=1 BLOCK_KB=768 STEP_K=1024",
+        &config));
+    assert_null(tb_config_why_invalid(&config, &cpu, &problem));
+    assert_null(gap_in_samples(&(tb_self_check){.device = &cpu, .config = &config, .problem = &problem}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_samples_reach_every_launch_of_any_config),
+        cmocka_unit_test(test_samples_reach_every_launch_in_little_local_memory),
         tb_spy_test(test_a_faulty_kernel_never_reaches_the_caller),
         tb_spy_test(test_a_kernel_that_only_later_calls_need_is_checked),
         tb_spy_test(test_the_call_fails_if_no_kernel_is_right),

@@ -103,10 +103,14 @@ static tb_cpu_work work_of(const tb_problem *problem, const int *v)
     w.step_depth =
         tb_min(v[STEP_K], tb_round_up(tb_max(problem->field[TB_GEMM_K], 1), tb_cpu_depth_multiple(problem)));
     uint64_t x_tile = x_tile_bytes(problem, v, w.step_depth);
-    w.most_row_tiles = tb_min((uint64_t)v[BLOCK_KB] * KIB / x_tile, tb_ceil_div(w.x.extent, w.x.tile));
-    uint64_t packed = x_block_bytes(problem, v, &w) + y_panel_bytes(problem, v, w.step_depth);
     uint64_t local = (uint64_t)v[LOCAL_KB] * KIB;
-    w.most_tiles = packed < local ? (local - packed) / sums_tile_bytes(v) : 0;
+    uint64_t room = local - tb_min(y_panel_bytes(problem, v, w.step_depth), local);
+    /* A block shrinks until it fits beside one column of tiles. So a config that suits few rows suits any
+     * number, such as the self-check's. */
+    uint64_t fitting_tiles = room / (x_tile + TB_CPU_PAD_BYTES + sums_tile_bytes(v));
+    w.most_row_tiles = tb_min(tb_min((uint64_t)v[BLOCK_KB] * KIB / x_tile, fitting_tiles),
+                              tb_ceil_div(w.x.extent, w.x.tile));
+    w.most_tiles = (room - x_block_bytes(problem, v, &w)) / sums_tile_bytes(v);
     w.sums_in_c = v[SUMS_IN_C] && c_can_hold_sums(problem, v);
     estimate_cycles(problem, v, &w);
     return w;
@@ -121,11 +125,9 @@ static const char *why_invalid(const tb_device *device, const tb_problem *proble
     if (v[STEP_K] % tb_gemm_block_length(problem))
         return "STEP_K is no multiple of the block length";
     tb_cpu_work w = work_of(problem, v);
-    if (w.most_row_tiles == 0)
+    if (x_tile_bytes(problem, v, w.step_depth) > (uint64_t)v[BLOCK_KB] * KIB)
         return "BLOCK_KB does not hold one tile's step";
-    if (w.most_tiles < w.most_row_tiles)
-        return "local memory does not hold the packed operands and one column of tiles";
-    return NULL;
+    return w.most_row_tiles ? NULL : "local memory does not hold the packed operands and one tile";
 }
 
 static int usable_local_kb(const tb_device *device)
