@@ -1,9 +1,13 @@
 /* The drop-in's C functions for GEMM and tensors, which CLBlast's own tests do not call. */
 #include "core/elements.h"
+#include "ops/gemm/gemm.h"
 #include "test/support/c_complex.h"
-#include "test/support/device.h"
+#include "test/support/gemm_case.h"
+#include "tuning/cli/shapes.h"
 
 #include <clblast_c.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { ELEMENTS = 96, A = 0, B, C };
@@ -254,6 +258,35 @@ static void clear_cache_releases_the_context(void **state)
     close_operands(&o);
 }
 
+/* The product is large enough for a GPU with fast fp16 to take up the permission. */
+static void the_math_option_permits_splitting(void **state)
+{
+    enum { SIDE = 768 };
+    tb_test_device *device = *state;
+    clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, SIDE, SIDE, SIDE);
+    desc.math = CLBLAS_MATH_SPLIT; /* for the bound */
+    tb_gemm_case test;
+    tb_gemm_case_open(&test, device, &desc, TB_DATA_DECIMALS, 1);
+    char path[256];
+    snprintf(path, sizeof path, "%s/calls-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    assert_int_equal(close(mkstemp(path)), 0);
+    assert_success(clblas_set_option("TUNEBLAS_RECORD", path));
+    assert_success(clblas_set_option("TUNEBLAS_MATH", "split"));
+    assert_success(CLBlastSgemm(PLAIN, SIDE, SIDE, SIDE, 1, test.desc.a.buffer, 0, SIDE, test.desc.b.buffer,
+                                0, SIDE, 0, test.desc.c.buffer, 0, SIDE, &device->queue, NULL));
+    assert_success(clblas_set_option("TUNEBLAS_MATH", NULL));
+    assert_success(clblas_set_option("TUNEBLAS_RECORD", NULL));
+    assert_int_equal(tb_gemm_case_check(&test), 0);
+    tb_problem base;
+    tb_problem_init(&base, &tb_gemm_op);
+    tb_shapes recorded;
+    assert_success(tb_shapes_read(path, &base, &recorded));
+    assert_true(recorded.count > 0 && recorded.items[0].problem.field[TB_GEMM_SPLIT_FP32]);
+    tb_shapes_close(&recorded);
+    unlink(path);
+    tb_gemm_case_close(&test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +295,7 @@ int main(void)
         cmocka_unit_test(gemv_conjugates_with_any_increments),
         cmocka_unit_test(omatcopy_scales_the_conjugate),
         cmocka_unit_test(convolutions_flip_and_col2im_adds),
+        cmocka_unit_test(the_math_option_permits_splitting),
         cmocka_unit_test(refusals_have_clblasts_codes),
         cmocka_unit_test(clear_cache_releases_the_context),
     };

@@ -74,6 +74,32 @@ static void large_products(void)
     REQUIRE(multiply(2100, 8, 2090));
 }
 
+/* Large enough for a GPU with fast fp16 to split it, and held to the bound of docs/api.md for that. A has few
+ * different rows and B few different columns, which keeps the reference cheap. */
+static void fp32_product(void)
+{
+    enum { SIDE = 768, PERIOD = 7 };
+    static float a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE];
+    for (int i = 0; i < SIDE; i++)
+        for (int l = 0; l < SIDE; l++) {
+            a[i][l] = (float)(1 + 0.5 * sin(l * (i % PERIOD + 1)));
+            b[l][i] = (float)(cos(l) / (i % PERIOD + 1));
+        }
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIDE, SIDE, SIDE, 1, *a, SIDE, *b, SIDE, 0, *c,
+                SIDE);
+    double sums[PERIOD][PERIOD] = {{0}}, magnitudes[PERIOD][PERIOD] = {{0}};
+    for (int i = 0; i < PERIOD; i++)
+        for (int j = 0; j < PERIOD; j++)
+            for (int l = 0; l < SIDE; l++) {
+                sums[i][j] += (double)a[i][l] * b[l][j];
+                magnitudes[i][j] += fabs((double)a[i][l] * b[l][j]);
+            }
+    for (int i = 0; i < SIDE; i++)
+        for (int j = 0; j < SIDE; j++)
+            REQUIRE(fabs(c[i][j] - sums[i % PERIOD][j % PERIOD]) <=
+                    ((2 * sqrt(SIDE) + 9) * 0x1p-24 + 0x1p-20) * magnitudes[i % PERIOD][j % PERIOD]);
+}
+
 static void small_products(void)
 {
     for (int side = 1; side < 300; side += side)
@@ -223,6 +249,7 @@ int main(int argc, char **argv)
     } scenarios[] = {
         {"one_product", one_product},
         {"large_products", large_products},
+        {"fp32_product", fp32_product},
         {"small_products", small_products},
         {"slow_products", slow_products},
         {"threads", threads},
