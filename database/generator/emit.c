@@ -226,7 +226,7 @@ static int by_file_and_kind(const void *first, const void *second)
     if (!order)
         order = TB_ORDER(a->provenance, b->provenance);
     for (size_t i = 0; !order && i < a->kind.op->field_count; i++)
-        if (a->kind.op->fields[i].role == TB_FIELD_KIND)
+        if (tb_field_is_kind(&a->kind.op->fields[i]))
             order = TB_ORDER(a->kind.field[i], b->kind.field[i]);
     return order;
 }

@@ -29,11 +29,6 @@ int tb_op_field(const tb_op *op, const char *name)
     return -1;
 }
 
-bool tb_field_is_operand_type(const tb_field *field)
-{
-    return strcmp(field->name + 1, "_type") == 0;
-}
-
 void tb_problem_init(tb_problem *problem, const tb_op *op)
 {
     *problem = (tb_problem){.op = op};
@@ -133,7 +128,7 @@ bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b)
 {
     bool same = a->op == b->op;
     for (size_t i = 0; same && i < a->op->field_count; i++)
-        same = a->field[i] == b->field[i] || a->op->fields[i].role != TB_FIELD_KIND;
+        same = a->field[i] == b->field[i] || !tb_field_is_kind(&a->op->fields[i]);
     return same;
 }
 
@@ -152,7 +147,7 @@ double tb_problem_distance(const tb_problem *a, const tb_problem *b)
         const tb_field *field = &a->op->fields[i];
         if (a->field[i] == b->field[i])
             continue;
-        if (field->role == TB_FIELD_KIND)
+        if (tb_field_is_kind(field))
             return INFINITY;
         distance +=
             field->weight * (field->role == TB_FIELD_SIZE ? doublings_between(a->field[i], b->field[i]) : 1);

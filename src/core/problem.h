@@ -14,9 +14,10 @@ enum { TB_MAX_FIELDS = 40, TB_PROBLEM_TEXT_BYTES = 512 };
 enum { TB_PRECISION = 0 };
 
 typedef enum {
-    TB_FIELD_KIND,    /* a tuning result applies only where this is equal */
-    TB_FIELD_VARIANT, /* compiled into programs; a result applies to other values, less well */
-    TB_FIELD_SIZE     /* never compiled into programs; a result applies to nearby values */
+    TB_FIELD_KIND,         /* a tuning result applies only where this is equal */
+    TB_FIELD_OPERAND_TYPE, /* a kind too; its value is 0 or a clblas_type, which may be a quantised one */
+    TB_FIELD_VARIANT,      /* compiled into programs; a result applies to other values, less well */
+    TB_FIELD_SIZE          /* never compiled into programs; a result applies to nearby values */
 } tb_field_role;
 
 typedef struct {
@@ -27,6 +28,16 @@ typedef struct {
     double weight; /* in the distance between problems: for a mismatch, or for each doubling of a size */
     const char *meaning;
 } tb_field;
+
+static inline bool tb_field_is_operand_type(const tb_field *field)
+{
+    return field->role == TB_FIELD_OPERAND_TYPE;
+}
+
+static inline bool tb_field_is_kind(const tb_field *field)
+{
+    return field->role == TB_FIELD_KIND || tb_field_is_operand_type(field);
+}
 
 #define TB_PRECISION_FIELD                                                                                   \
     {                                                                                                        \
@@ -120,9 +131,6 @@ const tb_op *tb_op_find(const char *name);
 
 /* The field's index, or -1. */
 int tb_op_field(const tb_op *op, const char *name);
-
-/* Whether it is a field such as a_type, whose value is 0 or a clblas_type, which may be a quantised one. */
-bool tb_field_is_operand_type(const tb_field *field);
 
 /* Gives every field its `absent` value. */
 void tb_problem_init(tb_problem *problem, const tb_op *op);

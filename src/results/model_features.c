@@ -92,7 +92,7 @@ void tb_model_add_all_features(tb_model *model)
     for (int source = TB_FEATURE_OF_CONFIG + 1; source < TB_FEATURE_FIRST_FIELD; source++)
         add_once(model, "", derived_names[source]);
     for (size_t i = 0; i < op->field_count; i++) {
-        if (op->fields[i].role != TB_FIELD_KIND)
+        if (!tb_field_is_kind(&op->fields[i]))
             add_once(model, "field:", op->fields[i].name);
         if (op->fields[i].role == TB_FIELD_SIZE)
             add_once(model, "twos:", op->fields[i].name);

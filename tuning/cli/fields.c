@@ -214,7 +214,7 @@ const char *tb_kind_text(const tb_problem *problem, char text[TB_PROBLEM_TEXT_BY
     const tb_op *op = problem->op;
     snprintf(text, TB_PROBLEM_TEXT_BYTES, "%s %s", op->name, tb_problem_type(problem)->name);
     for (size_t i = TB_PRECISION + 1; i < op->field_count; i++)
-        if (op->fields[i].role == TB_FIELD_KIND && problem->field[i] != op->fields[i].absent)
+        if (tb_field_is_kind(&op->fields[i]) && problem->field[i] != op->fields[i].absent)
             tb_append_field(text, problem, i);
     return text;
 }

@@ -164,7 +164,7 @@ clblas_status tb_survey_read_shapes(const tb_survey *survey, const char *path, t
     tb_problem base;
     tb_problem_init(&base, kind->op);
     for (size_t i = 0; i < kind->op->field_count; i++)
-        if (kind->op->fields[i].role == TB_FIELD_KIND)
+        if (tb_field_is_kind(&kind->op->fields[i]))
             base.field[i] = kind->field[i];
     *shapes = (tb_shapes){0};
     return path ? tb_shapes_read(path, &base, shapes) : CLBLAS_SUCCESS;
