@@ -49,9 +49,6 @@ struct tb_family {
     size_t (*searched_values)(const tb_device *device, size_t param);
     /* The config for a device without measurements. False where a later family's would be better. */
     bool (*suggest)(const tb_device *device, const tb_problem *problem, int *values);
-    /* Optional. Whether that config goes ahead of all tuning results, whose winners would exceed the limit.
-     */
-    bool (*goes_first)(const tb_problem *problem, size_t scratch_limit);
     /* Optional. The build options that choose the language and its extensions, in place of -cl-std=CL1.2. */
     const char *(*language)(const tb_device *device, const tb_problem *problem, const int *values);
     /* Optional. Defines further macros, which follow from the problem and the values. A program serves the

@@ -6,12 +6,13 @@
 
 /* GEMM in fp32, for a large problem. Wider types have fewer sums in as many registers. */
 typedef struct {
-    int threads, sums;      /* work-items in a group, and sums in each */
-    int step;               /* TILE_K */
-    int buffers;            /* in local memory */
-    bool omits_size;        /* no reqd_work_group_size */
-    bool shuffles;          /* the family `subgroup` is preferred, where the driver allows it */
-    bool is_short_for_int8; /* its compiler unrolls only half the sums and two packs of int8 in a step */
+    int threads, sums; /* work-items in a group, and sums in each */
+    int step;          /* TILE_K */
+    int buffers;       /* in local memory */
+    bool omits_size;   /* no reqd_work_group_size */
+    bool shuffles;     /* the family `subgroup` is preferred, where the driver allows it */
+    /* Its compiler unrolls an int8 step only with half the sums, and two packs of k. */
+    bool limits_int8_unrolling;
 } tb_gemm_defaults;
 
 /* Rates that the slowest members of a generation should reach. They only decide where a long launch is cut.

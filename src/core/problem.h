@@ -75,6 +75,14 @@ typedef struct {
     } settings[4];
 } tb_routine;
 
+/* What selection should know before it looks at tuning results. All zeros means nothing. */
+typedef struct {
+    /* The fields of a permission that does not pay. The results for the problem without them serve it. */
+    uint64_t unused_permissions;
+    /* NULL, or a family whose default goes ahead of the results, whose winners would exceed the limit. */
+    const tb_family *first;
+} tb_advice;
+
 /* All that the rest of the library and the commands know about an operation. */
 struct tb_op {
     const char *name;          /* in commands: "gemm" */
@@ -106,10 +114,8 @@ struct tb_op {
     bool (*carries_over)(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu);
     /* Optional. Problems are column-major, and this turns one into its row-major equivalent, or back. */
     void (*swap_layout)(tb_problem *problem);
-    /* Optional. Whether the problem permits a method, such as splitting, that does not pay on this device
-     * within this limit. The tuning results of `plain`, which lacks the permission, then serve it. */
-    bool (*is_better_plain)(const tb_device *device, const tb_problem *problem, size_t scratch_limit,
-                            tb_problem *plain);
+    /* Optional. For a problem that permits a method such as splitting: how to use that within this limit. */
+    tb_advice (*advise)(const tb_device *device, const tb_problem *problem, size_t scratch_limit);
     /* Floating-point operations (0 where memory sets the speed), and the fewest bytes read and written. */
     double (*flops)(const tb_problem *problem);
     double (*bytes)(const tb_problem *problem);

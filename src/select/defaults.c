@@ -107,18 +107,12 @@ static void offer_small_groups(shortlist *list)
     }
 }
 
-size_t tb_select_for_limit(const tb_request *request, tb_choice *choices, size_t most)
+size_t tb_select_first(const tb_request *request, const tb_family *family, tb_choice *choices, size_t most)
 {
     shortlist list = {request, choices, 0, most};
-    const tb_op *op = request->problem->op;
-    for (size_t i = 0; i < op->family_count; i++) {
-        const tb_family *family = op->families[i];
-        tb_config config;
-        if (!family->goes_first || !family->goes_first(request->problem, request->scratch_limit))
-            continue;
-        tb_family_default(family, request->device, request->problem, &config);
-        offer(&list, config, "the whole problem would exceed the scratch limit");
-    }
+    tb_config config;
+    tb_family_default(family, request->device, request->problem, &config);
+    offer(&list, config, "the whole problem would exceed the scratch limit");
     return list.count;
 }
 

@@ -11,7 +11,7 @@ bool tb_request_admits(const tb_request *request, const tb_config *config);
  * `most` in all. Returns the new count. */
 size_t tb_select_defaults(const tb_request *request, tb_choice *choices, size_t count, size_t most);
 
-/* The defaults of the families that go first under the request's scratch limit. Returns how many. */
-size_t tb_select_for_limit(const tb_request *request, tb_choice *choices, size_t most);
+/* The default of the family that a tb_advice puts first, if the request admits it. Returns 1 or 0. */
+size_t tb_select_first(const tb_request *request, const tb_family *family, tb_choice *choices, size_t most);
 
 #endif

@@ -323,6 +323,13 @@ static void run_user_passes(search *s, tb_provenance provenance, bool is_near_on
         run_pass(s, (pass){.origin = origin, .provenance = provenance, .is_near_only = is_near_only});
 }
 
+static tb_problem without_fields(tb_problem problem, uint64_t fields)
+{
+    for (size_t i = 0; i < problem.op->field_count; i++)
+        problem.field[i] = fields & TB_FIELD_BIT(i) ? 0 : problem.field[i];
+    return problem;
+}
+
 /* The user's own results come first for shapes near the tuned ones. For other shapes the built-in results are
  * the safer guess, where the device has any. The same order then repeats for results of older kernel
  * revisions. Last come CLBlast's results, other devices of this architecture, and the defaults. Where a
@@ -336,13 +343,15 @@ size_t tb_select_from(const tb_sources *sources, const tb_request *request, tb_c
     tb_problem plain;
     tb_request plain_request = *request;
     const tb_op *op = request->problem->op;
-    if (op->is_better_plain &&
-        op->is_better_plain(request->device, request->problem, request->scratch_limit, &plain)) {
+    const tb_advice advice =
+        op->advise ? op->advise(request->device, request->problem, request->scratch_limit) : (tb_advice){0};
+    if (advice.unused_permissions) {
         run_user_passes(&s, TB_PROVENANCE_CURRENT, true);
+        plain = without_fields(*request->problem, advice.unused_permissions);
         plain_request.problem = &plain;
         s.request = &plain_request;
-    } else {
-        s.count = tb_select_for_limit(request, choices, most);
+    } else if (advice.first) {
+        s.count = tb_select_first(request, advice.first, choices, most);
     }
     run_user_passes(&s, TB_PROVENANCE_CURRENT, true);
     bool has_built_in_results = run_pass(&s, (pass){.origin = TB_FROM_BUILTIN});

@@ -40,11 +40,9 @@ static void assert_same_choice(const tb_catalog *read, const tb_device *device, 
         assert_true(tb_config_equal(&from_files.config, &from_tables.config));
         assert_string_equal(from_files.reason, from_tables.reason);
     }
-    /* A problem that is better plain is of another kind, which need not have results. */
-    tb_problem plain;
+    /* A problem without its permission is of another kind, which need not have results. */
     const tb_op *op = problem->op;
-    if (scratch_limit > 0 &&
-        !(op->is_better_plain && op->is_better_plain(device, problem, scratch_limit, &plain))) {
+    if (scratch_limit > 0 && !(op->advise && op->advise(device, problem, scratch_limit).unused_permissions)) {
         assert_int_equal(from_tables.source, CLBLAS_SOURCE_BUILTIN);
         assert_string_equal(from_files.file, from_tables.file);
     }

@@ -22,15 +22,10 @@ static bool handles(const tb_problem *problem)
     return problem->field[TB_GEMM_SPLIT_FP32] && tb_split_fp32_cut(&panel, SIZE_MAX, 1);
 }
 
-static bool goes_first(const tb_problem *problem, size_t scratch_limit)
-{
-    return problem->field[TB_GEMM_SPLIT_FP32] && !tb_split_fp32_fits(problem, scratch_limit);
-}
-
 static bool is_promising(const tb_device *device, const tb_problem *problem, const int *v)
 {
     (void)device, (void)v;
-    return goes_first(problem, tb_option_scratch_limit());
+    return !tb_split_fp32_fits(problem, tb_option_scratch_limit());
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -155,7 +150,6 @@ const tb_family tb_gemm_panels = {
     .why_invalid = tb_always_valid,
     .is_promising = is_promising,
     .suggest = suggest,
-    .goes_first = goes_first,
     .plan = plan,
     .sequence = sequence,
 };

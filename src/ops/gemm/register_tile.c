@@ -14,14 +14,14 @@ bool tb_register_tile_is_promising(const tb_device *device, const tb_problem *pr
     return tb_tiling_is_promising(device, problem, tile);
 }
 
-static bool has_short_steps(const tb_device *device, const tb_problem *problem)
+static bool limits_unrolling(const tb_device *device, const tb_problem *problem)
 {
-    return tb_k_pack(problem) > 1 && tb_gpu_row_of(device)->gemm.is_short_for_int8;
+    return tb_k_pack(problem) > 1 && tb_gpu_row_of(device)->gemm.limits_int8_unrolling;
 }
 
 int tb_register_tile_depth(const tb_device *device, const tb_problem *problem, int inputs)
 {
-    return (has_short_steps(device, problem) ? 2 : inputs) * tb_k_pack(problem);
+    return (limits_unrolling(device, problem) ? 2 : inputs) * tb_k_pack(problem);
 }
 
 int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem, int *tile_m, int *tile_n)
@@ -31,7 +31,7 @@ int tb_register_tile_suggest(const tb_device *device, const tb_problem *problem,
     *tile_m = tb_power_covering(problem->field[TB_GEMM_M], 32, 128);
     *tile_n = tb_power_covering(problem->field[TB_GEMM_N], 32, 128);
     tb_tiling_shrink(device, problem, tile_m, tile_n);
-    int sums = defaults->sums / (has_short_steps(device, problem) ? 2 : tb_sum_registers(problem));
+    int sums = defaults->sums / (limits_unrolling(device, problem) ? 2 : tb_sum_registers(problem));
     while (*tile_m * *tile_n > sums * threads)
         *(*tile_m > *tile_n ? tile_m : tile_n) /= 2;
     return threads;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+extern const tb_family tb_gemm_panels;
+
 enum { SCALE_BYTES = 2, LARGEST_TILE = 256, SPLIT_K_SHARE = 16 /* of the scratch limit */ };
 
 static uint64_t block_count(const tb_problem *problem)
@@ -119,13 +121,13 @@ static bool pays(const tb_problem *problem)
     return flops * SAVED_FLOP_NS > bytes * SPLIT_BYTE_NS + LAUNCH_NS;
 }
 
-bool tb_split_fp32_is_better_plain(const tb_device *device, const tb_problem *problem, size_t scratch_limit,
-                                   tb_problem *plain)
+tb_advice tb_split_fp32_advise(const tb_device *device, const tb_problem *problem, size_t scratch_limit)
 {
     if (!problem->field[TB_GEMM_SPLIT_FP32])
-        return false;
-    tb_problem panel = *plain = *problem;
-    plain->field[TB_GEMM_SPLIT_FP32] = 0;
-    bool fits = tb_split_fp32_fits(problem, scratch_limit) || tb_split_fp32_cut(&panel, scratch_limit, 1);
-    return !has_fast_fp16(device) || !fits || !pays(&panel);
+        return (tb_advice){0};
+    tb_problem panel = *problem;
+    bool fits = tb_split_fp32_fits(problem, scratch_limit);
+    if (!has_fast_fp16(device) || !(fits || tb_split_fp32_cut(&panel, scratch_limit, 1)) || !pays(&panel))
+        return (tb_advice){.unused_permissions = TB_FIELD_BIT(TB_GEMM_SPLIT_FP32)};
+    return (tb_advice){.first = fits ? NULL : &tb_gemm_panels};
 }

@@ -17,8 +17,7 @@ bool tb_split_fp32_fits(const tb_problem *problem, size_t scratch_limit);
  * counted `k_weight` times. */
 bool tb_split_fp32_cut(tb_problem *problem, size_t scratch_limit, uint64_t k_weight);
 
-/* For tb_op's `is_better_plain`. */
-bool tb_split_fp32_is_better_plain(const tb_device *device, const tb_problem *problem, size_t scratch_limit,
-                                   tb_problem *plain);
+/* For tb_op's `advise`. */
+tb_advice tb_split_fp32_advise(const tb_device *device, const tb_problem *problem, size_t scratch_limit);
 
 #endif
