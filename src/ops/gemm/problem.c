@@ -246,6 +246,16 @@ static double bytes(const tb_problem *problem)
     return sum;
 }
 
+/* Quantised and mixed products have a few built-in entries and no model. Away from those entries, the
+ * defaults suit a GPU better. */
+static bool carries_over(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu)
+{
+    const uint64_t *t = tuned->field, *f = problem->field;
+    return !is_built_in_for_gpu || !tb_gemm_is_mixed(problem) ||
+           (tb_problem_is_near(tuned, problem) && t[TB_GEMM_TRANS_A] == f[TB_GEMM_TRANS_A] &&
+            t[TB_GEMM_TRANS_B] == f[TB_GEMM_TRANS_B]);
+}
+
 const tb_op tb_gemm_op = {
     .name = "gemm",
     .kernel_family = "xgemm",
@@ -261,6 +271,7 @@ const tb_op tb_gemm_op = {
     .complete = complete,
     .swap_layout = tb_gemm_swap_layout,
     .is_derived = is_derived,
+    .carries_over = carries_over,
     .advise = tb_split_fp32_advise,
     .flops = flops,
     .bytes = bytes,
