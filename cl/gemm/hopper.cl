@@ -2,7 +2,7 @@
  * which TMA feeds wgmma. src/ops/gemm/hopper.c has the parameters.
  *
  *                                  full[s]
- *     one thread --TMA--> a ring of -------> WARPGROUPS x 128 threads --wgmma--> sums --> C
+ *       one warp --TMA--> a ring of -------> WARPGROUPS x 128 threads --wgmma--> sums --> C
  *     (producer)         STAGES steps <-------      (consumers)
  *                                  empty[s]
  *

@@ -115,6 +115,20 @@ static void a_mix_of_types_serves_the_mixes_of_the_same_sizes(void **state)
         assert_int_equal(choose_within(others[i], SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
 }
 
+static void a_built_in_quantised_entry_serves_only_similar_shapes(void **state)
+{
+    (void)state;
+    tb_problem problem = mixed(CLBLAS_F16, CLBLAS_E4M3, CLBLAS_E4M3);
+    add(TB_FROM_BUILTIN, problem, 1, 1);
+    problem.field[TB_GEMM_N] = 512;
+    assert_true(chooses(problem, 1, CLBLAS_SOURCE_BUILTIN));
+    problem.field[TB_GEMM_TRANS_B] = 1;
+    assert_int_equal(choose_within(problem, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
+    problem.field[TB_GEMM_TRANS_B] = 0;
+    problem.field[TB_GEMM_N] = 513;
+    assert_int_equal(choose_within(problem, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
+}
+
 static void add_with_range(tb_problem problem, size_t config, uint64_t least_m, uint64_t most_m)
 {
     tb_range range = tb_range_of(&problem);
@@ -356,6 +370,7 @@ int main(void)
         TEST(the_newer_run_wins_whatever_its_time),
         TEST(other_types_and_devices_say_nothing),
         TEST(a_mix_of_types_serves_the_mixes_of_the_same_sizes),
+        TEST(a_built_in_quantised_entry_serves_only_similar_shapes),
         TEST(a_scratch_limit_gives_the_best_entry_that_fits),
         TEST(dropped_and_illegal_configs_give_way),
         TEST(exact_shapes_and_families_can_be_disabled),
