@@ -80,11 +80,40 @@ static void test_symm_is_one_product(void **state)
     assert_success(clblas_set_option("TUNEBLAS_SCRATCH_LIMIT", NULL));
 }
 
-static void test_syr2k_is_refused(void **state)
+static void test_an_update_of_rank_2k_is_one_product(void **state)
 {
-    const tb_level3_call call = tb_level3_plain(TB_SYR2K, CLBLAS_F32, 0, 40, 24);
-    assert_level3_refused(state, &call, CLBLAS_INVALID_ARGUMENT,
-                          "c is CL_MEM_WRITE_ONLY, but syr2k must read");
+    static const struct {
+        tb_level3_routine routine;
+        clblas_transpose trans;
+        clblas_layout layout;
+    } cases[] = {{TB_SYR2K, CLBLAS_NO_TRANS, CLBLAS_COL_MAJOR},
+                 {TB_HER2K, CLBLAS_CONJ_TRANS, CLBLAS_COL_MAJOR},
+                 {TB_HER2K, CLBLAS_CONJ_TRANS, CLBLAS_ROW_MAJOR}};
+    for (size_t i = 0; i < TB_COUNT(cases); i++) {
+        const bool is_complex = cases[i].routine == TB_HER2K;
+        tb_level3_call call =
+            tb_level3_plain(cases[i].routine, is_complex ? CLBLAS_C32 : CLBLAS_F32, 0, 40, 24);
+        call.trans = cases[i].trans;
+        call.layout = cases[i].layout;
+        call.alpha = clblas_complex(2, is_complex ? -3 : 0);
+        call.matrices[0].ld = call.matrices[1].offset = 4;
+        tb_log_capture_start();
+        tb_assert_level3(with_outputs(state, true), &call, 0, 1);
+        assert_non_null(strstr(tb_log_capture_end(), "m=40 n=40 k=48"));
+    }
+}
+
+static void test_an_update_that_must_read_c_is_refused(void **state)
+{
+    const tb_test_device *device = with_outputs(state, true);
+    const tb_level3_call call = tb_level3_plain(TB_HER2K, CLBLAS_C32, 0, 40, 24);
+    tb_level3_case test;
+    tb_level3_open(&test, device, &call, 0, 1);
+    tb_level3_call with_device_alpha = test.call;
+    with_device_alpha.alpha = (clblas_scalar){.buffer = test.call.matrices[0].buffer};
+    assert_refused(tb_level3_enqueue(&with_device_alpha, device->queue, 0, NULL, NULL),
+                   CLBLAS_INVALID_ARGUMENT, "c is CL_MEM_WRITE_ONLY, but her2k must read");
+    tb_level3_close(&test);
 }
 
 static tb_tensor_call small_layer(clblas_operation pass, clblas_image_layout layout)
@@ -140,7 +169,8 @@ int main(void)
         cmocka_unit_test(test_gemm_keeps_no_sums_in_c),
         cmocka_unit_test(test_panels_do_not_cut_k),
         cmocka_unit_test(test_symm_is_one_product),
-        cmocka_unit_test(test_syr2k_is_refused),
+        cmocka_unit_test(test_an_update_of_rank_2k_is_one_product),
+        cmocka_unit_test(test_an_update_that_must_read_c_is_refused),
         cmocka_unit_test(test_a_convolution_adds_nothing_up_in_its_output),
     };
     return cmocka_run_group_tests(tests, setup, tb_test_device_teardown);
