@@ -1,4 +1,4 @@
-/* The forward pass of a dense layer on a CPU, as an implicit GEMM.
+/* The forward or data pass of a dense layer on a CPU, as an implicit GEMM.
  *
  * A work-group is one work-item. It has a tile of positions, and a chunk of one group's filters, in blocks of
  * one SIMD vector. In each step it copies the tile's patch of the image for some channels, with its padding,
@@ -6,7 +6,9 @@
  *
  *     sums(position, block) += patch[position_offset(position) + depth_offset(l)] weights(l, block)
  *
- * l runs over the step's channels and taps, in the order in which the weights lie in memory. */
+ * l runs over the step's channels and taps, in the order in which the weights lie in memory. The data pass
+ * is the same sum from the output to the image (conv/direct/arguments.h), so its channels and filters change
+ * places, and a stride leaves zeros between the patch's elements. */
 #include "conv/direct/cpu_tile.h"
 
 /* The patch keeps the image's layout. These are its strides. */
@@ -28,6 +30,28 @@ typedef struct {
     local acc_t *patch;
 } work;
 
+/* Of a patch's elements, which lie one dilation apart, only every `period`-th can meet the spaced source. The
+ * axis is left with that as its spacing, and with their distance in the source as its dilation. */
+INLINE patch_axis find_spaced_patch(tb_direct_axis *axis, int tile_length)
+{
+    const long step = axis->dilation, spacing = axis->spacing, length = tile_length - 1 + axis->filter;
+    long period = 1, skipped = 0;
+    while (period * step % spacing)
+        period++;
+    while (skipped < length && (axis->start + skipped * step) % spacing)
+        skipped++;
+    axis->spacing = period;
+    axis->dilation = period * step / spacing;
+    const tb_direct_axis met = {.source_length = axis->source_length,
+                                .filter = CEIL_DIV(length - skipped, period),
+                                .dilation = axis->dilation,
+                                .stride = 1,
+                                .spacing = 1,
+                                .start = (axis->start + skipped * step) / spacing};
+    const patch_axis p = find_patch(&met, 0, 1);
+    return (patch_axis){length, p.count ? skipped + p.first * period : 0, p.count, p.position};
+}
+
 /* With one tap, the patch has only the elements that the stride meets. */
 INLINE patch_axis find_dense_patch(tb_direct_axis *axis, index_t first, int length)
 {
@@ -36,7 +60,7 @@ INLINE patch_axis find_dense_patch(tb_direct_axis *axis, index_t first, int leng
         axis->dilation = axis->stride;
         axis->stride = 1;
     }
-    return find_patch(axis, 0, length);
+    return IS_DATA_PASS ? find_spaced_patch(axis, length) : find_patch(axis, 0, length);
 }
 
 INLINE void open_work(work *w, const tb_conv_operands *conv, const tb_direct_schedule *s,
@@ -47,10 +71,14 @@ INLINE void open_work(work *w, const tb_conv_operands *conv, const tb_direct_sch
     w->schedule = s;
     w->first_filter = pop_coordinate(&flat, s->chunks) * s->chunk_blocks.value * LANES;
     w->blocks = min(s->blocks.value - w->first_filter / LANES, s->chunk_blocks.value);
-    w->at = pop_tile(conv, s, &flat, s->tile_h, s->tile_w);
+    w->at = pop_tile_in_plane(s, &flat, s->tile_h, s->tile_w);
+    if (VOLUME) {
+        w->at.z = flat % axis_of(conv, DEPTH).target_length;
+        flat /= axis_of(conv, DEPTH).target_length;
+    }
     w->group = flat % conv->groups;
     w->at.image = flat / conv->groups;
-    w->at.channel = w->group * conv->filters.value + w->first_filter;
+    w->at.channel = w->group * group_targets(conv).value + w->first_filter;
 
     w->rows = axis_of(conv, ROWS);
     w->columns = axis_of(conv, COLUMNS);
@@ -61,7 +89,7 @@ INLINE void open_work(work *w, const tb_conv_operands *conv, const tb_direct_sch
     w->patch_columns = find_dense_patch(&w->columns, w->at.x, w->width);
 
     w->taps = w->rows.filter * w->columns.filter;
-    w->step_channels = CEIL_DIV(conv->channels.value, s->steps.value / s->windows.value);
+    w->step_channels = CEIL_DIV(group_sources(conv).value, s->steps.value / s->windows.value);
     const int width = w->patch_columns.length, channels = w->step_channels;
     w->strides = CHANNELS_LAST ? (patch_strides){1, width * channels, channels}
                                : (patch_strides){w->patch_rows.length * width, width, 1};
@@ -94,15 +122,15 @@ INLINE void list_depth(const work *w, int channels, int offsets[TB_DENSE_DEPTH])
 }
 
 /* The last vector may overlap the one before. */
-INLINE void copy_line(global const element_t *from, ulong step, int count, local acc_t *to)
+INLINE void copy_line(global const element_t *from, ulong step, int count, local acc_t *to, int to_step)
 {
-    if (step == 1 && count >= LANES)
+    if (step == 1 && to_step == 1 && count >= LANES)
         FOR_NO_UNROLL (int i = 0; i < count; i += LANES)
             *(local unaligned_vector *)(to + min(i, count - LANES)) =
                 LOAD_WIDENED(PRECISION, LANES, unaligned_vector, from + min(i, count - LANES));
     else
         for (int i = 0; i < count; i++)
-            to[i] = widen(from[i * step]);
+            to[i * to_step] = widen(from[i * step]);
 }
 
 /* The padding was cleared once, and is never written. */
@@ -112,29 +140,32 @@ INLINE void pack_patch(const work *w, global const element_t *image, index_t fir
     const coordinates strides = source_strides(w->conv);
     const patch_axis rows = w->patch_rows, columns = w->patch_columns;
     const ulong row_step = w->rows.dilation * strides.y, column_step = w->columns.dilation * strides.x;
-    image += offset_of((coordinates){w->at.image, w->group * w->conv->channels.value + first_channel, z,
+    image += offset_of((coordinates){w->at.image, w->group * group_sources(w->conv).value + first_channel, z,
                                      rows.position, columns.position},
                        strides);
     local acc_t *patch = w->patch + rows.first * w->strides.y + columns.first * w->strides.x;
+    const int row_pitch = w->rows.spacing * w->strides.y, spacing = w->columns.spacing;
     /* With channels last, a step that has all of a pixel's channels copies whole rows. */
     const int pixels =
-        column_step == channels * strides.channel && channels == w->step_channels ? columns.count : 1;
+        column_step == channels * strides.channel && channels == w->step_channels && spacing == 1
+            ? columns.count
+            : 1;
     if (CHANNELS_LAST)
         for (int y = 0; y < rows.count; y++)
             for (int x = 0; x < columns.count; x += pixels)
                 copy_line(image + y * row_step + x * column_step, strides.channel, pixels * channels,
-                          patch + y * w->strides.y + x * w->strides.x);
+                          patch + y * row_pitch + x * spacing * w->strides.x, 1);
     else
         for (int c = 0; c < channels; c++)
             for (int y = 0; y < rows.count; y++)
                 copy_line(image + c * strides.channel + y * row_step, column_step, columns.count,
-                          patch + c * w->strides.channel + y * w->strides.y);
+                          patch + c * w->strides.channel + y * row_pitch, spacing);
 }
 
 /* A block's filters, which lie `stride` apart. */
 INLINE void set_lanes(const work *w, int block, ulong stride, lane_channels *lanes)
 {
-    lanes->count = min(w->conv->filters.value - w->first_filter - block * LANES, (ulong)LANES);
+    lanes->count = min(group_targets(w->conv).value - w->first_filter - block * LANES, (ulong)LANES);
     for (int lane = 0; lane < LANES; lane++)
         lanes->offsets[lane] = (block * LANES + min(lane, lanes->count - 1)) * stride;
     finish_lanes(lanes);
@@ -146,16 +177,19 @@ INLINE void pack_weights(const work *w, global const element_t *weights, int blo
     const ulong all_channels = w->conv->channels.value, all_taps = w->schedule->taps;
     const uint first_tap = depth_tap * w->taps + (runs_backwards(w->conv) ? w->taps - 1 : 0);
     weights += weight_offset(w->conv, all_taps, w->at.channel, first_channel, first_tap);
+    const ulong filter_stride = all_channels * all_taps, channel_stride = CHANNELS_LAST ? 1 : all_taps;
+    const ulong source_stride = IS_DATA_PASS ? filter_stride : channel_stride;
     lane_channels lanes;
-    set_lanes(w, block, all_channels * all_taps, &lanes);
+    set_lanes(w, block, IS_DATA_PASS ? channel_stride : filter_stride, &lanes);
     int lines = CHANNELS_LAST ? w->taps : channels, length = CHANNELS_LAST ? channels : w->taps;
-    const ulong pitch = CHANNELS_LAST ? all_channels : all_taps;
-    if (length == pitch) {
+    const ulong pitch = CHANNELS_LAST ? all_channels : source_stride,
+                step = CHANNELS_LAST ? source_stride : 1;
+    if (length * step == pitch) {
         length *= lines;
         lines = 1;
     }
     for (int i = 0; i < lines; i++)
-        pack_row(weights + i * pitch, 1, length, &lanes, w->weights + i * length, 1);
+        pack_row(weights + i * pitch, step, length, &lanes, w->weights + i * length, 1);
 }
 
 INLINE void add_run(const work *w, const int positions[SUMS], const int *depth_offsets, int depth,
@@ -179,8 +213,8 @@ INLINE void start_sums(const work *w, global const element_t *bias)
 {
     for (int block = 0; block < w->blocks; block++) {
         vector_t start = 0;
-        for (int i = 0; BIAS && i < LANES && w->first_filter + block * LANES + i < w->conv->filters.value;
-             i++)
+        for (int i = 0;
+             BIAS && i < LANES && w->first_filter + block * LANES + i < group_targets(w->conv).value; i++)
             ((acc_t *)&start)[i] = widen(bias[w->at.channel + block * LANES + i]);
         for (int i = 0; i < w->positions; i++)
             w->sums[block * w->positions + i] = start;
@@ -213,12 +247,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void convolve(DIRECT_PARAM
     for (index_t step = 0; step < schedule.steps.value; step++) {
         index_t depth_tap = step, first_channel = divide(&depth_tap, schedule.windows) * w.step_channels;
         index_t z = w.at.z * depth.stride + depth_tap * depth.dilation + depth.start;
-        int channels = min(conv.channels.value - first_channel, (ulong)w.step_channels);
-        if (VOLUME && z >= depth.source_length)
+        int channels = min(group_sources(&conv).value - first_channel, (ulong)w.step_channels);
+        if (VOLUME && (z % depth.spacing || z / depth.spacing >= depth.source_length))
             continue;
         if (channels != listed_channels)
             list_depth(&w, listed_channels = channels, depth_offsets);
-        pack_patch(&w, SOURCE_START, first_channel, channels, z);
+        pack_patch(&w, SOURCE_START, first_channel, channels, z / depth.spacing);
         for (int block = 0; block < w.blocks; block++) {
             pack_weights(&w, weights + conv.weights_offset, block, first_channel, channels, depth_tap);
             for (int i = 0; i < w.positions; i += SUMS)

@@ -1,5 +1,7 @@
 /* A convolution's backward passes: that they are the adjoints of the forward one, and their edge cases. */
 #include "core/elements.h"
+#include "select/defaults.h"
+#include "test/support/made_up.h"
 #include "test/support/tensor_draw.h"
 
 #include <math.h>
@@ -192,6 +194,27 @@ static void mistakes_are_named(void **state)
     tb_tensor_case_close(&test);
 }
 
+/* On a CPU, that family is about ten times slower than the others. */
+static void a_cpu_needs_no_portable_kernel_in_16_bits(void **state)
+{
+    (void)state;
+    static const char *const layers[][2] = {
+        {"n=8 c=512 k=512 h=7 w=7 pad_h=1 pad_w=1 pass=1", "dense_cpu"},
+        {"n=8 c=64 k=128 h=56 w=56 stride_h=2 stride_w=2 pass=1 channels_last=1", "dense_cpu"},
+        {"n=8 c=3 k=64 h=56 w=56 pass=2", "permuted"},
+        {"n=8 c=3 k=64 h=56 w=56 pass=2 channels_last=1", "im2col_gemm"}};
+    tb_device cpu = made_up_gpu("Toy CPU");
+    cpu.type = CL_DEVICE_TYPE_CPU;
+    cpu.vector_width = 8;
+    for (size_t i = 0; i < TB_COUNT(layers); i++) {
+        const tb_problem problem = made_up_layer(CLBLAS_BF16, layers[i][0]);
+        tb_choice choice;
+        assert_int_equal(
+            tb_select_defaults(&(tb_request){&cpu, &problem, .scratch_limit = SIZE_MAX}, &choice, 0, 1), 1);
+        assert_string_equal(choice.config.family->name, layers[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +225,7 @@ int main(void)
         cmocka_unit_test(huge_strides_and_dilations_that_are_never_applied_are_harmless),
         cmocka_unit_test(the_weights_gradient_has_the_same_bits_every_time),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_cpu_needs_no_portable_kernel_in_16_bits),
     };
     /* It would build a program for each random layer, and has a property test of its own. */
     clblas_set_option("TUNEBLAS_DISABLE", "direct_cpu");

@@ -109,12 +109,20 @@ INLINE index_t pop_tile_start(index_t *flat, const tb_direct_cut *cut, index_t l
     return span * length * (index_t)cut->dilation.value + index;
 }
 
-INLINE coordinates pop_tile(const tb_conv_operands *conv, const tb_direct_schedule *s, index_t *flat,
-                            index_t height, index_t width)
+INLINE coordinates pop_tile_in_plane(const tb_direct_schedule *s, index_t *flat, index_t height,
+                                     index_t width)
 {
     coordinates at = {0, 0, 0, 0, 0};
     at.x = pop_tile_start(flat, &s->columns, width);
     at.y = pop_tile_start(flat, &s->rows, height);
+    return at;
+}
+
+/* In the data pass, the depth must have no stride. */
+INLINE coordinates pop_tile(const tb_conv_operands *conv, const tb_direct_schedule *s, index_t *flat,
+                            index_t height, index_t width)
+{
+    coordinates at = pop_tile_in_plane(s, flat, height, width);
     at.z = VOLUME ? pop_coordinate(flat, conv->axes[DEPTH].positions) : 0;
     return at;
 }

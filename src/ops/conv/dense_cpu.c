@@ -1,4 +1,4 @@
-/* The dense_cpu family (cl/conv/dense_cpu.cl): the forward pass of any layer on a CPU, with no columns. */
+/* The dense_cpu family (cl/conv/dense_cpu.cl): the forward and data passes on a CPU, with no columns. */
 #include "base/array.h"
 #include "core/divisor.h"
 #include "ops/conv/direct_layer.h"
@@ -35,7 +35,7 @@ static bool handles(const tb_problem *problem)
         if (tb_max(f[TB_IM2COL_STRIDE + a], f[TB_IM2COL_DILATION + a]) > LONGEST_STEP ||
             tb_max(f[TB_IM2COL_PAD + a], f[TB_IM2COL_FILTER + a]) > LONGEST_STEP)
             return false;
-    return f[TB_CONV_PASS] == TB_PASS_FORWARD && f[TB_IM2COL_CHANNELS] &&
+    return f[TB_CONV_PASS] != TB_PASS_WEIGHTS && tb_direct_layer_of(problem).sources &&
            f[TB_IM2COL_FILTER + 1] * f[TB_IM2COL_FILTER + 2] <= TB_DENSE_DEPTH;
 }
 
@@ -77,13 +77,19 @@ static bool is_promising(const tb_device *device, const tb_problem *problem, con
     int native = tb_cpu_vector_bytes(device), registers = v[SUMS] * v[VECTOR_BYTES] / native;
     return tb_device_is_cpu(device) && v[VECTOR_BYTES] == (int)tb_min(2 * native, 64) && registers >= 8 &&
            registers <= (native == 32 ? 12 : 28) &&
-           2 * problem->field[TB_CONV_FILTERS] > lanes_of(problem, v);
+           2 * tb_direct_layer_of(problem).targets > lanes_of(problem, v);
 }
 
 /* The positions along an axis that can share a tile. */
 static uint64_t lattice_length(const tb_direct_axis *axis)
 {
     return tb_ceil_div(axis->target_length, axis->dilation);
+}
+
+/* A stride makes the data pass multiply zeros, and so many times as much in all. */
+static uint64_t spacing_of(const tb_direct_layer *layer)
+{
+    return layer->rows.spacing * layer->columns.spacing;
 }
 
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
@@ -94,12 +100,16 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[BUFFER_KB] = tb_power_covering((device->local_bytes >> 11) + 1, 32, 256);
     v[STEP_KB] = 20;
     v[PIECES] = 2;
-    /* Each image packs the weights anew, which few positions do not repay. A pointwise layer is a plain GEMM.
-     */
+    /* A pointwise layer is a plain GEMM. */
+    if (!tb_device_is_cpu(device) || tb_conv_is_pointwise(problem))
+        return false;
+    /* In 16 bits the only other family for the data pass is `portable`, which wins only at long strides. */
     const tb_direct_layer layer = tb_direct_layer_of(problem);
+    if (problem->field[TB_CONV_PASS] == TB_PASS_DATA && tb_type_is_widened(tb_problem_type(problem)))
+        return spacing_of(&layer) <= 16;
+    /* Each image packs the weights anew, which few positions do not repay. */
     uint64_t positions = lattice_length(&layer.rows) * lattice_length(&layer.columns);
-    return tb_device_is_cpu(device) && !tb_conv_is_pointwise(problem) &&
-           2 * layer.targets > lanes_of(problem, v) && positions >= 150;
+    return spacing_of(&layer) == 1 && 2 * layer.targets > lanes_of(problem, v) && positions >= 150;
 }
 
 /* Equal steps, of whole vectors if the channels are adjacent in memory. */
@@ -155,13 +165,14 @@ static void plan(const tb_device *device, const tb_problem *problem, const int *
 {
     const uint64_t *f = problem->field;
     const work_unit unit = choose_unit(device, problem, v);
-    uint64_t blocks = tb_ceil_div(f[TB_CONV_FILTERS], lanes_of(problem, v));
+    const tb_direct_layer layer = tb_direct_layer_of(problem);
+    uint64_t blocks = tb_ceil_div(layer.targets, lanes_of(problem, v));
     tb_direct_schedule s = {
         .blocks = tb_divisor_of(blocks),
         .chunks = tb_divisor_of(tb_ceil_div(blocks, unit.blocks)),
         .chunk_blocks = tb_divisor_of(unit.blocks),
         .windows = tb_divisor_of(f[TB_IM2COL_FILTER]),
-        .steps = tb_divisor_of(tb_ceil_div(f[TB_IM2COL_CHANNELS], unit.channels) * f[TB_IM2COL_FILTER])};
+        .steps = tb_divisor_of(tb_ceil_div(layer.sources, unit.channels) * f[TB_IM2COL_FILTER])};
     tb_direct_set_tiles(problem, unit.height, unit.width, &s);
     tb_direct_plan(problem, &s, s.tiles * s.chunks.value * f[TB_IM2COL_GROUPS], 1, out);
 }

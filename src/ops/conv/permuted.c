@@ -1,6 +1,7 @@
 /* Convolution with channels first, as a sequence that permutes the tensors into scratch, convolves them with
  * channels last, and permutes the result back. With channels first a window starts at any element, so the
- * tensor cores would have to be fed 2 bytes at a time. */
+ * tensor cores would have to be fed 2 bytes at a time. On a CPU it serves the weights' gradient in 16 bits,
+ * which is one GEMM with channels last. */
 #include "ops/conv/conv.h"
 
 #include "base/sizes.h"
@@ -116,21 +117,29 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
     return status ? status : permute(calls, &tensors[TB_C_TENSOR(f[TB_CONV_PASS])], true);
 }
 
-/* The channels must come in whole vectors, or nothing is gained. */
+static bool has_whole_vectors(const tb_problem *problem)
+{
+    return problem->field[TB_IM2COL_CHANNELS] % 8 == 0 && problem->field[TB_CONV_FILTERS] % 8 == 0;
+}
+
+/* The tensor cores gain only if the channels come in whole vectors. */
 static bool handles(const tb_problem *problem)
 {
     const uint64_t *f = problem->field;
     const tb_problem gemm = tb_conv_gemm(problem);
     return !f[TB_IM2COL_CHANNELS_LAST] && tb_has_16_bit_mma(&gemm) && tb_conv_op.flops(problem) > 0 &&
            f[TB_IM2COL_INPUT] && f[TB_IM2COL_INPUT + 1] && f[TB_IM2COL_INPUT + 2] &&
-           f[TB_IM2COL_CHANNELS] % 8 == 0 && f[TB_CONV_FILTERS] % 8 == 0;
+           (has_whole_vectors(problem) || f[TB_CONV_PASS] == TB_PASS_WEIGHTS);
 }
 
 /* Four calls take the host as long as the mma family needs for this much work. */
 static bool suggest(const tb_device *device, const tb_problem *problem, int *values)
 {
     (void)values;
-    return device->ptx_arch >= 80 && tb_conv_op.flops(problem) >= 2.5e9 && !tb_conv_is_plain_gemm(problem);
+    if (tb_device_is_cpu(device))
+        return problem->field[TB_CONV_PASS] == TB_PASS_WEIGHTS && problem->field[TB_IM2COL_BATCH] > 1;
+    return device->ptx_arch >= 80 && has_whole_vectors(problem) && tb_conv_op.flops(problem) >= 2.5e9 &&
+           !tb_conv_is_plain_gemm(problem);
 }
 
 static void plan(const tb_device *device, const tb_problem *problem, const int *values, tb_plan *plan)
