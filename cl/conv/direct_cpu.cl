@@ -111,15 +111,16 @@ INLINE ulong tile_column_step(const work *w)
 #if !IS_WEIGHTS_PASS
 INLINE void pack_filter(const work *w, global const element_t *weights, index_t source, index_t depth_tap)
 {
-    const long step =
-        (runs_backwards(w->conv) ? -1 : 1) * (CHANNELS_LAST ? (long)w->conv->channels.value : 1);
-    for (int lane = 0; lane < LANES; lane++) {
-        index_t target = w->first_channel + min(lane, w->targets.count - 1);
-        global const element_t *from =
-            weights + weight_offset(w->conv, w->schedule->taps, target, source, depth_tap * w->taps);
-        for (int tap = 0; tap < w->taps; tap++)
-            ((local acc_t *)(w->filter + tap))[lane] = widen(from[tap * step]);
-    }
+    const int is_reversed = runs_backwards(w->conv);
+    const uint lowest_tap = depth_tap * w->taps + (is_reversed ? w->taps - 1 : 0);
+    lane_channels lanes;
+    for (int lane = 0; lane < LANES; lane++)
+        lanes.offsets[lane] =
+            weight_offset(w->conv, w->schedule->taps, w->first_channel + min(lane, w->targets.count - 1),
+                          source, lowest_tap);
+    lanes.is_vector = false;
+    pack_row(weights, CHANNELS_LAST ? w->conv->channels.value : 1, w->taps, &lanes,
+             w->filter + (is_reversed ? w->taps - 1 : 0), is_reversed ? -1 : 1);
 }
 
 /* Adds a step to SUMS adjacent positions. Neighbouring taps share their loads. */
