@@ -136,6 +136,13 @@ def test_quantise_keeps_rows_of_any_size(random, format, error):
     assert np.sqrt(np.mean(((y - x @ w.T) / typical) ** 2)) < error
 
 
+def test_int8_without_scales_takes_a_floating_point_bias():
+    x, bias = np.arange(-8, 8, dtype=np.int8).reshape(2, 8), np.array([0.5, -0.25], np.float32)
+    result = tuneblas.linear(Quantised(x, "int8"), Quantised(x, "int8"), bias)
+    assert result.dtype == np.float32
+    assert np.array_equal(result, x.astype(int) @ x.T + bias)
+
+
 def test_refusals():
     x, w = np.ones((32, 32), np.float32), tuneblas.quantise(np.ones((32, 32)), "q4_0")
     int8 = tuneblas.quantise(x, "int8")
@@ -150,6 +157,9 @@ def test_refusals():
         (ValueError, "blocks must run along", lambda: tuneblas.matmul(x, w)),
         (ValueError, "vary along the axis that is summed", lambda: tuneblas.matmul(int8, int8)),
         (ValueError, "does not broadcast", lambda: tuneblas.linear(int8, Quantised(int8.data, "int8", [1, 2]))),
+        (TypeError, "only be a factor", lambda: x @ w.T),
+        (TypeError, "only be a factor", lambda: tuneblas.conv1d(x, tuneblas.quantise(x[..., None], "int8"))),
+        (TypeError, "only matmul and linear take fp8", lambda: tuneblas.im2col(tuneblas.quantise([x], "e4m3").data, 1)),
         (tuneblas.ArgumentError, "q4_0 and q4_0", lambda: tuneblas.linear(w, w)),
         (tuneblas.ArgumentError, "fp32 and int8", lambda: tuneblas.linear(x, int8)),
         (tuneblas.ArgumentError, "fp64 and q4_0", lambda: tuneblas.linear(x.astype(float), w)),

@@ -144,9 +144,10 @@ X, W = np.ones((1, 4, 5, 5), np.float32), np.ones((2, 4, 3, 3), np.float32)
     ("call", "message"),
     [
         (lambda: tuneblas.conv2d(X, W[:, :3]), "unfit for 4 channels"),
+        (lambda: tuneblas.conv_transpose2d(X[:, :2], W, groups=3), "does not divide the 2 input channels"),
         (lambda: tuneblas.conv2d(X, W, groups=3), "groups is 3"),
         (lambda: tuneblas.conv2d(X, W, np.ones(3)), "bias has the shape"),
-        (lambda: tuneblas.conv2d(X, W, padding=-1), "padding is -1"),
+        (lambda: tuneblas.conv2d(X, W, padding=-1), "padding is -1, which is negative"),
         (lambda: tuneblas.conv2d(X, W, padding="full"), "padding is 'full'"),
         (lambda: tuneblas.conv2d(X, W, stride=2, padding="same"), "stride of 1"),
         (lambda: tuneblas.conv2d(X, W, stride=(1, 1, 1)), "stride is"),

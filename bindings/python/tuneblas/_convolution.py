@@ -32,8 +32,13 @@ def hashable(value: Any) -> Any:
 
 
 def per_axis(name: str, value: Any, rank: int) -> Shape:
-    values = tuple(map(operator.index, value if isinstance(value, tuple) else (value,)))
-    if len(values) not in (1, rank) or not all(0 <= each < 2**62 for each in values):
+    try:
+        values = tuple(map(operator.index, value if isinstance(value, tuple) else (value,)))
+    except TypeError:
+        raise TypeError(f"{name} is {value!r}, but must be an integer, or one for each spatial axis") from None
+    if not all(0 <= each < 2**62 for each in values):
+        raise ValueError(f"{name} is {value}, which is negative or too large")
+    if len(values) not in (1, rank):
         raise ValueError(f"{name} is {value}, but must be one size, or one for each of the {rank} spatial axes")
     return values * (rank // len(values))
 
@@ -125,7 +130,9 @@ def measure_layer(image: Shape, weight: Shape, window: Any, groups: int, is_last
     channels, filter_shape = (rest[-1], rest[:-1]) if is_last else (rest[0], rest[1:])
     geometry = measure(image, tuple(filter_shape), window, groups, is_last)
     if channels * groups != geometry.channels or filters % groups:
-        raise ValueError(f"weight has the shape {weight}, unfit for {geometry.channels} channels in {groups} groups")
+        fit = f"unfit for {geometry.channels} channels with groups={groups}"
+        axes = "*extents, channels // groups" if is_last else "channels // groups, *extents"
+        raise ValueError(f"weight has the shape {weight}, {fit}; its axes are (filters, {axes})")
     output = geometry.batch + ((*geometry.output, filters) if is_last else (filters, *geometry.output))
     return Layer(geometry, {"image": image, "weights": weight, "output": output})
 

@@ -45,6 +45,8 @@ def promote(dtypes: Iterable[np.dtype[Any]], asked: DType = None) -> np.dtype[An
 @cache
 def common_type(dtypes: tuple[np.dtype[Any], ...], asked: np.dtype[Any] | None) -> np.dtype[Any]:
     for dtype in dtypes:
+        if dtype.name.startswith("float8"):
+            raise TypeError(f"an operand has the type {dtype}, but only matmul and linear take fp8, as both factors")
         if not is_number(dtype):
             raise TypeError(f"an operand has the type {dtype}, which is not a number")
     if asked is not None:

@@ -73,6 +73,7 @@ def choose_types(a: Factor, b: Factor, bias: Any, out: Any, asked: DType, mixes:
         other, _, result = float_types(other, other, bias, out, asked, mixes)
         return a.array.dtype if a.storage else other, b.array.dtype if b.storage else other, result
     is_exact = a.storage.code == h.CLBLAS_I8 and a.scales is None and b.scales is None
+    is_exact = is_exact and (bias is None or bias.kind in "biu")
     if asked is None:
         asked = out if out is not None and out.name in MIXABLE else INT32 if is_exact else _dtypes.FLOAT32
     return a.array.dtype, b.array.dtype, INT32 if np.dtype(asked) == INT32 else _dtypes.promote((), asked)

@@ -103,6 +103,8 @@ def transposed_shape(source: Shape, weight: Shape, output_padding: Any, layout: 
         extents.append((length - 1) * stride + (filter_length - 1) * dilation + 1 + added - 2 * padding)
     if min(extents) < 1:
         raise ValueError(f"padding is {window[1]}, which leaves nothing of the result")
+    if operator.index(groups) < 1 or weight[0] % groups:
+        raise ValueError(f"groups is {groups}, which does not divide the {weight[0]} input channels of weight")
     channels = weight[-1 if is_last else 1] * operator.index(groups)
     return source[: -rank - 1] + ((*extents, channels) if is_last else (channels, *extents))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,6 +76,10 @@ class Quantised:
 
     def __repr__(self) -> str:
         return f"<Quantised {self.format} {self.shape}>"
+
+    def __array__(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        """Without this, numpy would wrap it as a single object, and errors would speak of the shape ()."""
+        raise TypeError(f"{self!r} can only be a factor of tuneblas.matmul or tuneblas.linear")
 
     @property
     def shape(self) -> tuple[int, ...]:

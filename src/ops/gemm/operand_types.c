@@ -46,8 +46,8 @@ static clblas_status set_types(tb_problem *problem, const tb_type *a, const tb_t
     if (!can_multiply(a, b))
         return tb_fail(
             CLBLAS_INVALID_ARGUMENT,
-            "a_type and b_type are %s and %s, which do not go together: int8 takes int8, fp8 takes "
-            "fp8, and blocks, fp16, bf16 and fp32 take fp16, bf16 or fp32",
+            "a_type and b_type are %s and %s, which do not go together: int8 needs int8, fp8 needs "
+            "fp8, and blocks need fp16, bf16 or fp32, which also mix with each other",
             a->name, b->name);
     if (!can_give(a, b, c))
         return tb_fail(CLBLAS_INVALID_ARGUMENT, "c_type is %s, which %s times %s cannot give", c->name,
