@@ -49,7 +49,7 @@ test_the_process_is_left_as_it_was() {
 
 test_the_math_option_permits_splitting() {
     export TUNEBLAS_OFFLOAD=all TUNEBLAS_LOG=1
-    TUNEBLAS_MATH=split on_device fp32_product
+    TUNEBLAS_MATH='split' on_device fp32_product
     has err '1 x cblas_sgemm: device' 1
     has err 'gemm fp32 m=768 n=768 k=768 split_fp32=1: chose' 1
     on_device fp32_product

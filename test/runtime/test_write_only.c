@@ -24,10 +24,13 @@ static const tb_test_device *with_outputs(void **state, bool are_write_only)
 /* The readable C comes first, so that a choice is remembered for the same problem. */
 static void test_gemm_keeps_no_sums_in_c(void **state)
 {
-    if (!tb_device_is_cpu(&with_outputs(state, false)->target.device))
-        skip_because("only a CPU's kernel keeps sums in C");
     clblas_gemm_desc desc = tb_gemm_desc(CLBLAS_F32, 192, 300, 600);
     desc.trans_b = CLBLAS_TRANS;
+    desc.a.ld = desc.c.ld = desc.m;
+    desc.b.ld = desc.n;
+    const clblas_choice usual = tb_test_explain(*state, &desc);
+    if (!strstr(usual.parameters, "SUMS_IN_C=1") || usual.workspace_bytes)
+        skip_because("this device's default keeps no sums in C");
     for (int is_write_only = 0; is_write_only < 2; is_write_only++) {
         tb_log_capture_start();
         tb_assert_gemm(with_outputs(state, is_write_only), &desc, TB_DATA_INTEGERS);
