@@ -104,7 +104,8 @@ static void every_default_is_legal_and_can_be_checked(void **state)
     }
 }
 
-/* Each program costs a first call about a second. */
+/* Each program costs a first call about a second. The layers that are plain GEMMs have programs of their
+ * own, whichever operation serves them, and are counted apart. */
 static void resnet_50_needs_few_programs(void **state)
 {
     (void)state;
@@ -117,7 +118,7 @@ static void resnet_50_needs_few_programs(void **state)
         base.field[TB_IM2COL_CHANNELS_LAST] = is_16_bit;
         assert_success(tb_shapes_read("bench/resnet50_conv.csv", &base, &layers));
         uint64_t keys[64];
-        size_t count = 0;
+        size_t count = 0, plain_count = 0;
         for (const tb_shape *layer = layers.items; layer < layers.items + layers.count; layer++) {
             const tb_config config = default_config(&device, &layer->problem);
             if (config.family->sequence || layer->problem.field[TB_IM2COL_BATCH] == 1)
@@ -126,10 +127,12 @@ static void resnet_50_needs_few_programs(void **state)
             keys[count] = tb_program_key(&config, &device, &layer->problem);
             while (keys[first] != keys[count])
                 first++;
+            plain_count += first == count && tb_conv_is_plain_gemm(&layer->problem);
             count += first == count;
         }
         tb_shapes_close(&layers);
-        assert_in_range(count, 1, 6);
+        assert_in_range(count - plain_count, 1, 6);
+        assert_in_range(plain_count, 0, 4);
     }
 }
 
