@@ -138,16 +138,6 @@ static double doublings_between(uint64_t a, uint64_t b)
     return fabs(log2(fmax((double)a, 0.5) / fmax((double)b, 0.5)));
 }
 
-bool tb_problem_is_near(const tb_problem *a, const tb_problem *b)
-{
-    for (size_t i = 0; i < a->op->field_count; i++) {
-        uint64_t x = a->field[i], y = b->field[i];
-        if (a->op->fields[i].role == TB_FIELD_SIZE && (x > y ? x - y > y : y - x > x))
-            return false;
-    }
-    return true;
-}
-
 double tb_problem_distance(const tb_problem *a, const tb_problem *b)
 {
     if (a->op != b->op)

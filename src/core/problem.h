@@ -162,9 +162,6 @@ int tb_problem_order(const tb_problem *a, const tb_problem *b);
 
 bool tb_problem_same_kind(const tb_problem *a, const tb_problem *b);
 
-/* Whether each size is within a factor of 2. */
-bool tb_problem_is_near(const tb_problem *a, const tb_problem *b);
-
 /* 0 for equal problems; INFINITY where a result for one says nothing about the other. */
 double tb_problem_distance(const tb_problem *a, const tb_problem *b);
 

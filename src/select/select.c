@@ -40,6 +40,17 @@ static bool is_full(const search *s)
     return s->count == s->most;
 }
 
+/* Whether each size is within a factor of 2. */
+static bool is_near(const tb_problem *a, const tb_problem *b)
+{
+    for (size_t i = 0; i < a->op->field_count; i++) {
+        uint64_t x = a->field[i], y = b->field[i];
+        if (a->op->fields[i].role == TB_FIELD_SIZE && (x > y ? x - y > y : y - x > x))
+            return false;
+    }
+    return true;
+}
+
 /* A family that may be very slow on this device, such as one that needs a fast fp64 unit, is chosen only if
  * it was measured on this very device, on a similar shape. */
 static bool is_trusted(const search *s, const pass *p, const tb_config *config, bool is_measured_nearby)
@@ -98,8 +109,7 @@ static void offer_entry(search *s, const pass *p, const tb_result_table *table, 
             continue;
         char text[TB_PROBLEM_TEXT_BYTES];
         if (is_trusted(s, p, &config,
-                       range_of(p, table, entry) ||
-                           tb_problem_is_near(&entry->problem, s->request->problem)) &&
+                       range_of(p, table, entry) || is_near(&entry->problem, s->request->problem)) &&
             is_new_and_admitted(s, &config))
             accept(s, p, table, &config, entry->file, is_exact ? "exact shape, " : "nearest shape, ",
                    tb_problem_text(&entry->problem, text));
@@ -182,7 +192,7 @@ static void offer_predictions(search *s, const pass *p, const tb_result_table *t
 static bool has_near_entry(const tb_result_table *table, const tb_problem *problem)
 {
     for (size_t i = 0; i < table->entry_count; i++)
-        if (!table->entries[i].range && tb_problem_is_near(&table->entries[i].problem, problem))
+        if (!table->entries[i].range && is_near(&table->entries[i].problem, problem))
             return true;
     return false;
 }
@@ -203,9 +213,8 @@ static bool carries_over(const search *s, const pass *p, const tb_problem *tuned
     if (problem->op->carries_over && !problem->op->carries_over(tuned, problem, is_built_in_for_gpu))
         return false;
     if (p->origin == TB_FROM_BUILTIN && tb_defaults_adapt(s->request->device, problem->op))
-        return tb_problem_is_near(tuned, problem) &&
-               agree_in(problem->op->cpu_default_fields, tuned, problem);
-    return !p->is_near_only || tb_problem_is_near(tuned, problem);
+        return is_near(tuned, problem) && agree_in(problem->op->cpu_default_fields, tuned, problem);
+    return !p->is_near_only || is_near(tuned, problem);
 }
 
 typedef struct {

@@ -120,12 +120,14 @@ static void a_built_in_quantised_entry_serves_only_similar_shapes(void **state)
     (void)state;
     tb_problem problem = mixed(CLBLAS_F16, CLBLAS_E4M3, CLBLAS_E4M3);
     add(TB_FROM_BUILTIN, problem, 1, 1);
-    problem.field[TB_GEMM_N] = 512;
+    problem.field[TB_GEMM_N] = 192;
     assert_true(chooses(problem, 1, CLBLAS_SOURCE_BUILTIN));
     problem.field[TB_GEMM_TRANS_B] = 1;
     assert_int_equal(choose_within(problem, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
     problem.field[TB_GEMM_TRANS_B] = 0;
-    problem.field[TB_GEMM_N] = 513;
+    problem.field[TB_GEMM_N] = 191;
+    assert_int_equal(choose_within(problem, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
+    problem.field[TB_GEMM_N] = 257;
     assert_int_equal(choose_within(problem, SIZE_MAX).source, CLBLAS_SOURCE_DEFAULT);
 }
 

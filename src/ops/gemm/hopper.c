@@ -5,6 +5,8 @@
 #include "ops/gemm/realign.h"
 #include "ops/gemm/split_fp32.h"
 
+#include <string.h>
+
 extern const char tb_cl_gemm_hopper[];
 
 enum { TILE_M, WARPGROUPS, STAGES, SHELVES, REALIGN, VIA_L1, TILING };
@@ -165,6 +167,30 @@ static bool transposing_pays(const tb_problem *problem)
     return (!f[TB_GEMM_TF32] && !tb_gemm_is_8_bit(problem)) || cost * TRANSPOSE_BREAK_EVEN <= 1;
 }
 
+static uint64_t rounds_of(const tb_device *device, const tb_problem *problem, const int *v)
+{
+    const tb_gemm_tile tile = tile_of(problem, v);
+    return tb_ceil_div(tb_tile_count(problem, tile.m, tile.n), tb_max(device->compute_units, 1));
+}
+
+/* Quantised products have no model to tell which tile wastes least of its last round. A round takes time in
+ * proportion to TILE_M + 32. Beside block weights, a third warpgroup pays where it saves the second round. */
+static void fit_rounds(const tb_device *device, const tb_problem *problem, int *v)
+{
+    int other[TB_COUNT(params)];
+    memcpy(other, v, sizeof other);
+    if (tb_gemm_has_blocks(problem)) {
+        other[WARPGROUPS] = 3;
+        if (v[TILE_M] == 128 && rounds_of(device, problem, v) == 2 && rounds_of(device, problem, other) == 1)
+            v[WARPGROUPS] = 3;
+        return;
+    }
+    for (other[TILE_M] = 256; other[TILE_M] >= 64; other[TILE_M] -= 64)
+        if (rounds_of(device, problem, other) * (uint64_t)(other[TILE_M] + 32) <
+            rounds_of(device, problem, v) * (uint64_t)(v[TILE_M] + 32))
+            v[TILE_M] = other[TILE_M];
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
@@ -178,6 +204,8 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     while (v[TILE_M] > 64 && 4 * tb_tile_count(problem, tile_of(problem, v).m, tile_of(problem, v).n) <
                                  3 * device->compute_units)
         v[TILE_M] /= 2;
+    if (tb_gemm_is_quantised(problem))
+        fit_rounds(device, problem, v);
     v[STAGES] = a_lines(problem, v) == 256 ? 4 : a_lines(problem, v) == 128 ? 6 : 8;
     v[SHELVES] = splits || tb_gemm_has_blocks(problem) ? 1 : 2;
     while (v[STAGES] > 2 && local_bytes(problem, v) > tb_device_local_limit(device))

@@ -275,7 +275,26 @@ static void shape_mixed(const tb_device *device, const tb_problem *problem, int 
                                   : !has_blocks  ? 64
                                   : tokens <= 32 ? 256
                                                  : 128);
-    v[STAGES] = is_few && !is_small ? 4 : 3;
+    v[STAGES] = is_few ? 4 : 3;
+    v[AHEAD] = 0;
+}
+
+static bool has_blocks_by_fp32(const tb_problem *problem)
+{
+    return tb_type_has_blocks(tb_gemm_type(problem, TB_GEMM_A)) &&
+           tb_gemm_type(problem, TB_GEMM_B)->bytes == 4;
+}
+
+/* Writing fp32 activations as three terms costs more than decoding the weights. So a warp takes few tokens,
+ * and shares them among many rows. */
+static void shape_blocks_by_fp32(const tb_problem *problem, int *v)
+{
+    const bool is_few = problem->field[TB_GEMM_N] <= 16;
+    v[TILE_M] = is_few ? 96 : 128;
+    v[WARP_M] = is_few ? 48 : 32;
+    v[TILE_N] = v[WARP_N] = is_few ? 8 : 16;
+    v[TILE_K] = tb_power_covering(problem->field[TB_GEMM_K], 64, 256);
+    v[STAGES] = 3;
     v[AHEAD] = 0;
 }
 
@@ -303,7 +322,9 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     v[AHEAD] = !splits_fp32(problem, v);
     v[REPACK] = defeats_cp_async(problem) && !has_mixed_fragments(problem) &&
                 (tb_gemm_is_8_bit(problem) || tb_gemm_op.flops(problem) >= 1e9);
-    if (has_mixed_fragments(problem))
+    if (has_blocks_by_fp32(problem))
+        shape_blocks_by_fp32(problem, v);
+    else if (has_mixed_fragments(problem))
         shape_mixed(device, problem, v);
     const int least_k = (splits_fp32(problem, v) ? 1 : 2) * fragment_k(problem, v);
     while (why_invalid(device, problem, v) && (v[TILE_K] > least_k || v[STAGES] > 2)) {
@@ -316,10 +337,11 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_mma(problem, v) ? 128 : 512;
     if (tb_gemm_has_blocks(problem)) {
-        v[TILING + TB_TILING_SPLIT] = tb_min(tile.m, tile.n) > 8;
+        v[TILING + TB_TILING_SPLIT] = tb_min(tile.m, tile.n) > 8 || has_blocks_by_fp32(problem);
         v[TILING + TB_TILING_SPLIT_COST] = 256;
     }
-    return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4 || (tb_gemm_has_blocks(problem) && type->bytes == 2);
+    return tb_min(f[TB_GEMM_M], f[TB_GEMM_N]) > 4 || (tb_gemm_has_blocks(problem) && type->bytes == 2) ||
+           has_blocks_by_fp32(problem);
 }
 
 static tb_packing packing(const tb_problem *problem, tb_gemm_operand operand, const int *v)

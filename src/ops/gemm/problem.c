@@ -246,14 +246,18 @@ static double bytes(const tb_problem *problem)
     return sum;
 }
 
-/* Quantised and mixed products have a few built-in entries and no model. Away from those entries, the
- * defaults suit a GPU better. */
+/* Quantised and mixed products have a few built-in entries and no model. Their tiles just fill the GPU, so a
+ * larger shape could need a further round of them. The defaults suit that better, and much smaller ones. */
 static bool carries_over(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu)
 {
+    if (!is_built_in_for_gpu || !tb_gemm_is_mixed(problem))
+        return true;
     const uint64_t *t = tuned->field, *f = problem->field;
-    return !is_built_in_for_gpu || !tb_gemm_is_mixed(problem) ||
-           (tb_problem_is_near(tuned, problem) && t[TB_GEMM_TRANS_A] == f[TB_GEMM_TRANS_A] &&
-            t[TB_GEMM_TRANS_B] == f[TB_GEMM_TRANS_B]);
+    for (size_t size = TB_GEMM_M; size <= TB_GEMM_BATCH; size++)
+        if (f[size] > t[size])
+            return false;
+    return 4 * flops(problem) >= 3 * flops(tuned) && t[TB_GEMM_TRANS_A] == f[TB_GEMM_TRANS_A] &&
+           t[TB_GEMM_TRANS_B] == f[TB_GEMM_TRANS_B];
 }
 
 const tb_op tb_gemm_op = {
