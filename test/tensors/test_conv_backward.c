@@ -119,6 +119,26 @@ static void sixteen_bits_are_rounded_once_in_any_scratch(void **state)
     assert_true(!tb_device_is_cpu(&device->target.device) || !strcmp(choice.family, "portable"));
 }
 
+/* On a CPU this is a sequence within a sequence, and both set scratch aside. */
+static void no_scratch_limit_refuses_the_weights_gradient(void **state)
+{
+    const tb_test_device *device = *state;
+    tb_tensor_call call = small_layer(CLBLAS_OP_CONV_BACKWARD_WEIGHTS, CLBLAS_CHANNELS_FIRST);
+    clblas_conv_desc *desc = &call.desc.conv;
+    desc->type = CLBLAS_BF16;
+    desc->filters = 16;
+    desc->conv = &call.conv;
+    desc->workspace_mode = CLBLAS_WORKSPACE_LIMITED;
+    call.conv = (clblas_conv){sizeof call.conv, CLBLAS_CHANNELS_FIRST, 2, 2, 1, 0, {5, 5}, {3, 3}, {1, 1},
+                              {1, 1},           .flip = false};
+    for (call.conv.channels = 9; call.conv.channels <= 12; call.conv.channels++)
+        for (desc->workspace_bytes = 0; desc->workspace_bytes < 12000; desc->workspace_bytes += 16) {
+            clblas_choice choice = {.struct_size = sizeof choice};
+            assert_success(clblas_explain(call.operation, desc, device->queue, &choice));
+            assert_true(choice.workspace_bytes <= desc->workspace_bytes);
+        }
+}
+
 static void an_empty_sum_leaves_beta_times_the_old_value(void **state)
 {
     for (size_t i = 0; i < 2 * TB_COUNT(backward_passes); i++) {
@@ -221,6 +241,7 @@ int main(void)
         cmocka_unit_test(both_are_adjoints_of_the_forward_pass),
         cmocka_unit_test(a_transposed_convolution_takes_a_bias_and_an_activation),
         cmocka_unit_test(sixteen_bits_are_rounded_once_in_any_scratch),
+        cmocka_unit_test(no_scratch_limit_refuses_the_weights_gradient),
         cmocka_unit_test(an_empty_sum_leaves_beta_times_the_old_value),
         cmocka_unit_test(huge_strides_and_dilations_that_are_never_applied_are_harmless),
         cmocka_unit_test(the_weights_gradient_has_the_same_bits_every_time),

@@ -103,7 +103,9 @@ static clblas_status sequence(tb_sequence *calls, const tb_plan *plan)
     clblas_status status = CLBLAS_SUCCESS;
     for (size_t i = 0; i < TB_COUNT(permuted) && !status; i++) {
         permuted_tensor *t = &tensors[permuted[i]];
-        status = tb_sequence_reserve(calls, t->own->type, tb_tensor_count(t->own), &t->copy, &t->copy_offset);
+        /* The inner convolution may reserve scratch too, and is offered all that follows the copies. */
+        uint64_t elements = tb_round_up(tb_tensor_count(t->own), TB_SCRATCH_ALIGNMENT / t->own->type->bytes);
+        status = tb_sequence_reserve(calls, t->own->type, elements, &t->copy, &t->copy_offset);
     }
     for (size_t i = 0; i < TB_COUNT(permuted) && !status; i++)
         if (own[permuted[i]].access & TB_READ)
