@@ -58,6 +58,7 @@ INLINE void locate_in_triangle(const tb_gemm_schedule *s, uint tile, work_unit *
     unit->column = (t.are_rows ? place : line) * TILE_N;
 }
 
+/* The host's has_bands_of_rows() mirrors `is_tall`. */
 INLINE void locate_tile(const tb_gemm_schedule *s, index_t tile, work_unit *unit)
 {
     unit->product = divide(&tile, s->product_tiles);

@@ -115,6 +115,27 @@ static void test_every_device_gets_a_config_with_and_without_scratch(void **stat
     }
 }
 
+/* An illegal default would leave the product to slower families. */
+static void test_mma_has_a_default_for_every_mix(void **state)
+{
+    (void)state;
+    const tb_family *mma = tb_family_find(&tb_gemm_op, "mma");
+    const tb_device gpus[] = {made_up_nvidia("NVIDIA H100", 90, 580), made_up_nvidia("GeForce", 86, 580)};
+    tb_random random = {3};
+    for (size_t i = 0; i < 8 * (size_t)PROBLEMS; i++) {
+        char text[TB_PROBLEM_TEXT_BYTES];
+        const tb_device *gpu = &gpus[i % 2];
+        tb_problem problem;
+        tb_config config;
+        draw_problem(&random, &problem);
+        tb_family_default(mma, gpu, &problem, &config);
+        bool is_skinny = problem.field[TB_GEMM_M] <= 4 || problem.field[TB_GEMM_N] <= 4;
+        if (!config.family && !is_skinny && tb_gemm_is_mixed(&problem) &&
+            tb_family_serves(mma, gpu, &problem))
+            fail_msg("mma has no default on \"%s\" for %s", gpu->name, tb_problem_text(&problem, text));
+    }
+}
+
 static void test_legal_configs_have_sound_plans(void **state)
 {
     (void)state;
@@ -166,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_device_gets_a_config_with_and_without_scratch),
+        cmocka_unit_test(test_mma_has_a_default_for_every_mix),
         cmocka_unit_test(test_legal_configs_have_sound_plans),
         cmocka_unit_test(test_copies_that_outgrow_their_indices_never_fit),
         cmocka_unit_test(test_parameter_tables),

@@ -9,7 +9,7 @@ typedef struct {
     tb_target target;
     cl_context context;
     cl_command_queue queue;
-    bool has_write_only_outputs; /* see tb_test_operand_buffer(); TEST_WRITE_ONLY=1 sets it for any test */
+    bool has_write_only_outputs; /* see tb_test_operand_buffer(); TEST_WRITE_ONLY=1 sets it too */
 } tb_test_device;
 
 /* cmocka's set-up and teardown, for a group or for one test. *state is a tb_test_device. */

@@ -43,7 +43,7 @@ INLINE void multiply_stage(uint a, uint b, uint adds, wgmma_acc *sums)
 
 /* The tensor cores would idle if all warpgroups reached their epilogues together. So they take a work unit's
  * last steps one after another, and one's epilogue overlaps the next one's products. A waiting warpgroup
- * holds a stage, and the others need the rest of the ring. */
+ * holds a stage, and the others need the rest of the ring. No result depends on that order. */
 #define STAGGERED_STEPS MIN(WARPGROUPS == 1 ? 0 : WARPGROUPS == 2 ? 3 : 2, STAGES - 1)
 
 /* The consumers' main loop. A stage is released only after the next step's wgmma have been issued, so the

@@ -31,7 +31,8 @@ INLINE uint word_at(uint k)
 #define STAGE_BYTES ((WGMMA_N + TILE_N) * LINE_BYTES)
 #endif
 
-/* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. */
+/* The 128-byte swizzle needs the stages and the staging buffers aligned to 1024 bytes. The host mirrors the
+ * size in tb_hopper_local_bytes(). */
 typedef struct {
     uchar stages[STAGES][STAGE_BYTES];
     uchar staging[WARPS][HAS_BLOCKS ? STAGING_BYTES / 8 : SHELVES * STAGING_BYTES];

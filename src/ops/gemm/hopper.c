@@ -30,7 +30,7 @@ static const tb_requirement requirements[] = {TB_HOPPER_REQUIREMENTS, TB_TILING_
 enum {
     LINE_BYTES = 128,
     STAGING_BYTES = 16 * LINE_BYTES,
-    FLAG_BYTES = 24, /* what follows the ring's barriers in local_memory */
+    TAIL_BYTES = 24, /* what follows the ring's barriers in local_memory */
     TRANSPOSE_BREAK_EVEN = 512,
     HALVED_TILE = 192, /* as WGMMA_PARTS in the kernel */
     BLOCKS_TILE_K = 128,
@@ -41,7 +41,7 @@ enum {
 uint64_t tb_hopper_local_bytes(uint64_t a_lines, uint64_t warpgroups, uint64_t stages, uint64_t shelves)
 {
     return stages * ((a_lines + 64 * warpgroups) * LINE_BYTES + 16) +
-           4 * warpgroups * shelves * STAGING_BYTES + FLAG_BYTES;
+           4 * warpgroups * shelves * STAGING_BYTES + TAIL_BYTES;
 }
 
 /* WGMMA_N in the kernel. Each complex row of A is two lines. */
@@ -87,7 +87,7 @@ static uint64_t local_bytes(const tb_problem *problem, const int *v)
         return tb_hopper_local_bytes(a_lines(problem, v), v[WARPGROUPS], v[STAGES], v[SHELVES]);
     uint64_t weight_bytes = tb_gemm_run_bytes(problem, TB_GEMM_B - long_operand(problem), BLOCKS_TILE_K) + 8;
     return v[STAGES] * (2 * (uint64_t)v[TILE_M] * LINE_BYTES + lines * weight_bytes + 16) +
-           warps * STAGING_BYTES / 8 + FLAG_BYTES;
+           warps * STAGING_BYTES / 8 + TAIL_BYTES;
 }
 
 static tb_gemm_tile tile_of(const tb_problem *problem, const int *v)

@@ -298,6 +298,16 @@ static void shape_blocks_by_fp32(const tb_problem *problem, int *v)
     v[AHEAD] = 0;
 }
 
+/* For a tile that needs too many narrow copies or too much local memory. Smaller warp tiles make more warps
+ * to share the copies. */
+static void shrink_mixed_tile(const tb_device *device, const tb_problem *problem, int *v)
+{
+    v[WARP_M] = 16;
+    v[WARP_N] = (int)tb_min(v[WARP_N], 16);
+    while (why_invalid(device, problem, v) && v[TILE_M] * v[TILE_N] > 32 * 16)
+        v[v[TILE_M] > v[TILE_N] ? TILE_M : TILE_N] /= 2;
+}
+
 static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
 {
     const uint64_t *f = problem->field;
@@ -333,6 +343,8 @@ static bool suggest(const tb_device *device, const tb_problem *problem, int *v)
         else
             v[STAGES]--;
     }
+    if (has_mixed_fragments(problem) && why_invalid(device, problem, v))
+        shrink_mixed_tile(device, problem, v);
     tb_gemm_tile tile = tile_of(problem, v);
     tb_tiling_suggest(device, &tile, v + TILING);
     v[TILING + TB_TILING_SPLIT_COST] = uses_fp64_mma(problem, v) ? 128 : 512;
