@@ -245,7 +245,7 @@ static void assert_samples_reach_every_launch(bool is_mixed)
                          tb_problem_text(&problem, problem_text));
             planned++;
         }
-        assert_true(planned >= PLANNED_CONFIGS / 2);
+        assert_true(planned >= tb_test_setting("TEST_DRAWS", PLANNED_CONFIGS) / 2);
     }
 }
 
