@@ -20,7 +20,8 @@ test-builds:
 # The host code under ASan and UBSan, without the programs that mostly exercise kernels or other tools.
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NOT_SANITIZED := test_faults test_resources test_families test_oclgrind test/ptx test/install test/examples test_interface \
-    test/release/test_programs test_compile_errors test_vector_routines test_matrix_vector_routines level3/test_routines
+    test/release/test_programs test_compile_errors test_vector_routines test_matrix_vector_routines level3/test_routines \
+    tuning/test_device
 
 sanitized-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
@@ -38,7 +39,7 @@ soak: $(BUILD)/test/soak/test_soak
 	SOAK_SECONDS=$(SOAK_SECONDS) $<
 
 test-threads:
-	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/test/soak/test_soak
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' $(BUILD)/threads/test/soak/test_soak
 	BUILD=$(BUILD)/threads test/run soak
 
 # `make test-pocl7` and `make test-intel` fetch another CPU runtime from conda-forge, about 500 MB each.

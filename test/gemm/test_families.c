@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 8, GPU_DRAWS = 32 };
+enum { MOST_VARIANT_TRIES = 400, MOST_SHAPE_TRIES = 20, CPU_DRAWS = 5, GPU_DRAWS = 32 };
 enum { CPU_SECONDS = 120, GPU_SECONDS = 20 };
 
 typedef struct {

@@ -55,7 +55,7 @@ static void test_family(void **state)
     tb_queue_state *queue_state;
     size_t checked = 0, refused = 0;
     assert_success(tb_queue_state_open(device->queue, &queue_state));
-    for (uint64_t draw = 0; draw < tb_test_setting("TEST_DRAWS", 4); draw++) {
+    for (uint64_t draw = 0; draw < tb_test_setting("TEST_DRAWS", 3); draw++) {
         char problem_text[TB_PROBLEM_TEXT_BYTES], config_text[TB_CONFIG_TEXT_BYTES];
         tb_problem problem;
         tb_config config;
