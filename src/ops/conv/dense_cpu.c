@@ -86,7 +86,7 @@ static uint64_t lattice_length(const tb_direct_axis *axis)
     return tb_ceil_div(axis->target_length, axis->dilation);
 }
 
-/* A stride makes the data pass multiply zeros, and so many times as much in all. */
+/* With a stride the data pass also multiplies zeros. This is the factor by which that raises its work. */
 static uint64_t spacing_of(const tb_direct_layer *layer)
 {
     return layer->rows.spacing * layer->columns.spacing;

@@ -285,8 +285,8 @@ static bool has_blocks_by_fp32(const tb_problem *problem)
            tb_gemm_type(problem, TB_GEMM_B)->bytes == 4;
 }
 
-/* Writing fp32 activations as three terms costs more than decoding the weights. So a warp takes few tokens,
- * and shares them among many rows. */
+/* Writing fp32 activations as three terms costs more than decoding the weights. So a warp takes few columns
+ * of activations, and multiplies each by many rows of weights. */
 static void shape_blocks_by_fp32(const tb_problem *problem, int *v)
 {
     const bool is_few = problem->field[TB_GEMM_N] <= 16;

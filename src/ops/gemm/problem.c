@@ -246,8 +246,9 @@ static double bytes(const tb_problem *problem)
     return sum;
 }
 
-/* Quantised and mixed products have a few built-in entries and no model. Their tiles just fill the GPU, so a
- * larger shape could need a further round of them. The defaults suit that better, and much smaller ones. */
+/* Quantised and mixed products have a few built-in entries and no model. An entry's tiles tend to fill the
+ * GPU exactly, so a larger shape could need another round of them, and a much smaller one would leave it
+ * idle. The defaults serve both of those better. */
 static bool carries_over(const tb_problem *tuned, const tb_problem *problem, bool is_built_in_for_gpu)
 {
     if (!is_built_in_for_gpu || !tb_gemm_is_mixed(problem))
